@@ -1,0 +1,28 @@
+"""Explore, compare and teach cancer prognostic models.
+
+Each public name is imported on first use, so that a dashboard loads only what it shows.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Cohort": "cohorts.cohort",
+    "InputError": "errors",
+    "Model": "scoring.model",
+    "dashboard": "widgets.pages",
+    "list_models": "scoring.catalog",
+    "load_model": "scoring.catalog",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'explorer' has no attribute {name!r}")
+    return getattr(import_module(f"explorer.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Validating, comparing and building models on cohorts."""

@@ -1,0 +1,1 @@
+"""Results as plotly figures and HTML, shared by dashboards and reports."""

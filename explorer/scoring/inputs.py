@@ -1,0 +1,155 @@
+"""A model's inputs: what each can be, and how a user's value becomes a number.
+
+Inside the scoring core each input is a float array of *codes*: the number itself, 0 or 1 for no or
+yes, or the position of a level. NaN is unknown.
+"""
+
+import math
+import re
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from explorer.errors import InputError
+from explorer.scoring.provenance import Part
+
+Floats = NDArray[np.float64]
+Value = bool | float | str | None
+
+_NO = ("no", "n", "false", "0", "absent", "negative", "none")
+_YES = ("yes", "y", "true", "1", "present", "positive")
+
+
+def plain(text: object) -> str:
+    """Text without case, spacing or punctuation, for matching names and levels."""
+    return re.sub(r"[\W_]+", "", str(text).casefold())
+
+
+def is_unknown(value: Any) -> bool:
+    """None, NaN, pandas' NA and blank text."""
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    return not value.strip() if isinstance(value, str) else bool(value != value)
+
+
+class Level(Part):
+    value: str = Field(min_length=1)
+    label: str = ""
+    aliases: list[str] = []
+
+    @property
+    def title(self) -> str:
+        return self.label or self.value.replace("_", " ")
+
+
+class Input(Part):
+    kind: Literal["number", "boolean", "category"]
+    label: str
+    definition: str = ""
+    unit: str = ""
+    aliases: list[str] = []
+    """Other names that a spreadsheet's column may have."""
+    default: Value = None
+    possible: tuple[float, float] | None = None
+    slider: tuple[float, float] | None = None
+    step: float | None = Field(default=None, gt=0)
+    integer: bool = False
+    levels: list[Level] = []
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.kind == "number":
+            if self.possible is None or self.possible[0] >= self.possible[1]:
+                raise ValueError("a number needs possible = [lowest, highest]")
+            if not self.possible[0] <= self.span[0] < self.span[1] <= self.possible[1]:
+                raise ValueError("slider must be [lowest, highest], within the possible range")
+        values = {level.value for level in self.levels}
+        if self.kind == "category" and (len(values) < 2 or len(values) < len(self.levels)):
+            raise ValueError("a category needs two or more levels, all different")
+        self.encode(self.default, "default")
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and highest possible code."""
+        return self.possible or (0, len(self.choices) - 1)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The usual range, as the slider offers it."""
+        return self.slider or self.limits
+
+    @property
+    def choices(self) -> list[Value]:
+        """The values of a yes/no input or a category, in the order of their codes."""
+        return [False, True] if self.kind == "boolean" else [level.value for level in self.levels]
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """Every accepted spelling of a level. One that fits two levels (HER2+, HER2-) is dropped."""
+        names = [(level.value, level.label, *level.aliases) for level in self.levels]
+        found: dict[str, set[int]] = {}
+        for code, spellings in enumerate([_NO, _YES] if self.kind == "boolean" else names):
+            for spelling in filter(None, map(_spelling, spellings)):
+                found.setdefault(spelling, set()).add(code)
+        return {spelling: codes.pop() for spelling, codes in found.items() if len(codes) == 1}
+
+    def allows(self, numbers: Floats) -> NDArray[np.bool_]:
+        low, high = self.limits
+        inside = (numbers >= low) & (numbers <= high)
+        return inside & (numbers == np.round(numbers)) if self.integer or self.kind != "number" else inside
+
+    def encode(self, value: Any, name: str) -> float:
+        """The code of one value, NaN if it is unknown. An impossible value raises InputError."""
+        if is_unknown(value):
+            return math.nan
+        code = self._code(value)
+        if not self.allows(np.asarray(code)):
+            raise InputError(f"{name} cannot be {str(value)[:40]}: give {self.expected}, or leave it unknown")
+        return code
+
+    def _code(self, value: Any) -> float:
+        if self.kind == "category" and value in self.choices:
+            return self.choices.index(value)
+        if self.kind == "number" and isinstance(value, bool | np.bool_):
+            return math.nan
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            return self._spellings.get(_spelling(value), math.nan)
+        return self._spellings.get(f"{number:g}", math.nan) if self.kind == "category" else number
+
+    def decode(self, code: float) -> Value:
+        if math.isnan(code):
+            return None
+        if self.kind == "number":
+            return int(code) if self.integer else float(code)
+        return self.choices[int(code)]
+
+    @property
+    def expected(self) -> str:
+        if self.kind == "number":
+            low, high = self.limits
+            return f"a {'whole ' * self.integer}number from {low:g} to {high:g} {self.unit}".strip()
+        return "yes or no" if self.kind == "boolean" else "one of " + ", ".join(map(str, self.choices))
+
+    def show(self, value: Any) -> str:
+        """A value as a reader would say it."""
+        code = self.encode(value, self.label)
+        if math.isnan(code):
+            return "unknown"
+        if self.kind == "number":
+            return f"{code:g} {self.unit}".strip()
+        return ("no", "yes")[int(code)] if self.kind == "boolean" else self.levels[int(code)].title
+
+
+def _spelling(text: object) -> str:
+    """Like `plain`, but signs stay, since they tell levels apart (<=20, >20, HER2+)."""
+    return re.sub(r"[\s_]+|(?<=[a-z])-(?=[a-z])", "", str(text).casefold())

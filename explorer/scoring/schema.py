@@ -1,0 +1,192 @@
+"""The model file: its fields, and the checks that span several of them."""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from explorer.scoring import conditions
+from explorer.scoring.conditions import Bounds, Condition
+from explorer.scoring.curves import ConfidenceRange, Curve, ExtremesRange, PlausibleRange
+from explorer.scoring.inputs import Input, Level
+from explorer.scoring.provenance import Part, Sourced
+from explorer.scoring.terms import Term
+
+FORMAT = 1
+
+
+class Group(Sourced):
+    """Groups are listed worst first. A patient takes the first that matches; the last takes the rest."""
+
+    name: str = Field(min_length=1)
+    when: list[Condition] = []
+    """Alternatives, any of which places a patient here."""
+    withholds: str = ""
+    """If set, the reason why this group has no score and no curve."""
+
+    @field_validator("when", mode="before")
+    @classmethod
+    def _one_or_several(cls, when: Any) -> Any:
+        return [when] if isinstance(when, dict) else when
+
+
+class Caution(Sourced):
+    """A note for patients at the edge of the evidence."""
+
+    when: Condition = Field(min_length=1)
+    text: str
+
+
+class Outcome(Sourced):
+    """An outcome reported for each group, kept as text because its endpoint may not be the model's."""
+
+    label: str
+    by_group: dict[str, str]
+
+
+class Share(Sourced):
+    """The share of the development cohort that met a condition."""
+
+    when: Condition = Field(min_length=1)
+    share: float = Field(ge=0, le=1)
+
+
+class ModelFile(Part):
+    format: Literal[1]
+    id: str = Field(pattern=r"^[\w.-]+$", max_length=80)
+    name: str = Field(min_length=1)
+    disease: str = ""
+    endpoint: str
+    """As a kind of survival: "recurrence-free survival"."""
+    event_free: str = "are free of the event"
+    """Completes "of 100 people like this, 80 ..."."""
+    event: str = "have had the event"
+    time_zero: str
+    eligible: str
+    horizon: float = Field(gt=0)
+    citation: str = ""
+    summary: str = ""
+    notes: list[str] = []
+    known_errors: list[str] = []
+    group_word: str = "group"
+    score_digits: int = Field(default=2, ge=0, le=10)
+    inputs: dict[str, Input] = Field(min_length=1)
+    sums: dict[str, list[Term]] = {}
+    """The sum called "score" is the model's score."""
+    groups: list[Group] = []
+    curve: Curve | None = None
+    cautions: list[Caution] = []
+    outcomes: list[Outcome] = []
+    case_mix: list[Share] = []
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        """Best first: a group's position is its rank."""
+        return [group.name for group in reversed(self.groups)]
+
+    @cached_property
+    def subjects(self) -> dict[str, Input]:
+        """What a condition can test besides sums and survival: the inputs and the group."""
+        if not self.groups:
+            return self.inputs
+        levels = [Level(value=name) for name in self.group_names]
+        return self.inputs | {"group": Input(kind="category", label=self.group_word, levels=levels)}
+
+    @cached_property
+    def graded_by(self) -> str | None:
+        """The sum, or "survival", that the groups cut."""
+        tested = (name for group in self.groups for when in group.when for name in when)
+        return next((name for name in tested if name not in self.inputs), None)
+
+    @cached_property
+    def curve_follows_group(self) -> bool:
+        return any("group" in term.when for terms in self.sums.values() for term in terms)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if "score" not in self.sums and not self.groups:
+            raise ValueError("sums.score, groups: a model needs a score, groups or both")
+        names = [*self.inputs, *self.sums, "group", "survival"]
+        if clash := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"inputs, sums: the name {clash} is reserved, or used twice")
+        self._check_groups()
+        self._check_sums()
+        if self.curve:
+            self._check_curve(self.curve)
+        for at, caution in enumerate(self.cautions):
+            conditions.check(caution.when, self.inputs, set(self.sums), f"cautions[{at + 1}].when")
+        for at, share in enumerate(self.case_mix):
+            conditions.check(share.when, self.subjects, set(), f"case_mix[{at + 1}].when")
+        for at, outcome in enumerate(self.outcomes):
+            if not set(outcome.by_group) <= set(self.group_names):
+                raise ValueError(f"outcomes[{at + 1}].by_group: the groups are {self.group_names}")
+        return self
+
+    def _check_groups(self) -> None:
+        if len(self.groups) == 1 or len(set(self.group_names)) < len(self.groups):
+            raise ValueError("groups: give two or more, each with a name of its own")
+        numbers = {*self.sums, *(["survival"] if self.curve else [])}
+        worse = {"below", "at_most"} if self.graded_by == "survival" else {"above", "at_least"}
+        for at, group in enumerate(self.groups):
+            field = f"groups[{at + 1}].when"
+            if bool(group.when) == (group is self.groups[-1]) or not all(group.when):
+                raise ValueError(f"{field}: each group has a condition but the last, which takes the rest")
+            for when in group.when:
+                conditions.check(when, self.inputs, numbers, field)
+                # Groups that worsen steadily with one number can be bounded from its extremes.
+                for name in numbers.intersection(when):
+                    test = when[name]
+                    if name != self.graded_by:
+                        raise ValueError(f"{field}.{name}: groups can cut one number only, {self.graded_by}")
+                    if isinstance(test, Bounds) and not set(test.cuts) <= worse:
+                        sides = " or ".join(sorted(worse))
+                        raise ValueError(f"{field}.{name}: list the groups worst first, and use {sides}")
+
+    def _check_sums(self) -> None:
+        earlier: set[str] = set()
+        for name, terms in self.sums.items():
+            if not terms:
+                raise ValueError(f"sums.{name}: give one or more terms")
+            after_groups = (
+                self.curve is not None
+                and name == self.curve.sum
+                and name not in ("score", self.graded_by)
+                and self.graded_by != "survival"
+            )
+            for at, term in enumerate(terms):
+                field = f"sums.{name}[{at + 1}]"
+                subjects = self.subjects if after_groups else self.inputs
+                conditions.check(term.when, subjects, set(), f"{field}.when")
+                self._check_input(term, earlier, field)
+            if not any("group" in term.when for term in terms):
+                earlier.add(name)
+
+    def _check_input(self, term: Term, earlier: set[str], field: str) -> None:
+        if term.input in earlier:
+            if term.form != "linear" or term.cap is not None:
+                raise ValueError(f"{field}.form: a term on another sum is linear, with no cap")
+        elif term.input is not None:
+            known = self.inputs.get(term.input)
+            if known is None or known.kind != "number":
+                raise ValueError(f"{field}.input: {term.input} is not a numeric input or an earlier sum")
+            lowest = known.limits[0] if term.cap is None else min(known.limits[0], term.cap)
+            if term.form == "log" and lowest + term.offset <= 0:
+                raise ValueError(f"{field}.offset: {term.input} can be {lowest:g}, which has no logarithm")
+
+    def _check_curve(self, curve: Curve) -> None:
+        if curve.sum not in self.sums:
+            raise ValueError(f"curve.sum: there is no sum called {curve.sum}")
+        if self.horizon > curve.end:
+            raise ValueError(f"horizon: the curve ends at {curve.end:g} years")
+        terms = self.sums[curve.sum]
+        if isinstance(curve.range, PlausibleRange) and not all(term.se and term.mean for term in terms):
+            raise ValueError(f"curve.range: a plausible range needs se and mean in all of sums.{curve.sum}")
+        if isinstance(curve.range, ExtremesRange) and not set(curve.range.sums) <= set(self.group_names):
+            raise ValueError(f"curve.range.sums: the groups are {self.group_names}")
+        if isinstance(curve.range, ConfidenceRange):
+            matrix = curve.range.covariance
+            if {len(matrix), *map(len, matrix), *map(len, curve.range.centres)} != {len(terms)}:
+                raise ValueError(f"curve.range: covariance and centres need {len(terms)} columns, one a term")
+            if np.linalg.eigvalsh(matrix)[0] < -1e-6 * np.abs(matrix).max():
+                raise ValueError("curve.range.covariance: this is not a covariance matrix")

@@ -1,0 +1,1 @@
+"""Statistics on plain arrays. Knows nothing of models or files."""

@@ -1,0 +1,1 @@
+"""State, controls and dashboards: the only importer of ipywidgets."""
