@@ -1,0 +1,93 @@
+"""Estimates, their 95% intervals, and the way a measure says that it has no answer."""
+
+import math
+from dataclasses import dataclass
+
+from explorer.stats.followup import Floats, FollowUp
+
+Z = 1.959963984540054
+"""The normal deviate of a 95% interval."""
+_ROUNDING = 1e-12
+
+
+class NotEstimable(ArithmeticError):
+    """The data cannot give this measure. The message is the reason, for the reader."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What is not known is NaN. If that is the value, `note` says why."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    note: str = ""
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def wald(value: float, se: float) -> Estimate:
+    """A normal interval, and the two-sided P for a true value of 0."""
+    if abs(value) < _ROUNDING and not se > _ROUNDING:
+        return Estimate(0.0, 0.0, 0.0, 1.0)
+    if not se > _ROUNDING:
+        return Estimate(value, note="Too few patients for an interval.")
+    return Estimate(value, value - Z * se, value + Z * se, math.erfc(abs(value) / se / math.sqrt(2)))
+
+
+@dataclass(frozen=True, eq=False)
+class Proportion:
+    """A measure from 0 to 1 with each patient's influence on it, from which paired differences follow."""
+
+    value: float
+    influence: Floats
+    """Scaled so that the squares sum to the variance."""
+
+    @property
+    def se(self) -> float:
+        return _length(self.influence)
+
+    def estimate(self) -> Estimate:
+        se = self.se
+        if math.isnan(se):
+            return Estimate(self.value, note="Too few patients for an interval.")
+        return Estimate(self.value, max(self.value - Z * se, 0), min(self.value + Z * se, 1))
+
+    def minus(self, other: "Proportion") -> Estimate:
+        """The difference from the same measure of another model on the same patients."""
+        return wald(self.value - other.value, _length(self.influence - other.influence))
+
+
+def _length(values: Floats) -> float:
+    return math.sqrt((values * values).sum())
+
+
+def sample_scale(count: int) -> float:
+    """Turns the influences on a mean of `count` values into those of its unbiased variance."""
+    return math.sqrt(count / (count - 1)) if count > 1 else math.nan
+
+
+def require_events(outcomes: FollowUp) -> None:
+    if not outcomes.event_count:
+        raise NotEstimable("There are no events" + (" by the horizon." if outcomes.horizon else "."))
+
+
+def require_horizon(outcomes: FollowUp) -> None:
+    if outcomes.horizon is None:
+        raise NotEstimable("This needs a horizon.")
+    if not len(outcomes):
+        raise NotEstimable("There are no patients.")
+    if not outcomes.reaches_horizon:
+        raise NotEstimable(
+            f"Follow-up ends at {outcomes.times[-1]:.4g} years, before the horizon of {outcomes.horizon:g}."
+        )
+
+
+def require_both_outcomes(outcomes: FollowUp) -> None:
+    require_horizon(outcomes)
+    require_events(outcomes)
+    if not outcomes.event_free.any():
+        raise NotEstimable("No patient is event-free at the horizon.")

@@ -1,0 +1,105 @@
+"""Kaplan-Meier survival and Aalen-Johansen incidence, with log-log intervals as in R's `survfit`."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.stats.estimates import Estimate, Z
+from explorer.stats.followup import NOISE, Flags, Floats, FollowUp, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class StepCurve:
+    """A probability at each distinct follow-up time. It holds until the next, and stops at the last."""
+
+    time: Floats
+    value: Floats
+    se: Floats
+    low: Floats
+    high: Floats
+    """The interval is NaN where the value is 0 or 1."""
+    at_risk: Integers
+    events: Integers
+    censored: Integers
+    start: float
+    """The value before the first time: 1 for survival, 0 for incidence."""
+
+    @property
+    def end(self) -> float:
+        return float(self.time[-1])
+
+    def at(self, time: float) -> Estimate:
+        if time > self.end + NOISE * max(self.end, 1):
+            return Estimate(note=f"Follow-up ends at {self.end:.4g} years.")
+        step = np.searchsorted(self.time, time + NOISE * max(time, 1), side="right") - 1
+        if step < 0:
+            return Estimate(self.start)
+        return Estimate(float(self.value[step]), float(self.low[step]), float(self.high[step]))
+
+    def at_risk_at(self, times: ArrayLike) -> Integers:
+        """The number still followed at each of `times`."""
+        return np.append(self.at_risk, 0)[np.searchsorted(self.time, np.asarray(times) - NOISE)]
+
+    @property
+    def median(self) -> float:
+        """When the curve passes one half (the middle of a stretch at exactly one half); NaN if never."""
+        remaining = self.value if self.start else 1 - self.value
+        reached, passed = self.time[remaining < 0.5 + NOISE], self.time[remaining < 0.5 - NOISE]
+        if not len(reached):
+            return math.nan
+        return float(reached[0] + (passed[0] if len(passed) else reached[0])) / 2
+
+    def thinned(self, most: int = 500) -> "StepCurve":
+        """At most `most` evenly spaced steps, for drawing. Events and censorings are pooled."""
+        if len(self.time) <= most:
+            return self
+        grid = np.linspace(self.time[0], self.end, most)
+        kept = np.unique(np.searchsorted(self.time, grid, side="right") - 1)
+        events, censored = (np.diff(each.cumsum()[kept], prepend=0) for each in (self.events, self.censored))
+        time, value, se, low, high = (a[kept] for a in (self.time, self.value, self.se, self.low, self.high))
+        return StepCurve(time, value, se, low, high, self.at_risk[kept], events, censored, self.start)
+
+
+def kaplan_meier(outcomes: FollowUp) -> StepCurve:
+    """Survival, with Greenwood's variance."""
+    survival = outcomes.survival
+    se = survival * np.sqrt(_greenwood(outcomes.events, outcomes.at_risk).cumsum())
+    return _curve(outcomes, survival, se, start=1)
+
+
+def median_follow_up(outcomes: FollowUp) -> float:
+    """By reverse Kaplan-Meier, in which censoring is the event. NaN if it is not reached."""
+    return kaplan_meier(FollowUp(outcomes.times, outcomes.slot, ~outcomes.event)).median
+
+
+def aalen_johansen(outcomes: FollowUp, competing: Flags) -> StepCurve:
+    """Cumulative incidence of the event, when the patients marked `competing` can no longer have it."""
+    either = FollowUp(outcomes.times, outcomes.slot, outcomes.event | competing)
+    at_risk = outcomes.at_risk.astype(float)
+    before = np.concatenate([[1.0], either.survival[:-1]])
+    rise = before * outcomes.events / at_risk
+    incidence = rise.cumsum()
+    # The delta-method variance has terms in (F(t) - F(s)) for s <= t; expanded, each is a running sum.
+    spread, cross = _greenwood(either.events, at_risk), rise / at_risk
+    own = cross * before * (at_risk - outcomes.events) / at_risk
+    variance = (
+        incidence**2 * spread.cumsum()
+        - 2 * incidence * (spread * incidence + cross).cumsum()
+        + (spread * incidence**2 + 2 * cross * incidence + own).cumsum()
+    )
+    return _curve(outcomes, incidence, np.sqrt(np.maximum(variance, 0)), start=0)
+
+
+def _greenwood(events: Integers, at_risk: Integers | Floats) -> Floats:
+    left = at_risk - events
+    return np.divide(events / at_risk, left, out=np.zeros(len(left)), where=left > 0)
+
+
+def _curve(outcomes: FollowUp, value: Floats, se: Floats, start: float) -> StepCurve:
+    inner = np.where((value > 0) & (value < 1 - 1e-12), value, np.nan)
+    power = np.exp(np.minimum(Z * se / (inner * -np.log(inner)), 500))
+    low, high = inner**power, inner ** (1 / power)
+    censored = outcomes.leaving - outcomes.events
+    return StepCurve(outcomes.times, value, se, low, high, outcomes.at_risk, outcomes.events, censored, start)
