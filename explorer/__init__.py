@@ -11,7 +11,9 @@ _HOMES = {
     "InputError": "errors",
     "Model": "scoring.model",
     "dashboard": "widgets.pages",
+    "list_examples": "cohorts.examples",
     "list_models": "scoring.catalog",
+    "load_example": "cohorts.examples",
     "load_model": "scoring.catalog",
 }
 
