@@ -71,12 +71,12 @@ class ModelFile(Part):
     known_errors: list[str] = []
     group_word: str = "group"
     score_digits: int = Field(default=2, ge=0, le=10)
-    inputs: dict[str, Input] = Field(min_length=1)
+    inputs: dict[str, Input] = Field(min_length=1, max_length=60)
     sums: dict[str, list[Term]] = {}
     """The sum called "score" is the model's score."""
     groups: list[Group] = []
     curve: Curve | None = None
-    cautions: list[Caution] = []
+    cautions: list[Caution] = Field(default=[], max_length=500)
     outcomes: list[Outcome] = []
     case_mix: list[Share] = []
 
