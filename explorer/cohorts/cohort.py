@@ -83,7 +83,7 @@ class Cohort:
         return pd.Series(index + 1 if pd.api.types.is_integer_dtype(index) else index, index=index)
 
     def where(self, tests: Mapping[str, Any] | None = None, /, **named: Any) -> "Cohort":
-        """The patients who pass every test. The others join the exclusions, as do those whose value is unknown.
+        """The patients who pass every test. The others, and those with no value, join the exclusions.
 
         A test is a value, a list of values, or bounds: `where(age={"at_least": 55}, nodes=["n1a", "n1b"])`.
         Give a dict for columns whose names have spaces.

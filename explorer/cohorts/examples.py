@@ -36,7 +36,7 @@ def list_examples() -> pd.DataFrame:
 
 
 def load_example(id: str, progress: tcga.Progress | None = None) -> Cohort:
-    """An example cohort. `tcga_thyroid` is downloaded on first use, calling `progress` with the share done."""
+    """An example cohort. `tcga_thyroid` is downloaded on first use; `progress` gets the share done."""
     if id not in EXAMPLES:
         raise InputError(f"There is no example {id!r}. Choose from: {', '.join(EXAMPLES)}.")
     if id == "tcga_thyroid":

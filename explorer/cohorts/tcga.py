@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineWorkbook
 
 from explorer.cohorts.cohort import DAYS_A_YEAR, Cohort, exclusions
 from explorer.errors import InputError
@@ -62,9 +63,10 @@ DESCRIPTION = (
     "2020 state no inclusion rules; ours were chosen to match their Table 2, and one of them selects on "
     "outcome: it drops 9 patients who died with no new tumour event. Of the 32 events, 4 are new primary "
     "tumours. As the paper evidently did, an unrecorded value counts as the favourable level: size in 11 "
-    "patients (entered as 0 cm), extension in 12, nodes in 36, distant metastasis in 163, resection in 43, and for everyone "
-    "vascular invasion, node size and postoperative findings. One patient counted as metastatic was staged "
-    "pM0. BRAF and TERT here are any coding variant, not V600E or the promoter mutation."
+    "patients (entered as 0 cm), extension in 12, nodes in 36, distant metastasis in 163, resection in 43, "
+    "and for everyone vascular invasion, node size and postoperative findings. One patient counted as "
+    "metastatic was staged pM0. BRAF and TERT here are any coding variant, not V600E or the promoter "
+    "mutation."
 )
 
 
@@ -175,7 +177,9 @@ def _patients(folder: Path) -> pd.DataFrame:
     )
     clinical = clinical.rename(columns={"bcr_patient_barcode": "barcode"}).set_axis(clinical.index + 3)
     wanted = ["bcr_patient_barcode", "OS", "new_tumor_event_dx_days_to", "PFI", "PFI.time"]
-    outcomes = pd.read_excel(folder / OUTCOMES.name, "TCGA-CDR", usecols=wanted, engine="calamine")
+    with CalamineWorkbook.from_path(folder / OUTCOMES.name) as book:
+        header, *rows = book.get_sheet_by_name("TCGA-CDR", load_merged_cells=False).to_python()
+    outcomes = pd.DataFrame([row for row in rows if "THCA" in row], columns=header)[wanted]
     return clinical.join(outcomes.set_index(wanted[0]).apply(pd.to_numeric, errors="coerce"), on="barcode")
 
 
