@@ -1,0 +1,3 @@
+from explorer.server.binder import configure
+
+configure(get_config())  # noqa: F821

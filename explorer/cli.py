@@ -1,0 +1,69 @@
+"""The `explorer` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer.errors import InputError
+from explorer.server.notebooks import copy_notebooks
+from explorer.server.settings import FIRST_PORT, Settings
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = vars(_parser().parse_args(argv))
+    try:
+        if options.pop("command") == "notebooks":
+            _copy(options["folder"])
+        else:
+            _serve(Settings(**options))
+    except InputError as error:
+        sys.exit(f"explorer: {error}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    # An option that is left out is left to the default in Settings.
+    parser = argparse.ArgumentParser(
+        prog="explorer",
+        description="Serve the Prognosis Explorer dashboards.",
+        argument_default=argparse.SUPPRESS,
+    )
+    add = parser.add_argument
+    add("--port", type=int, metavar="N", help=f"the port (default: the first free one from {FIRST_PORT})")
+    add("--no-browser", dest="browser", action="store_false", help="do not open a browser")
+    add("--host", metavar="ADDRESS", help="the address to listen on; 0.0.0.0 serves a room, with a token")
+    add("--notebooks", type=Path, metavar="DIR", help="serve your own copy of the notebooks")
+    add("--max-pages", type=int, metavar="N", help=f"pages open at once (default: {Settings.max_pages})")
+    add("--preheat", type=int, metavar="N", help=f"kernels kept ready (default: {Settings.preheat})")
+    add(
+        "--linger",
+        type=int,
+        metavar="SECONDS",
+        help=f"how long a disconnected page may take to come back (default: {Settings.linger})",
+    )
+    add(
+        "--debug",
+        action="store_true",
+        help="show tracebacks and kernel output, which may quote uploaded data",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="[notebooks DIR]", prog="explorer")
+    copy = commands.add_parser("notebooks", help="copy the notebooks into DIR, for editing")
+    copy.add_argument("folder", type=Path, metavar="DIR")
+    parser.set_defaults(command=None)
+    return parser
+
+
+def _copy(folder: Path) -> None:
+    copied, kept = copy_notebooks(folder)
+    print(f"Copied {len(copied)} notebooks to {folder}.")
+    if kept:
+        print(f"Left as they were, being there already: {', '.join(kept)}.")
+    print(f'Serve them with: explorer --notebooks "{folder}"')
+
+
+def _serve(settings: Settings) -> None:
+    # jsonschema would spend half of the server's start compiling this optional grammar, which is not used.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    from explorer.server.app import serve
+
+    serve(settings)

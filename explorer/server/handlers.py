@@ -1,0 +1,66 @@
+"""All that `explorer` answers. No address lists kernels or reads a file of the visitor's choosing."""
+
+from contextlib import suppress
+from typing import Any
+
+from jupyter_server.auth.decorator import allow_unauthenticated
+from jupyter_server.services.kernels.handlers import KernelHandler
+from tornado.iostream import StreamClosedError
+from tornado.web import HTTPError, RequestHandler, authenticated
+from voila.app import Voila
+from voila.handler import BaseVoilaHandler
+from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
+from voila.tornado.handler import TornadoVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
+
+from explorer.server import assets
+from explorer.server.notebooks import notebook_names
+
+HOME = "/voila/render/index.ipynb"
+_KERNEL = r"(?P<kernel_id>\w+-\w+-\w+-\w+-\w+)"
+
+
+class Page(TornadoVoilaHandler):
+    @authenticated
+    async def get(self, path: str) -> None:
+        if path not in notebook_names(self.kernel_manager.settings.notebooks):
+            raise HTTPError(404)
+        # Another site's images, scripts or frames must not use up the room's places.
+        if self.request.headers.get("Sec-Fetch-Dest", "document") != "document":
+            raise HTTPError(403)
+        # Voilà's own loop does not notice that the visitor has gone.
+        with suppress(StreamClosedError):
+            async for html in self.get_generator(path=path):
+                self.write(html)
+                await self.flush()
+
+
+class Home(RequestHandler):
+    def get(self) -> None:
+        self.redirect(f"{HOME}?{self.request.query}".rstrip("?"))
+
+
+class Refusal(BaseVoilaHandler):
+    """Answers with the template's error page."""
+
+    def initialize(self, status: int, **kwargs: Any) -> None:
+        super().initialize(**kwargs)
+        self._refusal = status
+
+    @allow_unauthenticated
+    def get(self) -> None:
+        raise HTTPError(self._refusal)
+
+
+def routes(app: Voila) -> list[Any]:
+    shared = {"voila_configuration": app.voila_configuration}
+    return [
+        ("/", Home),
+        ("/voila/render/(.*)", Page, {**shared, "template_paths": app.template_paths, "config": app.config}),
+        (f"/api/kernels/{_KERNEL}", KernelHandler),
+        (f"/api/kernels/{_KERNEL}/channels", VoilaKernelWebsocketHandler),
+        (f"/voila/api/shutdown/{_KERNEL}", VoilaShutdownKernelHandler),
+        assets.route("/"),
+        ("/login", Refusal, {**shared, "status": 403}),
+        (".*", Refusal, {**shared, "status": 404}),
+    ]

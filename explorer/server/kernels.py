@@ -1,0 +1,106 @@
+"""Starts, counts and ends the kernels: one for each open page, and a few kept ready."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from collections import deque
+from datetime import UTC, datetime
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from tornado.web import HTTPError
+
+from explorer.server.page import ONE_THREAD
+from explorer.server.settings import Settings
+
+# A replacement for a ready kernel starts this much later, so that it does not slow the page that is loading.
+_REFILL_SECONDS = 2
+
+
+class ThisPython(KernelSpecManager):
+    """Knows one kernel, run by the Python that runs the server, whatever kernels the user has installed."""
+
+    def find_kernel_specs(self) -> dict[str, str]:
+        return {"python3": ""}
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        detail = "Plain" if self.parent.settings.debug else "Minimal"  # type: ignore[union-attr]
+        program = [sys.executable, "-P", "-m", "explorer.server.kernel"]
+        return KernelSpec(
+            argv=[*program, "-f", "{connection_file}", f"--InteractiveShell.xmode={detail}"],
+            display_name="Python 3",
+            language="python",
+        )
+
+
+class Kernels(AsyncMappingKernelManager):
+    """Voilà's own pools are filled notebook by notebook. A ready kernel here can serve any page."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.settings: Settings = kwargs["parent"].settings
+        self.allowed_message_types = [
+            name for name in self.allowed_message_types if name != "shutdown_request"
+        ]
+        self._ready: deque[str] = deque()
+        self._starting_pages = 0
+        self._refill: asyncio.Task[None] | None = None
+
+    @property
+    def open_pages(self) -> int:
+        return len(set(self.list_kernel_ids()) - set(self._ready)) + self._starting_pages
+
+    async def start_kernel(self, **_: Any) -> str:  # type: ignore[override]
+        """A kernel for a new page. Nothing of the request reaches it."""
+        if self.open_pages >= self.settings.max_pages:
+            raise HTTPError(503)
+        self.preheat(after=_REFILL_SECONDS)
+        self._starting_pages += 1
+        try:
+            kernel_id = await self._take_ready() or await self._launch()
+        finally:
+            self._starting_pages -= 1
+        self._touch(kernel_id)
+        return kernel_id
+
+    def preheat(self, after: float = 0) -> None:
+        if self._refill is None or self._refill.done():
+            self._refill = asyncio.create_task(self._fill(after))
+
+    async def _fill(self, after: float) -> None:
+        await asyncio.sleep(after)
+        while len(self._ready) < self.settings.preheat:
+            self._ready.append(await self._launch())
+
+    async def _take_ready(self) -> str | None:
+        while self._ready:
+            kernel_id = self._ready.popleft()
+            if kernel_id in self and await self.get_kernel(kernel_id).is_alive():
+                return kernel_id
+        return None
+
+    async def _launch(self) -> str:
+        # The user's own IPython start-up files do not run, and nothing that a kernel prints reaches the log.
+        environment = ONE_THREAD | dict(os.environ) | {"IPYTHONDIR": self.connection_dir}
+        output = None if self.settings.debug else subprocess.DEVNULL
+        return await super().start_kernel(path="", env=environment, stdout=output, stderr=output)
+
+    def _touch(self, kernel_id: str) -> None:
+        self.get_kernel(kernel_id).last_activity = datetime.now(UTC)
+
+    def notify_disconnect(self, kernel_id: str) -> None:
+        """A page has the whole lingering time to reconnect, however long it had been idle."""
+        super().notify_disconnect(kernel_id)
+        if kernel_id in self:
+            self._touch(kernel_id)
+
+    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        if kernel_id in self and kernel_id not in self._ready:
+            await super().cull_kernel_if_idle(kernel_id)
+
+    async def close(self) -> None:
+        if self._refill:
+            self._refill.cancel()
+        await self.shutdown_all(now=True)

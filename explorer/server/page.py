@@ -1,0 +1,55 @@
+"""What Voilà needs to show a notebook as one of our pages, under `explorer` and on Binder alike."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from tornado.web import RequestHandler
+from traitlets.config import Config
+
+from explorer.server import assets
+
+_JUPYTER_DATA = Path(__file__).parent / "share"
+
+# Uploads arrive in chunks of a few megabytes. Tornado closes the socket on any message above this size.
+MAX_MESSAGE_BYTES = 32 * 2**20
+
+# Each thread of a numerical library costs memory in every kernel, and a room has more kernels than cores.
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+def configure_pages(config: Config) -> None:
+    # Voilà looks for templates on Jupyter's search path and nowhere else.
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(
+        filter(None, [str(_JUPYTER_DATA), os.getenv("JUPYTER_PATH")])
+    )
+    voila = config.VoilaConfiguration
+    voila.template = "explorer"
+    voila.allow_template_override = "NO"
+    voila.allow_theme_override = "NO"
+    voila.extension_allowlist = list(assets.EXTENSIONS)
+    voila.page_config_hook = _page_config
+    voila.prelaunch_hook = _set_xsrf_cookie
+    voila.http_keep_alive_timeout = 3
+    # A kernel that restarted would be empty, behind a page that looks alive. It is reported dead instead.
+    config.KernelRestarter.restart_limit = 0
+    config.KernelRestarter.time_to_dead = 1.0
+
+
+def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
+    """Reading the token sets the cookie without which a closing page cannot end its kernel."""
+    request.xsrf_token  # noqa: B018
+
+
+def _page_config(page_config: dict[str, Any], base_url: str, **_: object) -> dict[str, Any]:
+    root = base_url + assets.address()
+    return page_config | {
+        "fullStaticUrl": f"{root}/voila",
+        "fullLabextensionsUrl": f"{root}/extensions",
+        "themeUrl": f"{root}/theme.css",
+        "plotlyUrl": f"{root}/plotly.min.js",
+        # Voilà cannot be told to do without MathJax, so it is given an empty script: see page.js.
+        "fullMathjaxUrl": "data:text/javascript,//",
+    }

@@ -1,0 +1,129 @@
+// Loads plotly.js, and makes sure that numbers which no longer follow the controls never look as if they did.
+(() => {
+  const config = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+  const SILENCE_MS = 3000;
+  // Worst first. A frozen page takes no input.
+  const TROUBLES = {
+    lost: {
+      text: "This page has lost its connection to the calculations, so its numbers may be out of date.",
+      buttons: ["reload"],
+      frozen: true,
+    },
+    reconnecting: {
+      text: "The connection was interrupted, so the numbers may be out of date. Trying to reconnect…",
+      buttons: ["reload"],
+      frozen: true,
+    },
+    failed: {
+      text: "Something went wrong with the last change, so the numbers may not match the controls.",
+      buttons: ["reload", "dismiss"],
+    },
+    waiting: { text: "Waiting for the server. The numbers have not caught up yet.", buttons: [] },
+  };
+  const current = new Set();
+
+  function report(name, present) {
+    if (current.has(name) === present) return;
+    current[present ? "add" : "delete"](name);
+    const worst = Object.keys(TROUBLES).find((trouble) => current.has(trouble));
+    const { text = "", buttons = [], frozen = false } = TROUBLES[worst] ?? {};
+    const banner = document.getElementById("explorer-status");
+    banner.hidden = !worst;
+    banner.firstElementChild.textContent = text;
+    for (const button of banner.querySelectorAll("button")) button.hidden = !buttons.includes(button.name);
+    banner.onclick = ({ target }) => {
+      if (target.name === "reload") location.reload();
+      if (target.name === "dismiss") report("failed", false);
+    };
+    document.getElementById("rendered_cells").inert = frozen;
+    if (worst) document.body.dataset.trouble = worst;
+    else delete document.body.dataset.trouble;
+  }
+
+  function watch(kernel) {
+    const unanswered = new Set();
+    let silence;
+    let connected = kernel.connectionStatus === "connected";
+    kernel.anyMessage.connect((_, { msg, direction }) => {
+      const type = msg.header.msg_type;
+      if (direction === "send" && type === "comm_msg") unanswered.add(msg.header.msg_id);
+      if (direction === "recv") {
+        if (type === "status" && msg.content.execution_state === "idle") unanswered.delete(msg.parent_header.msg_id);
+        if (type === "error") {
+          console.error(msg.content.traceback.join("\n"));
+          report("failed", true);
+        }
+        silence = clearTimeout(silence);
+        report("waiting", false);
+      }
+      if (unanswered.size) silence ??= setTimeout(report, SILENCE_MS, "waiting", true);
+    });
+    kernel.statusChanged.connect((_, status) => {
+      if (["dead", "restarting", "autorestarting"].includes(status)) report("lost", true);
+    });
+    kernel.connectionStatusChanged.connect((_, status) => {
+      if (status === "connected") connected = true;
+      // A change that was on its way when the line dropped may never be answered.
+      const lost = status === "disconnected" || (status === "connecting" && connected && unanswered.size > 0);
+      // Voilà also disconnects when the visitor leaves, which is no cause for alarm.
+      if (lost) setTimeout(report, leaving ? SILENCE_MS : 0, "lost", true);
+      report("reconnecting", connected && status === "connecting");
+    });
+  }
+
+  let leaving = false;
+  addEventListener("beforeunload", () => (leaving = true));
+  // Voilà ends the kernel of a page that is left, but not while the page loads, and not on every phone.
+  addEventListener("pagehide", () => {
+    if (app && leaving) return;
+    const _xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
+    navigator.sendBeacon(`${config.baseUrl}voila/api/shutdown/${config.kernelId}`, new URLSearchParams({ _xsrf }));
+  });
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+  // Voilà assigns this once it has started.
+  let app;
+  Object.defineProperty(window, "jupyterapp", {
+    get: () => app,
+    set(started) {
+      app = started;
+      if (app.widgetManager) watch(app.widgetManager.kernel);
+      else report("lost", true);
+      const cells = document.getElementById("rendered_cells");
+      const views = () => [...cells.querySelectorAll(".jp-OutputArea-output.lm-Panel")];
+      const reveal = () => {
+        if (!views().every((view) => view.querySelector(".lm-Widget"))) return;
+        observer.disconnect();
+        document.body.dataset.ready = "";
+      };
+      const observer = new MutationObserver(reveal);
+      observer.observe(cells, { childList: true, subtree: true });
+      reveal();
+    },
+  });
+
+  // The token has set its cookie, and should not stay on a projected screen or in a copied link.
+  const address = new URL(location);
+  if (address.searchParams.has("token")) {
+    address.searchParams.delete("token");
+    history.replaceState(null, "", address);
+  }
+
+  // Voilà asks for MathJax and is given an empty script. It is never told that the script has arrived.
+  const hideMathJax = (event) => event.target.src?.startsWith(config.fullMathjaxUrl) && event.stopPropagation();
+  document.addEventListener("load", hideMathJax, true);
+
+  // Voilà calls this while a notebook runs, and would go on for ever if its kernel had died.
+  window.voila_heartbeat = async () => {
+    if ((await fetch(`${config.baseUrl}api/kernels/${config.kernelId}`)).ok) return;
+    report("lost", true);
+    window.stop();
+  };
+
+  window.explorerPlotly = new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: config.plotlyUrl, onerror: reject });
+    script.onload = () => resolve(window.Plotly);
+    document.head.append(script);
+  });
+  window.explorerPlotly.catch(() => report("lost", true));
+})();
