@@ -32,8 +32,8 @@ class Recipe:
 
 
 def _sarcoma_follow_up(rng: Generator, n: int) -> Floats:
-    """A median of 8 years on offer leaves those alive at the end with the published 7.2."""
-    return np.interp(rng.random(n), [0, 0.5, 1], [0.3, 8, 17.5])
+    """A median of 8.7 years on offer leaves those alive at the end with the published 7.2."""
+    return np.interp(rng.random(n), [0, 0.5, 1], [0.3, 8.7, 17.5])
 
 
 _SARCOMA = (
