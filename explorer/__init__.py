@@ -8,6 +8,13 @@ from typing import Any
 
 _HOMES = {
     "Cohort": "cohorts.cohort",
+    "Column": "analysis.validation.predictions",
+    "Report": "analysis.validation.report",
+    "validate": "analysis.validation.report",
+    "Covariate": "analysis.building.covariates",
+    "anchor": "analysis.anchor",
+    "fit_cox": "analysis.building.regression",
+    "fit_fine_gray": "analysis.building.regression",
     "InputError": "errors",
     "Model": "scoring.model",
     "dashboard": "widgets.pages",

@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
-from explorer.stats.risk_sets import Floats, RiskSets
+from explorer.stats.estimates import Z
+from explorer.stats.followup import Floats
+from explorer.stats.logrank import ChiSquare
+from explorer.stats.risk_sets import RiskSets
 
 NO_EVENTS = "No estimate: no patient had the event."
 CONSTANT = "No estimate: it does not vary among the patients at risk when events occurred."
@@ -21,7 +24,6 @@ SEPARATED = (
     "so the likelihood keeps rising as the ratio goes to zero or infinity."
 )
 
-_Z = float(ndtri(0.975))
 _MOST_STEPS = 40
 
 
@@ -50,6 +52,8 @@ class CoxFit:
     sets: RiskSets = field(repr=False)
     centred: Floats = field(repr=False)
     """The covariates less their means: a row each, patients in the order of `sets`."""
+    index: Floats = field(repr=False)
+    """Each patient's log hazard relative to one at the means, in that order."""
 
     @property
     def problem(self) -> str:
@@ -67,11 +71,11 @@ class CoxFit:
     @property
     def low(self) -> Floats:
         """The lower 95% limit of each coefficient."""
-        return self.coefficients - _Z * self.se
+        return self.coefficients - Z * self.se
 
     @property
     def high(self) -> Floats:
-        return self.coefficients + _Z * self.se
+        return self.coefficients + Z * self.se
 
     @property
     def p(self) -> Floats:
@@ -87,10 +91,10 @@ class CoxFit:
         """Counts events, not patients."""
         return -2 * self.log_likelihood + math.log(self.events) * self.parameters if self.events else math.nan
 
-    @property
-    def risk(self) -> Floats:
-        """Each patient's hazard relative to one at the means, in the order of `sets`."""
-        return np.exp(self.coefficients @ self.centred)
+    def against(self, smaller: "CoxFit") -> ChiSquare:
+        """The likelihood-ratio test of what this fit adds to one nested in it."""
+        gain = max(self.log_likelihood - smaller.log_likelihood, 0)
+        return ChiSquare(2 * gain, self.parameters - smaller.parameters)
 
     def baseline(self, times: ArrayLike | None = None, at: ArrayLike | None = None) -> Baseline:
         """The curve of a patient with covariates `at` (the means), at `times` (each event time).
@@ -99,7 +103,7 @@ class CoxFit:
         """
         sets = self.sets
         times = sets.times if times is None else np.atleast_1d(np.asarray(times, dtype=float))
-        steps, means = sets.shares(self.centred, self.risk)
+        steps, means = sets.shares(self.centred, np.exp(self.index))
         passed = np.searchsorted(sets.times, times * (1 + 1e-9), side="right")
         last = np.cumsum(sets.deaths)[np.maximum(passed - 1, 0)] - 1
         hazard = np.cumsum(steps)[last]
@@ -123,7 +127,8 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     width = len(rows)
     coefficients, covariance = np.full(width, np.nan), np.full((width, width), np.nan)
     if not len(sets.failed):
-        return CoxFit(coefficients, covariance, 0, 0, [NO_EVENTS] * width, 0, np.zeros(width), sets, rows)
+        means, index = np.zeros(width), np.zeros(len(sets.time))
+        return CoxFit(coefficients, covariance, 0, 0, [NO_EVENTS] * width, 0, means, sets, rows, index)
     means, spans = rows.mean(axis=1), np.ptp(rows, axis=1)
     rows -= means[:, None]
     spans[spans <= 1e-12 * np.abs(means)] = np.inf
@@ -133,7 +138,8 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     problems = _redundant(null.information, np.mean(scaled * scaled, axis=1) * len(sets.failed))
     kept = np.flatnonzero([not problem for problem in problems])
     start = _Point(null.beta[kept], null.log_likelihood, null.score[kept], null.information[kept][:, kept])
-    best, inverse, diverged = _maximise(sets, scaled if len(kept) == width else scaled[kept], start)
+    scaled = scaled if len(kept) == width else scaled[kept]
+    best, inverse, diverged = _maximise(sets, scaled, start)
 
     for column in kept[diverged]:
         problems[column] = SEPARATED
@@ -141,7 +147,8 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     coefficients[good] = best.beta[~diverged] / spans[good]
     covariance[np.ix_(good, good)] = inverse[~diverged][:, ~diverged] / np.outer(spans[good], spans[good])
     likelihoods = best.log_likelihood, null.log_likelihood
-    return CoxFit(coefficients, covariance, *likelihoods, problems, len(kept), means, sets, rows)
+    index = best.beta @ scaled
+    return CoxFit(coefficients, covariance, *likelihoods, problems, len(kept), means, sets, rows, index)
 
 
 class _Point(NamedTuple):

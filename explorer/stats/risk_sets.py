@@ -6,19 +6,16 @@ Arrays over patients are in `order` (earliest first) along their last axis.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-
-_TIED = float(np.sqrt(np.finfo(float).eps))
+from explorer.stats.followup import Floats, follow_up
 
 
 class RiskSets:
     def __init__(self, time: ArrayLike, event: ArrayLike) -> None:
-        time = np.asarray(time, dtype=float)
-        self.order = np.argsort(time, kind="stable")
-        self.time = _tie(time[self.order])
-        self.event = np.asarray(event)[self.order] == 1
+        outcomes = follow_up(time, event)
+        self.order = np.argsort(outcomes.slot, kind="stable")
+        self.time, self.event = outcomes.time[self.order], outcomes.event[self.order]
         self.failed = np.flatnonzero(self.event)
         """The position of each patient with the event."""
         new = np.diff(self.time[self.failed], prepend=-np.inf) > 0
@@ -73,11 +70,3 @@ class Shares(NamedTuple):
     """What each event adds to the cumulative hazard."""
     means: Floats
     """The covariates' risk-weighted means among those at risk at each event."""
-
-
-def _tie(ordered: Floats) -> Floats:
-    """Times that differ only by floating-point noise take the earliest of their values."""
-    if not len(ordered):
-        return ordered
-    apart = np.diff(ordered, prepend=-np.inf) > _TIED * max(1, ordered.mean())
-    return ordered[apart][np.cumsum(apart) - 1]

@@ -1,0 +1,83 @@
+"""Checks of a Cox model: that hazards are proportional, and that a number has the form it was given."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from explorer.analysis.building.covariates import Covariate, Effect, effect_of, wording
+from explorer.analysis.building.fitted import Fitted
+from explorer.analysis.building.sample import Sample
+from explorer.errors import InputError
+from explorer.scoring.conditions import holds
+from explorer.scoring.inputs import Floats
+from explorer.stats.calibration import equal_groups
+from explorer.stats.cox import fit_sets
+from explorer.stats.estimates import NotEstimable
+from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
+from explorer.stats.proportional import proportional_hazards
+
+TOGETHER = "all together"
+
+
+def proportional_hazards_table(fitted: Fitted) -> pd.DataFrame:
+    names = [effect.name for effect in fitted.effects] + [TOGETHER]
+    try:
+        tests = proportional_hazards(fitted.fit, [*fitted.blocks, range(len(fitted.terms))])
+        rows = [(name, test.statistic, test.df, test.p, "") for name, test in zip(names, tests, strict=True)]
+    except NotEstimable as reason:
+        rows = [(name, math.nan, 0, math.nan, str(reason)) for name in names]
+    return pd.DataFrame(rows, columns=["covariate", "statistic", "df", "p", "note"])
+
+
+def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
+    if effect.reference is None:
+        x = sample.codes[effect.name]
+        group = equal_groups(x, 3)
+        cuts = [x[group == at].max() for at in range(max(group.max(), 1))]
+        effect = effect_of(Covariate(effect.name, "threshold", cuts=cuts), sample)
+    assert effect.reference
+    levels = [effect.reference, *(term.when for term in effect.terms)]
+    members = {wording(level, sample.inputs): holds(level, sample.codes, sample.inputs) for level in levels}
+    return {label: kaplan_meier(sample.outcomes.take(who)) for label, who in members.items() if who.any()}
+
+
+@dataclass(frozen=True, eq=False)
+class Linearity:
+    deciles: pd.DataFrame
+    """median, patients, events, and the log hazard ratio against the reference decile, adjusted for the
+    other covariates: coefficient, low and high from the deciles, and `fitted` from the model's form."""
+    p: float
+    """The likelihood-ratio test of what the deciles add to the form. A small P says the form is wrong."""
+
+
+def linearity(fitted: Fitted, effect: Effect) -> Linearity:
+    """The reference is the lowest tenth with an event. Tied values stay together, so there may be fewer than ten."""
+    sample = fitted.sample
+    if sample.inputs[effect.name].kind != "number":
+        raise InputError(f"{effect.name} does not hold numbers, so it has no form to check.")
+    fitted.require_estimates()
+    x = sample.codes[effect.name]
+    decile = equal_groups(x)
+    patients, events = np.bincount(decile), np.bincount(decile, sample.outcomes.event).astype(int)
+    reference = int(np.argmax(events > 0))
+    marks = np.delete(decile[:, None] == np.arange(len(patients)), reference, axis=1)
+    design, own = sample.design(fitted.terms), fitted.blocks[list(fitted.effects).index(effect)]
+    free = fit_sets(sample.sets, np.c_[marks, np.delete(design, own, axis=1)])
+    added = fit_sets(sample.sets, np.c_[design, marks]).against(fitted.fit)
+    shape = np.bincount(decile, design[:, own] @ fitted.fit.coefficients[own]) / patients
+
+    def of_deciles(values: Floats) -> Floats:
+        return np.insert(values[: marks.shape[1]], reference, 0)
+
+    deciles = {
+        "median": [np.median(x[decile == at]) for at in range(len(patients))],
+        "patients": patients,
+        "events": events,
+        "coefficient": of_deciles(free.coefficients),
+        "low": of_deciles(free.low),
+        "high": of_deciles(free.high),
+        "fitted": shape - shape[reference],
+    }
+    return Linearity(pd.DataFrame(deciles), added.p if added.df else math.nan)
