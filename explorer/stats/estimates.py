@@ -1,8 +1,10 @@
 """Estimates, their 95% intervals, and the way a measure says that it has no answer."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
+from explorer.errors import InputError
 from explorer.stats.followup import Floats, FollowUp
 
 Z = 1.959963984540054
@@ -10,7 +12,7 @@ Z = 1.959963984540054
 _ROUNDING = 1e-12
 
 
-class NotEstimable(ArithmeticError):
+class NotEstimable(InputError):
     """The data cannot give this measure. The message is the reason, for the reader."""
 
 
@@ -27,6 +29,21 @@ class Estimate:
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    def noting(self, *notes: str) -> "Estimate":
+        """With more notes, unless there is no value for them to qualify."""
+        if math.isnan(self.value) or not any(notes):
+            return self
+        return replace(self, note=" ".join(dict.fromkeys(filter(None, (self.note, *notes)))))
+
+
+def attempt(measure: Callable[[], Estimate | float]) -> Estimate:
+    """The measure's result, or a missing one with the reason."""
+    try:
+        found = measure()
+    except NotEstimable as reason:
+        return Estimate(note=str(reason))
+    return found if isinstance(found, Estimate) else Estimate(found)
 
 
 def wald(value: float, se: float) -> Estimate:

@@ -1,7 +1,7 @@
 """Kaplan-Meier survival and Aalen-Johansen incidence, with log-log intervals as in R's `survfit`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,10 @@ class StepCurve:
         if not len(reached):
             return math.nan
         return float(reached[0] + (passed[0] if len(passed) else reached[0])) / 2
+
+    def complement(self) -> "StepCurve":
+        """1 - the curve."""
+        return replace(self, value=1 - self.value, low=1 - self.high, high=1 - self.low, start=1 - self.start)
 
     def thinned(self, most: int = 500) -> "StepCurve":
         """At most `most` evenly spaced steps, for drawing. Events and censorings are pooled."""

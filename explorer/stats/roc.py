@@ -27,7 +27,7 @@ class Roc:
 
     @property
     def best(self) -> CutOff | None:
-        """Youden's cut-off: the lowest that maximises sensitivity + specificity. None if none beats chance."""
+        """Youden's cut-off: the lowest with the best sensitivity + specificity, if that beats chance."""
         youden = (self.sensitivity + self.specificity - 1).round(12)
         at = youden.argmax()
         if youden[at] <= 0:

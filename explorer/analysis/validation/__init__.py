@@ -1,0 +1,1 @@
+"""Judging models on a cohort. `report.py` is the way in."""

@@ -1,0 +1,63 @@
+"""The sensitivity analysis in which an unknown input counts as its most favourable level."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from explorer.scoring.inputs import Floats
+from explorer.scoring.model import Model
+from explorer.scoring.patients import encode
+
+_OTHER_PATIENTS = 512
+
+
+class Filled(NamedTuple):
+    input: str
+    level: str
+    patients: int
+
+
+def fill(data: pd.DataFrame, model: Model, models: Sequence[Model]) -> tuple[pd.DataFrame, list[Filled]]:
+    """The outcomes, and the model's inputs with no unknown value. Impossible values stay as they are."""
+    frame, filled = data.reindex(columns=[*{"time", "event", *model.spec.inputs}]), []
+    codes, impossible = encode(frame, model.spec.inputs)
+    for bit, (name, known) in enumerate(model.spec.inputs.items()):
+        unknown = np.isnan(codes[name]) & (impossible >> bit & 1 == 0)
+        if unknown.any():
+            code = favourable_code(name, [each for each in models if each.spec.inputs.get(name) == known])
+            if known.kind == "category":
+                frame[name] = frame[name].astype(object).mask(unknown, known.decode(code))
+            else:
+                frame[name] = np.where(unknown, code, np.nan_to_num(codes[name], nan=np.inf))
+            filled.append(Filled(name, known.show(known.decode(code)), int(unknown.sum())))
+    return frame, filled
+
+
+def favourable_code(name: str, models: Sequence[Model]) -> float:
+    """The value that the models, taken together, judge best. A number stays within its usual range."""
+    known = models[0].spec.inputs[name]
+    low, high = known.span
+    if known.kind == "number":
+        cuts = np.concatenate([model.possibilities.candidates[name] for model in models])
+        options = np.concatenate([[low, high], cuts[(cuts > low) & (cuts < high)]])
+        options = options[known.allows(options)] if known.allows(options).any() else cuts
+    else:
+        options = np.arange(high + 1.0)
+    harm = np.sum([_harm(model, name, options) for model in models], axis=0)
+    return float(options[harm.round(9).argmin()])
+
+
+def _harm(model: Model, name: str, options: Floats) -> Floats:
+    """How much each option worsens the score and the group, over a fixed spread of other patients."""
+    random = np.random.default_rng(0)
+    others = {
+        each: random.choice(codes, _OTHER_PATIENTS) for each, codes in model.possibilities.candidates.items()
+    }
+    values = model.formula.values(others | {name: options[:, None]})
+    harm = np.zeros(len(options))
+    for result in {"score", "group"}.intersection(values):
+        mean = np.broadcast_to(values[result], (len(options), _OTHER_PATIENTS)).mean(axis=1)
+        harm += (mean - mean.min()) / max(np.ptp(mean), 1e-3)
+    return harm

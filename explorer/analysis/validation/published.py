@@ -1,0 +1,62 @@
+"""What the papers reported, beside what this cohort gives."""
+
+import math
+from collections.abc import Callable
+
+import pandas as pd
+
+from explorer.analysis.validation import measures
+from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.measures import NRI, Row
+from explorer.scoring.catalog import load_model, model_ids
+from explorer.scoring.diseases import PublishedResult, PublishedTable
+from explorer.scoring.model import Model
+from explorer.stats.estimates import Estimate
+
+_COLUMNS = ["series", "model", "against", "measure", "published", "published_low", "published_high"]
+_COLUMNS += ["published_p", "estimate", "low", "high", "p", "status", "note"]
+
+
+def results(comparison: Comparison, cuts: tuple[float, ...], ours: Callable[[Row], Estimate]) -> pd.DataFrame:
+    """An example cohort gets the series that it stands for; any other gets them all."""
+    every = comparison.disease.results if comparison.disease else []
+    beside = [result for result in every if comparison.cohort.name in result.beside] or every
+    ids, rows = _built_in(comparison), []
+    for result in beside:
+        if result.model not in ids or result.against not in (None, *ids):
+            continue
+        row, theirs = _oriented(result, ids)
+        found = measures.papers_form(comparison, row, cuts) if row.measure in (*NRI, "idi") else ours(row)
+        both = [number for each in (theirs, found) for number in (each.value, each.low, each.high, each.p)]
+        rows.append((result.series, *row, *both, result.status, f"{result.note} {found.note}".strip()))
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"against": "str"})
+
+
+def _built_in(comparison: Comparison) -> list[str]:
+    """The models that are the published ones, and not edited copies."""
+    named = [each.source for each in comparison.predictions if each.name in model_ids()]
+    models = [source for source in named if isinstance(source, Model)]
+    return [model.id for model in models if model.fields() == load_model(model.id).fields()]
+
+
+def _oriented(result: PublishedResult, ids: list[str]) -> tuple[Row, Estimate]:
+    """As in the table: the later model minus the earlier."""
+    given = (result.estimate, result.low, result.high, result.p)
+    value, low, high, p = (math.nan if number is None else number for number in given)
+    if result.against and ids.index(result.against) > ids.index(result.model):
+        return Row(result.against, result.model, result.measure), Estimate(-value, -high, -low, p)
+    return Row(result.model, result.against, result.measure), Estimate(value, low, high, p)
+
+
+def counts(comparison: Comparison, model: str, against: str) -> PublishedTable | None:
+    """Turned, if need be, so that its rows are the groups of `against`."""
+    if comparison.disease is None or not {model, against} <= set(_built_in(comparison)):
+        return None
+    for table in comparison.disease.tables:
+        if (table.rows, table.columns) == (against, model):
+            return table
+        if (table.rows, table.columns) == (model, against):
+            labels = {"row_labels": table.column_labels, "column_labels": table.row_labels}
+            turned = [list(column) for column in zip(*table.counts, strict=True)]
+            return table.model_copy(update={"rows": against, "columns": model, "counts": turned} | labels)
+    return None

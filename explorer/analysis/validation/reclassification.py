@@ -1,0 +1,120 @@
+"""Who changes class between two models: risk against risk at cut-offs, or group against group."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from explorer.analysis.validation import measures
+from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.variables import Classes, number_labels
+from explorer.errors import InputError
+from explorer.stats.crosstab import Crosstab, crosstab
+from explorer.stats.estimates import Estimate
+from explorer.stats.improvement import Nri, risk_classes, tertiles
+
+MOST_CUTS = 20
+
+
+class Cuts(NamedTuple):
+    risks: tuple[float, ...]
+    origin: str
+    """Completes "The cut-offs are ..."."""
+
+
+def checked_cuts(cuts: Any) -> Cuts:
+    try:
+        risks = sorted({float(cut) for cut in (cuts if isinstance(cuts, Iterable) else [cuts])})
+    except (TypeError, ValueError):
+        risks = []
+    if not 0 < len(risks) <= MOST_CUTS or not all(0 < risk < 1 for risk in risks):
+        raise InputError(f"cuts must be 1 to {MOST_CUTS} risks between 0 and 1, such as [0.1, 0.3].")
+    return Cuts(tuple(risks), "chosen by the user")
+
+
+def default_cuts(comparison: Comparison) -> Cuts:
+    """The disease's own at its horizon, else the tertiles of the first model whose risks vary."""
+    own = comparison.disease.cuts if comparison.disease else None
+    if own and own.horizon == comparison.outcomes.horizon:
+        return Cuts(tuple(own.risks), f"{own.status} ({own.note})" if own.note else own.status)
+    predicted = [
+        each for each in comparison.with_risks.predictions if each.risk is not None and len(each.risk)
+    ]
+    for each in predicted:
+        if risks := tertiles(comparison.risk(each.name)):
+            return Cuts(tuple(risks), f"the tertiles of the risks from {each.title}")
+    return Cuts((0.5,), "arbitrary, as no model's risks vary")
+
+
+@dataclass(frozen=True, eq=False)
+class Reclassification:
+    """Rows are the classes of `against`, and columns those of `model`, both best first."""
+
+    comparison: Comparison
+    model: str
+    against: str
+    cuts: tuple[float, ...] | None
+    """None for group against group, which has no NRI."""
+
+    @cached_property
+    def _counted(self) -> Comparison:
+        return self.comparison.with_risks if self.cuts else self.comparison
+
+    @cached_property
+    def rows(self) -> Classes:
+        return self._classes(self.against)
+
+    @cached_property
+    def columns(self) -> Classes:
+        return self._classes(self.model)
+
+    def _classes(self, name: str) -> Classes:
+        if self.cuts is None:
+            return self.comparison[name].classes
+        ends = number_labels(100 * np.array(self.cuts))
+        between = [f"{low} to under {high}%" for low, high in pairwise(ends)]
+        labels = [f"under {ends[0]}%", *between, f"{ends[-1]}% or more"]
+        return Classes(labels, risk_classes(self.comparison.risk(name), self.cuts))
+
+    @cached_property
+    def counts(self) -> Crosstab:
+        outcomes, shape = self._counted.outcomes, (len(self.rows.labels), len(self.columns.labels))
+        positions = self.rows.position, self.columns.position
+        return crosstab(*positions, shape, outcomes.time, outcomes.event, outcomes.horizon)
+
+    @cached_property
+    def nri(self) -> Nri[Estimate]:
+        """By Kaplan-Meier. For its intervals, see the table of `report.using(cuts=...)`."""
+        return self._parts(measures.estimate)
+
+    @cached_property
+    def papers_nri(self) -> Nri[Estimate]:
+        """With the censored counted as survivors."""
+        return self._parts(measures.papers_form)
+
+    def _parts(self, form: Any) -> Nri[Estimate]:
+        if self.cuts is None:
+            return Nri(
+                *[Estimate(note="Two models' groups are not the same classes, so there is no NRI.")] * 3
+            )
+        return Nri(*(form(self.comparison, Row(self.model, self.against, part), self.cuts) for part in NRI))
+
+    def table(self) -> pd.DataFrame:
+        """A row for each cell: the class by the `reference` and by the `model`, and its counts."""
+        cells = pd.MultiIndex.from_product(
+            [self.rows.labels, self.columns.labels], names=["reference", "model"]
+        )
+        counts = {
+            name: getattr(self.counts, name).ravel() for name in ("events", "event_free", "censored", "total")
+        }
+        return cells.to_frame(index=False).assign(**counts)
+
+    def patients(self, row: int, column: int) -> pd.DataFrame:
+        """The cohort's rows for one cell, counted from 0. `cohort.rows` has their numbers in the file."""
+        inside = (self.rows.position == row) & (self.columns.position == column)
+        return self.comparison.cohort.data.iloc[np.flatnonzero(self._counted.included)[inside]]

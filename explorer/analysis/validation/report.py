@@ -1,0 +1,316 @@
+"""`validate`, and the Report that it returns. Each result is computed when first asked for."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from explorer.analysis.validation import curves, description, groups, measures, published, resampling
+from explorer.analysis.validation.assembly import compare
+from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.predictions import Column
+from explorer.analysis.validation.reclassification import Cuts, Reclassification, checked_cuts, default_cuts
+from explorer.analysis.validation.summary import FEW_EVENTS, Caveat, Summary, caveats, summarise
+from explorer.analysis.validation.variables import Classes
+from explorer.cohorts.cohort import Cohort, counted
+from explorer.errors import InputError
+from explorer.scoring.catalog import load_model
+from explorer.scoring.diseases import Disease, PublishedTable
+from explorer.scoring.model import Model
+from explorer.stats.bootstrap import Bootstrap, Progress
+from explorer.stats.estimates import Estimate
+from explorer.stats.followup import follow_up
+from explorer.stats.kaplan_meier import median_follow_up
+from explorer.stats.roc import Roc, binary_roc, censored_roc
+
+Source = str | PathLike[str] | Model | Column
+Name = str | Model | Column
+"""A model of the report: its name in the table, or the object that was given."""
+
+MOST_RESAMPLES = 100_000
+_LABELS = {
+    "simulated": "Simulated cohort.",
+    "sensitivity": "Sensitivity analysis: unknown counted as favourable.",
+    "few_events": f"Under {FEW_EVENTS} events.",
+}
+
+
+def validate(
+    cohort: Cohort,
+    models: Source | Iterable[Source],
+    horizon: float | None = None,
+    cuts: Sequence[float] | None = None,
+    resamples: int = 1000,
+    seed: int = 0,
+    *,
+    missing: Literal["exclude", "favourable"] = "exclude",
+    anchor: bool = False,
+) -> "Report":
+    """Judge models on the patients whom all of them can score. The first model is the reference.
+
+    `horizon` is in years; None uses all follow-up, and gives only the measures that need no horizon.
+    `cuts` are the risks that divide patients into classes. `resamples=0` skips the bootstrap's intervals.
+    `missing="favourable"` is a sensitivity analysis in which an unknown input takes its best level.
+    `anchor=True` gives each model without a curve, and each score, risks from a Cox fit on this cohort.
+    """
+    if not isinstance(cohort, Cohort):
+        raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
+    if not cohort.has_outcomes or not len(cohort.data):
+        raise InputError("The cohort has no outcomes to judge a model by. Read it with time= and event=.")
+    if horizon is not None and (
+        isinstance(horizon, bool) or not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf
+    ):
+        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
+    if missing not in ("exclude", "favourable"):
+        raise InputError(f'missing must be "exclude" or "favourable", not {missing!r}.')
+    given = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+    if not given:
+        raise InputError("Give one or more models, such as ['sin', 'sam'].")
+    sources = [each if isinstance(each, Column) else load_model(each) for each in given]
+    comparison = compare(cohort, sources, horizon and float(horizon), missing == "favourable", anchor)
+    return Report(comparison, None if cuts is None else checked_cuts(cuts), resamples, seed)
+
+
+def _whole(value: Any, name: str, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r}.")
+    return int(value)
+
+
+class Report:
+    """A result that the data or the model cannot give at all raises InputError, with the reason."""
+
+    def __init__(self, comparison: Comparison, cuts: Cuts | None, resamples: int, seed: int) -> None:
+        self._comparison, self._cuts = comparison, cuts
+        self._resampled: dict[Row, Estimate] | None = None
+        self.resamples, self.seed = (
+            _whole(resamples, "resamples", MOST_RESAMPLES),
+            _whole(seed, "seed", 2**64),
+        )
+        self.cohort, self.horizon = comparison.cohort, comparison.outcomes.horizon
+        self.patients, self.events = len(comparison.outcomes), comparison.outcomes.event_count
+        self.predictions = {each.name: each for each in comparison.predictions}
+        """By name, the reference first: `.title`, `.model` (None for a Column), `.risk`, `.no_risk`, ..."""
+        self.reference = comparison.predictions[0].name
+        self.filled = comparison.filled
+        """With missing="favourable": each input that was filled, its level and its number of patients."""
+
+    def __repr__(self) -> str:
+        counts = f"{counted(self.patients, 'patient')}, {counted(self.events, 'event')}"
+        lines = [f"<Report on {self.cohort.name}: {', '.join(self.predictions)}; {counts}>"]
+        return "\n".join(lines + [caveat.text for caveat in self.caveats])
+
+    def using(self, cuts: Sequence[float] | None = None, resamples: int | None = None) -> "Report":
+        """The same report with other cut-offs or resamples. Work already done is shared."""
+        chosen = self._cuts if cuts is None else checked_cuts(cuts)
+        return Report(self._comparison, chosen, self.resamples if resamples is None else resamples, self.seed)
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        """The cut-offs in use (`.risks`), and where they come from (`.origin`)."""
+        return self._cuts or default_cuts(self._comparison)
+
+    @property
+    def disease(self) -> Disease | None:
+        return self._comparison.disease
+
+    @cached_property
+    def median_follow_up(self) -> float:
+        """In years, by reverse Kaplan-Meier, over all follow-up. NaN if it is not reached."""
+        data = self.cohort.data.loc[self._comparison.included, ["time", "event"]]
+        return median_follow_up(follow_up(data["time"], data["event"] != 0))
+
+    # The measures
+
+    @cached_property
+    def _analytic(self) -> dict[Row, Estimate]:
+        return {row: self._estimate(row) for row in measures.rows(self._comparison)}
+
+    def _estimate(self, row: Row) -> Estimate:
+        return measures.estimate(self._comparison, row, self.cuts.risks if row.measure in NRI else ())
+
+    def estimates(self, progress: Progress | None = None) -> dict[Row, Estimate]:
+        """The table by (model, against, measure). The first call runs the bootstrap.
+
+        `progress(done, total)` is called after each resample. If it raises, nothing partial is kept.
+        """
+        if not self.resamples:
+            return self._analytic
+        if self._resampled is None:
+            bootstrap = Bootstrap(self._comparison.with_risks.outcomes, self.resamples, self.seed)
+            self._resampled = resampling.with_intervals(
+                self._comparison, self._analytic, self.cuts.risks, bootstrap, progress
+            )
+        return self._resampled
+
+    def table(self, progress: Progress | None = None, labelled: bool = True) -> pd.DataFrame:
+        """model, against, measure, estimate, low, high, p, note. With `against`, it is model minus reference.
+
+        `labelled=False` leaves out of the notes what holds for every row, for a page that shows `caveats`.
+        """
+        return self._frame(self.estimates(progress), labelled)
+
+    def papers_forms(self, labelled: bool = True) -> pd.DataFrame:
+        """Like `table`, for NRI, its parts and IDI with censored patients counted as survivors."""
+        rows = [row for row in measures.rows(self._comparison) if row.measure in (*NRI, "idi")]
+        found = {row: measures.papers_form(self._comparison, row, self.cuts.risks) for row in rows}
+        return self._frame(found, labelled)
+
+    def _frame(self, estimates: dict[Row, Estimate], labelled: bool) -> pd.DataFrame:
+        labels = [_LABELS[caveat.kind] for caveat in self.caveats if labelled and caveat.kind in _LABELS]
+        found = [each.noting(*labels) for each in estimates.values()]
+        names = {
+            name: pd.array([row[at] for row in estimates], dtype="str") for at, name in enumerate(Row._fields)
+        }
+        numbers = np.array([(each.value, each.low, each.high, each.p) for each in found]).reshape(-1, 4)
+        notes = pd.array([each.note for each in found], dtype="str")
+        return pd.DataFrame(
+            names | dict(zip(("estimate", "low", "high", "p"), numbers.T, strict=True)) | {"note": notes}
+        )
+
+    def summary(self) -> Summary:
+        """Which model ranks better, which is better calibrated, and whether the data can tell."""
+        return summarise(self._comparison, self.estimates())
+
+    @cached_property
+    def caveats(self) -> list[Caveat]:
+        """What the reader must bear in mind, each with its `.kind` and `.text`."""
+        return caveats(self._comparison)
+
+    def subgroups(self, column: str, labelled: bool = True) -> pd.DataFrame:
+        """`table` without the bootstrap, within each level or third of a column.
+
+        It begins with the columns subgroup, patients and events.
+        """
+        tables = []
+        for label, members in self._comparison.variable(column).classes().members():
+            part = Report(self._comparison.take(members), self.cuts, 0, self.seed)
+            table = part.table(labelled=labelled)
+            about = {"subgroup": label, "patients": part.patients, "events": part.events}
+            tables.append(table.assign(**about)[[*about, *table.columns]])
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
+    def subgroup_columns(self) -> dict[str, str]:
+        """The columns that `subgroups` can take, with their labels."""
+        return {each.name: each.label for each in description.usable_variables(self._comparison)}
+
+    def published(self) -> pd.DataFrame:
+        """The papers' results (published, published_low, published_high, published_p) beside ours.
+
+        A pair is given as in `table`, whichever way the paper had it. NRI and IDI are in the papers' form.
+        """
+        return published.results(
+            self._comparison, self.cuts.risks, lambda row: self.estimates().get(row) or self._estimate(row)
+        )
+
+    # Reclassification
+
+    def moves(
+        self,
+        model: Name,
+        by: Literal["risk", "group"] | None = None,
+        cuts: Sequence[float] | None = None,
+        against: Name | None = None,
+    ) -> Reclassification:
+        """`model` against the reference: `.counts`, `.nri`, `.papers_nri`, `.patients(row, column)`.
+
+        By default it is by risk if both models predict one, else by group.
+        """
+        pair = self._comparison[model], self._comparison[self.reference if against is None else against]
+        if by not in ("risk", "group", None):
+            raise InputError(f'by must be "risk" or "group", not {by!r}.')
+        lacking = " ".join(dict.fromkeys(each.no_risk for each in pair if each.risk is None))
+        if lacking and (by == "risk" or (by is None and cuts is not None)):
+            raise InputError(f'{lacking} Reclassify by="group" instead.')
+        risks = (
+            None if lacking or by == "group" else (self.cuts if cuts is None else checked_cuts(cuts)).risks
+        )
+        return Reclassification(self._comparison, pair[0].name, pair[1].name, risks)
+
+    def reclassification(
+        self,
+        model: Name,
+        by: Literal["risk", "group"] | None = None,
+        cuts: Sequence[float] | None = None,
+        against: Name | None = None,
+    ) -> pd.DataFrame:
+        """The counts of `moves`, a row a cell: reference, model, events, event_free, censored, total."""
+        return self.moves(model, by, cuts, against).table()
+
+    def published_counts(self, model: Name, against: Name | None = None) -> PublishedTable | None:
+        """A paper's table of the two models' groups, if there is one, with the reference's as its rows."""
+        return published.counts(self._comparison, self._name(model), self._name(against))
+
+    # Curves. Where `model` is optional, None means everyone together.
+
+    def survival(self, model: Name | None = None) -> groups.GroupSurvival:
+        """Kaplan-Meier curves of the model's groups, with the log-rank test and hazard ratios."""
+        return groups.survival(self._comparison, self._classes(model))
+
+    def predicted_observed(self, model: Name) -> groups.PredictedObserved:
+        """Each group's mean predicted curve beside its Kaplan-Meier, with the 10-point check."""
+        return groups.predicted_observed(self._comparison, self._name(model))
+
+    def incidence(self, model: Name | None = None) -> list[groups.Incidence]:
+        """Cumulative incidence with competing events, beside 1 - Kaplan-Meier, in each group."""
+        return groups.incidence(self._comparison, self._classes(model))
+
+    def roc(self, model: Name, censored: bool = False) -> Roc:
+        """The curve under which lies `auc_binary`, or with `censored` `auc`. `.best` is Youden's cut-off."""
+        outcomes, scores = self._comparison.outcomes, self._comparison.ranking(self._name(model))
+        return censored_roc(outcomes, scores) if censored else binary_roc(outcomes.event, scores)
+
+    def calibration(self, model: Name) -> curves.Calibration:
+        """Observed against predicted risk in ten groups and as a smooth curve, with the tests of fit."""
+        return curves.calibration(self._comparison, self._name(model))
+
+    def decision_curves(self, thresholds: Sequence[float] | None = None) -> curves.DecisionCurves:
+        """The net benefit of each model and of treating all, by default at risks of 1% to 99%."""
+        return curves.decision_curves(self._comparison, thresholds)
+
+    # The patients
+
+    def flow(self) -> pd.DataFrame:
+        """step ("start", "left out", "compared", "no risk"), reason, patients."""
+        return description.flow(self._comparison)
+
+    def excluded(self) -> pd.DataFrame:
+        """row and reason: the cohort's own exclusions, then the patients whom a model cannot score."""
+        parts = [self.cohort.excluded, description.unscored(self._comparison)]
+        return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+
+    def describe(self, model: Name | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The patients as text: variable, level, a column for all and one for each group, test, p.
+
+        The variables are the inputs that the cohort holds, unless `columns` names others.
+        """
+        return description.describe(self._comparison, self._classes(model), columns)
+
+    def correlations(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """Pearson's r for each pair of variables: first, second, r, p, patients, p_bonferroni."""
+        return description.correlations(self._comparison, columns)
+
+    def case_mix(self) -> pd.DataFrame:
+        """Shares where each model was developed and here: model, feature, development, cohort, known."""
+        return description.case_mix(self._comparison)
+
+    def to_html(self, path: str | PathLike[str]) -> None:
+        """Write the whole report as one self-contained page."""
+        from explorer.figures.report import write
+
+        write(self, path)
+
+    def _name(self, model: Name | None) -> str:
+        return self.reference if model is None else self._comparison[model].name
+
+    def _classes(self, model: Name | None) -> Classes:
+        if model is None:
+            return Classes(["All"], np.zeros(self.patients, np.intp))
+        return self._comparison[model].classes
