@@ -22,6 +22,7 @@ _HOMES = {
     "list_models": "scoring.catalog",
     "load_example": "cohorts.examples",
     "load_model": "scoring.catalog",
+    "read_cohort": "cohorts.reading",
 }
 
 __all__ = list(_HOMES)

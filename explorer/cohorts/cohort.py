@@ -72,7 +72,7 @@ class Cohort:
     def inputs(self) -> dict[str, Input]:
         """The disease's inputs that the cohort holds."""
         known = load_disease(self.disease).inputs if self.disease else {}
-        return {name: spec for name, spec in known.items() if name in self.data}
+        return {name: spec for name, spec in known.items() if name in self.data and name not in self.unclear}
 
     @property
     def rows(self) -> pd.Series:

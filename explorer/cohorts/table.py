@@ -17,3 +17,6 @@ class Table:
     delimiter: str | None = None
     skipped: tuple[tuple[int, str], ...] = ()
     """Rows below the header that hold no patient, each with the reason."""
+    header_rows: tuple[int, int] = (1, 1)
+    """The first and last row of the header."""
+    is_file: bool = True

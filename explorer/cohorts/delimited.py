@@ -1,0 +1,164 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+import warnings
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from bs4 import UnicodeDammit
+from clevercsv import Detector
+
+from explorer.cohorts import headers, layout, limits
+from explorer.cohorts.layout import Layout
+from explorer.cohorts.table import Table
+from explorer.errors import InputError
+
+_SAMPLE_ROWS = 1000
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?|")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_NOT_A_TABLE = "This is not a table that can be read. Save it as CSV, xlsx, xls, ods, SPSS or Stata."
+
+
+def read_delimited(data: bytes, name: str) -> Table:
+    data = _utf8(data)
+    limits.check_shape(rows=data.count(b"\n") - limits.ROWS_AROUND)
+    delimiter = _delimiter(data)
+    try:
+        head = list(islice(_records(data, delimiter), _SAMPLE_ROWS))
+        limits.check_shape(columns=max(map(len, head), default=0))
+        found = layout.find_layout(head[: layout.HEAD_ROWS])
+        found = found._replace(names=found.names[: _width(head, found)])
+        faults = {} if _is_regular(data, delimiter, found) else _faulty_rows(data, delimiter, found)
+        body = _body(data, delimiter, found, head)
+    except (csv.Error, pd.errors.ParserError):
+        raise InputError(
+            'The file is cut off, or a quotation mark (") in it is never closed. Save it again from the original.'
+        ) from None
+    return layout.assemble(body, found, faults, name=name, delimiter=delimiter)
+
+
+def _utf8(data: bytes) -> bytes:
+    """The text in UTF-8, with one kind of line end and no blank lines at the bottom."""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    if (
+        text is None
+        or "\0" in text
+        or re.search(r"[\x01-\x08\x0e-\x19]|\A(%PDF|\s*<[!?h]|\{\\rtf)", text[:65536])
+    ):
+        raise InputError(_NOT_A_TABLE)
+    data = text.encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removesuffix(b"\x1a")
+    return data.rstrip(b"\n") + b"\n" if data.endswith(b"\n\n") else data
+
+
+def _delimiter(data: bytes) -> str:
+    # The detector's time goes with the cells it sees, and the top of a table tells as much as the rest.
+    lines = data[:65536].decode(errors="ignore").split("\n")[:60]
+    sample = "\n".join(line for line in lines if line.strip() and not line.startswith("sep="))
+    dialect = (
+        Detector().detect(sample, delimiters=[";", ",", "\t", "|"], method="consistency") if sample else None
+    )
+    return (dialect and dialect.delimiter) or next((mark for mark in "\t;|" if mark in sample), ",")
+
+
+def _records(data: bytes, delimiter: str) -> Any:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _width(head: list[list[str]], found: Layout) -> int:
+    width = len(head[found.header])
+    rows = [row for row in head[found.first :] if any(row)]
+    if sum(any(row[width:]) for row in rows) > len(rows) / 2:
+        raise InputError(
+            f"Most rows have more cells than the {width} column names in row {found.header + 1}. A name may be "
+            "missing, or decimal commas may have split the numbers. Save the file as xlsx, or with semicolons."
+        )
+    return width
+
+
+def _is_regular(data: bytes, delimiter: str, found: Layout) -> bool:
+    """Whether each line from the header on has the same number of cells. It spares most files a slow look."""
+    mark = delimiter.encode()
+    skeleton = data.translate(None, bytes(set(range(256)) - set(mark + b'"\n')))
+    skeleton = skeleton.split(b"\n", found.header)[-1] + b"\n" * (not data.endswith(b"\n"))
+    skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
+    line = mark * (len(found.names) - 1) + b"\n"
+    return len(skeleton) == skeleton.count(b"\n") * len(line) == skeleton.count(line) * len(line)
+
+
+def _faulty_rows(data: bytes, delimiter: str, found: Layout) -> dict[int, str]:
+    """Rows with too many or too few cells, whose values may stand under the wrong names."""
+    width = len(found.names)
+    records = _records(data, delimiter)
+    for _ in islice(records, found.first):
+        pass
+    lengths, overflows, ends_blank, line = [], set(), False, records.line_num
+    for at, row in enumerate(records):
+        lengths.append(len(row))
+        ends_blank = ends_blank or (len(row) == width and not row[-1] and any(row))
+        if len(row) > width and any(row[width:]):
+            overflows.add(at)
+        if records.line_num > line + 1 and any(
+            "\n" in cell and cell.count(delimiter) >= width - 1 for cell in row
+        ):
+            raise InputError(
+                f'A quotation mark (") in row {at + found.first + 1} swallows the rows after it. Remove or close it.'
+            )
+        line = records.line_num
+    counts = np.array(lengths, int)
+    usual = max(width, np.bincount(counts[counts > 1], minlength=1).argmax())
+    short = np.flatnonzero((counts > 0) & (counts < width)).tolist()
+    if short == [len(counts) - 1] and counts[-1] > 1 and not data.endswith(b"\n"):
+        raise InputError(
+            f"The file seems to be cut off: its last row, {len(counts) + found.first}, has {counts[-1]} of "
+            f"{width} cells. Save or copy it again."
+        )
+    # Some programs leave out the empty cells at the end of a row. They do so in every such row.
+    trimmed = len(short) > 1 and not ends_blank
+    faulty = {*overflows, *np.flatnonzero(counts > usual).tolist(), *([] if trimmed else short)}
+    return {at: f"a row of {counts[at]} cells under {width} column names" for at in faulty}
+
+
+def _dtype(name: str, sample: list[str]) -> Any:
+    """Each distinct text is kept once. Only long columns of varied, unmistakable numbers are parsed here."""
+    if len(sample) < _SAMPLE_ROWS / 2 or len(set(sample)) < len(sample) / 2:
+        return "category"
+    if not all(map(_PLAIN_NUMBER.fullmatch, sample)) or (
+        headers.names_id(headers.parse(name)) and not sample[0].isdigit()
+    ):
+        return object
+    decimals = [cell for cell in sample if "." in cell]
+    return "category" if decimals and all(map(_GROUPED.fullmatch, decimals)) else None
+
+
+def _body(data: bytes, delimiter: str, found: Layout, head: list[list[str]]) -> pd.DataFrame:
+    columns = range(len(found.names))
+    rows = [row for row in head[found.first :] if len(row) >= len(columns)]
+    dtypes = {at: _dtype(found.names[at], [row[at] for row in rows]) for at in columns}
+    if len(head) <= found.first:
+        return pd.DataFrame(columns=columns)
+    with warnings.catch_warnings():
+        # Text far down a column of numbers is dealt with cell by cell, later.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        # The header is read as a row of its own width, so that pandas expects that many cells.
+        return pd.read_csv(
+            io.BytesIO(data),
+            sep=delimiter,
+            header=0,
+            skiprows=[at for at in range(found.first) if at != found.header],
+            names=list(columns),
+            usecols=list(columns),
+            index_col=False,
+            dtype={at: dtype for at, dtype in dtypes.items() if dtype},
+            keep_default_na=False,
+            na_values={at: [""] for at, dtype in dtypes.items() if dtype is None},
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
