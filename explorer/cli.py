@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _copy(folder: Path) -> None:
     copied, kept = copy_notebooks(folder)
-    print(f"Copied {len(copied)} notebooks to {folder}.")
+    print(f"Copied {len(copied)} notebook{'' if len(copied) == 1 else 's'} to {folder}.")
     if kept:
         print(f"Left as they were, being there already: {', '.join(kept)}.")
     print(f'Serve them with: explorer --notebooks "{folder}"')

@@ -42,6 +42,8 @@ class Server(Voila):
     async def run(self, sockets: list[socket.socket]) -> None:
         """Serve until told to stop, then end every kernel."""
         self.initialize([])
+        # Tornado's complaints quote the address, with its token and a patient's values.
+        logging.getLogger("tornado").setLevel(self.log_level)
         stopped = _stop_signal()
         # The path of a Unix socket is short, and the usual temporary folder of macOS too long.
         root = "/tmp" if os.name == "posix" else None

@@ -45,15 +45,32 @@ def files() -> dict[str, Path]:
 
 
 @cache
-def _compressed(path: Path) -> bytes:
-    return gzip.compress(path.read_bytes(), compresslevel=6)
+def _content(name: str) -> bytes:
+    content = files()[name].read_bytes()
+    return eager(content) if name == "plotly.min.js" else content
+
+
+def eager(plotly: bytes) -> bytes:
+    """plotly.js with its two outer arrow functions written as functions in brackets.
+
+    A browser compiles those as they download. The arrows it parses twice more, while the page waits.
+    """
+    opening = b'() => {\n"use strict";var Plotly=(()=>{'
+    head, found, body = plotly.rstrip().partition(opening)
+    if not (found and body.endswith(b"}));")):
+        return plotly
+    return head + b'(function(){\n"use strict";var Plotly=(function(){' + body.removesuffix(b";") + b");"
+
+
+@cache
+def _compressed(name: str) -> bytes:
+    return gzip.compress(_content(name), compresslevel=6)
 
 
 class AssetHandler(RequestHandler):
     @allow_unauthenticated
     async def get(self, name: str) -> None:
-        path = files().get(name)
-        if path is None:
+        if name not in files():
             raise HTTPError(404)
         self.set_header("Content-Type", mimetypes.guess_type(name)[0] or "application/octet-stream")
         self.set_header("Cache-Control", "public, max-age=31536000, immutable")
@@ -63,9 +80,9 @@ class AssetHandler(RequestHandler):
             self.request.host_name
         ):
             self.set_header("Content-Encoding", "gzip")
-            self.write(await asyncio.to_thread(_compressed, path))
+            self.write(await asyncio.to_thread(_compressed, name))
         else:
-            self.write(path.read_bytes())
+            self.write(_content(name))
 
     def compute_etag(self) -> None:
         """No tag is needed for a file that never changes."""

@@ -9,7 +9,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_core.utils import ensure_async
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from jupyter_server.utils import ApiPath
 from tornado.web import HTTPError
 
 from explorer.server.page import ONE_THREAD
@@ -45,16 +47,14 @@ class Kernels(AsyncMappingKernelManager):
             name for name in self.allowed_message_types if name != "shutdown_request"
         ]
         self._ready: deque[str] = deque()
+        self._pages: set[str] = set()
         self._starting_pages = 0
         self._refill: asyncio.Task[None] | None = None
 
-    @property
-    def open_pages(self) -> int:
-        return len(set(self.list_kernel_ids()) - set(self._ready)) + self._starting_pages
-
     async def start_kernel(self, **_: Any) -> str:  # type: ignore[override]
         """A kernel for a new page. Nothing of the request reaches it."""
-        if self.open_pages >= self.settings.max_pages:
+        self._pages.intersection_update(self.list_kernel_ids())
+        if len(self._pages) + self._starting_pages >= self.settings.max_pages:
             raise HTTPError(503)
         self.preheat(after=_REFILL_SECONDS)
         self._starting_pages += 1
@@ -62,6 +62,7 @@ class Kernels(AsyncMappingKernelManager):
             kernel_id = await self._take_ready() or await self._launch()
         finally:
             self._starting_pages -= 1
+        self._pages.add(kernel_id)
         self._touch(kernel_id)
         return kernel_id
 
@@ -77,7 +78,7 @@ class Kernels(AsyncMappingKernelManager):
     async def _take_ready(self) -> str | None:
         while self._ready:
             kernel_id = self._ready.popleft()
-            if kernel_id in self and await self.get_kernel(kernel_id).is_alive():
+            if kernel_id in self and await ensure_async(self.get_kernel(kernel_id).is_alive()):
                 return kernel_id
         return None
 
@@ -85,10 +86,10 @@ class Kernels(AsyncMappingKernelManager):
         # The user's own IPython start-up files do not run, and nothing that a kernel prints reaches the log.
         environment = ONE_THREAD | dict(os.environ) | {"IPYTHONDIR": self.connection_dir}
         output = None if self.settings.debug else subprocess.DEVNULL
-        return await super().start_kernel(path="", env=environment, stdout=output, stderr=output)
+        return await super().start_kernel(path=ApiPath(""), env=environment, stdout=output, stderr=output)
 
     def _touch(self, kernel_id: str) -> None:
-        self.get_kernel(kernel_id).last_activity = datetime.now(UTC)
+        self.get_kernel(kernel_id).last_activity = datetime.now(UTC)  # type: ignore[attr-defined]
 
     def notify_disconnect(self, kernel_id: str) -> None:
         """A page has the whole lingering time to reconnect, however long it had been idle."""
@@ -99,6 +100,10 @@ class Kernels(AsyncMappingKernelManager):
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         if kernel_id in self and kernel_id not in self._ready:
             await super().cull_kernel_if_idle(kernel_id)
+
+    async def shutdown_kernel(self, kernel_id: str, **_: Any) -> None:  # type: ignore[override]
+        """A page's kernel has nothing to save, so its place is freed at once."""
+        await super().shutdown_kernel(kernel_id, now=True)
 
     async def close(self) -> None:
         if self._refill:

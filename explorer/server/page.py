@@ -21,7 +21,8 @@ ONE_THREAD = dict.fromkeys(
 
 
 def configure_pages(config: Config) -> None:
-    # Voilà looks for templates on Jupyter's search path and nowhere else.
+    # Voilà looks for templates on Jupyter's search path and nowhere else. Ours is filed under nbconvert,
+    # because Voilà takes the first folder named voila on that path for its own.
     os.environ["JUPYTER_PATH"] = os.pathsep.join(
         filter(None, [str(_JUPYTER_DATA), os.getenv("JUPYTER_PATH")])
     )
@@ -33,6 +34,8 @@ def configure_pages(config: Config) -> None:
     voila.page_config_hook = _page_config
     voila.prelaunch_hook = _set_xsrf_cookie
     voila.http_keep_alive_timeout = 3
+    # Past this limit the server drops messages, and with them changes to the numbers.
+    config.ZMQChannelsWebsocketConnection.iopub_msg_rate_limit = 0
     # A kernel that restarted would be empty, behind a page that looks alive. It is reported dead instead.
     config.KernelRestarter.restart_limit = 0
     config.KernelRestarter.time_to_dead = 1.0

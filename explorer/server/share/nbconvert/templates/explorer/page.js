@@ -92,7 +92,7 @@
       const cells = document.getElementById("rendered_cells");
       const views = () => [...cells.querySelectorAll(".jp-OutputArea-output.lm-Panel")];
       const reveal = () => {
-        if (!views().every((view) => view.querySelector(".lm-Widget"))) return;
+        if (!views().every((view) => view.matches(".jupyter-widgets, :has(.lm-Widget)"))) return;
         observer.disconnect();
         document.body.dataset.ready = "";
       };

@@ -1,0 +1,79 @@
+import json
+import socket
+import sys
+from ipaddress import IPv4Address, IPv6Address
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from explorer.cli import main
+from explorer.server import assets
+from explorer.server.notebooks import SHIPPED, notebook_names
+from explorer.server.settings import is_loopback
+from tests.browser import launch
+from tests.server.scratch import write_notebooks
+from tests.server.visitor import Visitor
+
+
+def test_notebooks_are_copied_out_and_edits_are_kept(tmp_path, capsys):
+    folder = tmp_path / "my class" / "notebooks"
+    main(["notebooks", str(folder)])
+    assert notebook_names(folder) == notebook_names(SHIPPED)
+    (folder / "index.ipynb").write_text("my edits")
+    (folder / "sarcoma.ipynb").unlink()
+    main(["notebooks", str(folder)])
+    assert (folder / "index.ipynb").read_text() == "my edits"
+    assert (folder / "sarcoma.ipynb").read_bytes() == (SHIPPED / "sarcoma.ipynb").read_bytes()
+    assert "Copied 1 notebook to" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--port", "70000"], "between 0 and 65535"),
+        (["--max-pages", "0"], "--max-pages must be at least 1"),
+        (["--host", ""], "--host needs an address"),
+        (["--notebooks", "no such folder"], "holds no notebooks"),
+        (["notebooks", __file__], "Choose another folder"),
+    ],
+)
+def test_a_bad_option_is_explained(options, message):
+    with pytest.raises(SystemExit, match=message):
+        main(options)
+
+
+def test_a_port_in_use_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(AssertionError, match=f"Port {port} is in use"), launch.explorer("--port", port):
+            pass
+
+
+def test_the_users_own_kernels_and_settings_are_not_used(tmp_path):
+    write_notebooks(tmp_path)
+    (tmp_path / "kernels" / "python3").mkdir(parents=True)
+    other_python = {"argv": ["no-such-python"], "display_name": "Other", "language": "python"}
+    (tmp_path / "kernels" / "python3" / "kernel.json").write_text(json.dumps(other_python))
+    (tmp_path / "profile_default" / "startup").mkdir(parents=True)
+    for script in ("voila.py", "profile_default/startup/mine.py", "numpy.py"):
+        (tmp_path / script).write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    env = dict.fromkeys(["JUPYTER_PATH", "JUPYTER_CONFIG_DIR", "IPYTHONDIR"], str(tmp_path))
+    with launch.explorer("--notebooks", tmp_path, "--preheat", 0, env=env) as site, Visitor(site) as visitor:
+        assert visitor.widgets[visitor.find(tooltip="python")]["value"] == sys.executable
+    assert not (tmp_path / "ran").exists()
+
+
+@given(st.integers(0, 2**32 - 1) | st.integers(127 << 24, (128 << 24) - 1), st.integers(0, 2**64 - 1))
+def test_only_loopback_addresses_go_without_a_token(v4, v6):
+    assert is_loopback(str(IPv4Address(v4))) == (v4 >> 24 == 127)
+    assert is_loopback(str(IPv6Address(v6 << 64 | 1))) == (v6 == 0)
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "my-laptop", "localhost.invalid", "127.0.0.1.invalid"])
+def test_any_other_host_is_a_room(host):
+    assert not is_loopback(host)
+
+
+def test_a_plotly_bundle_of_another_shape_is_served_as_it_is():
+    assert assets.eager(b"var Plotly = 1;\n") == b"var Plotly = 1;\n"
