@@ -1,6 +1,8 @@
 """Counting patients by two classifications and by what became of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,3 +44,16 @@ def crosstab(
     fate = np.where(had_event, 0, 1 + censored)
     cell = np.ravel_multi_index((fate, rows.astype(np.intp), columns.astype(np.intp)), (3, *shape))
     return Crosstab(*np.bincount(cell, minlength=3 * shape[0] * shape[1]).reshape(3, *shape))
+
+
+def risk_classes(risk: NDArray[Any], cuts: Sequence[float]) -> NDArray[np.intp]:
+    """From 0. A risk equal to a cut-off, but for floating-point noise, is in the class above it."""
+    classes = np.zeros(len(risk), np.intp)
+    for cut in cuts:
+        classes += risk >= cut * (1 - 1e-12)
+    return classes
+
+
+def risk_labels(cuts: Sequence[float]) -> list[str]:
+    ends = [f"{100 * cut:.3g}" for cut in cuts]
+    return [f"under {ends[0]}%", *(f"{a} to {b}%" for a, b in pairwise(ends)), f"{ends[-1]}% or more"]

@@ -1,0 +1,1 @@
+"""The views of one patient under one or more models."""
