@@ -96,9 +96,9 @@ class Explorer(w.Box):
         self.horizon = make(
             w.SelectionSlider, description="Horizon", options=[(years(h), h) for h in case.horizons]
         )
-        self.focus = self._model_choice("Model", "focus")
-        show(self.focus, len(case.models) > 1)
-        self._general = box([self.focus, self._bind(self.horizon, "horizon")], "pe-tools")
+        focus = self._model_choice("Model", "focus")
+        show(focus, len(case.models) > 1)
+        self._general = box([focus, self._bind(self.horizon, "horizon")], "pe-tools")
         return self._general
 
     def _view_tools(self, model_tools: Sequence[w.Widget]) -> dict[str, w.Box]:

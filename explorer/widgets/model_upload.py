@@ -23,9 +23,9 @@ class ModelUpload(w.Box):
 
     def _chosen(self, change: Any) -> None:
         for file in change.new:
-            self.open(file["name"], bytes(file["content"]))
+            self.load(file["name"], bytes(file["content"]))
 
-    def open(self, name: str, data: bytes) -> None:
+    def load(self, name: str, data: bytes) -> None:
         def attempt() -> list[Any]:
             self._opened(model_from_bytes(data, name))
             return []
