@@ -15,14 +15,21 @@ _HOMES = {
     "anchor": "analysis.anchor",
     "fit_cox": "analysis.building.regression",
     "fit_fine_gray": "analysis.building.regression",
+    "edit_model": "analysis.building.editing",
+    "fit_grades": "analysis.building.grades",
+    "literature_score": "analysis.building.literature",
+    "model_figures": "analysis.building.editing",
+    "recalibrate": "analysis.building.recalibration",
     "InputError": "errors",
     "Model": "scoring.model",
+    "cohort_template": "cohorts.templates",
     "dashboard": "widgets.pages",
     "list_examples": "cohorts.examples",
     "list_models": "scoring.catalog",
     "load_example": "cohorts.examples",
     "load_model": "scoring.catalog",
     "read_cohort": "cohorts.reading",
+    "score_cohort": "cohorts.scored",
 }
 
 __all__ = list(_HOMES)

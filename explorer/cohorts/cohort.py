@@ -44,6 +44,8 @@ class Cohort:
     """Each recoding that the user asked for, such as FNCLCC grades, as a sentence for the report."""
     source: Table | None = None
     """The user's own table, with every row as it was given. An example has none."""
+    source_inputs: pd.DataFrame | None = None
+    """The inputs of every row of `source`, so that a patient with no usable outcome can still be scored."""
     recipe: tuple[str, ...] = ()
     """The call that made the cohort, then each `.where(...)`."""
 

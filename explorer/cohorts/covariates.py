@@ -25,7 +25,7 @@ class Spelling(NamedTuple):
     """One of a column's different values."""
 
     text: str
-    count: int
+    rows: int
     code: float | None
     """NaN if it means unknown, None if we cannot tell what it means."""
 
@@ -43,6 +43,8 @@ class Covariate:
     faulty: NDArray[np.bool_] | None = None
     """Rows whose cell is text in a column of numbers, or impossible."""
     mapping: str = ""
+    confirmed: bool = False
+    """Whether the user has vouched for the scale."""
 
     def values(self) -> Any:
         assert self.codes is not None
@@ -82,27 +84,41 @@ def is_level(value: Any, name: str, spec: Input) -> bool:
 def read_covariate(
     column: pd.Series, name: str, spec: Input, choices: Choices, reader: NumberReader
 ) -> Covariate:
-    result = Covariate(name, spec, str(column.name))
     told = choices.levels.get(name)
+    # Saying what a stray word means does not vouch for the column's numbers.
+    confirmed = told is not None and (not told or any(_is_value(value, name, spec) for value in told))
+    result = Covariate(name, spec, str(column.name), confirmed=confirmed)
     meanings = {cells.key(value): spec.encode(level, name) for value, level in (told or {}).items()}
     try:
         if has_levels(spec):
-            _read_levels(result, column, meanings, confirmed=told is not None)
+            _read_levels(result, column, meanings)
         else:
             _read_numbers(result, column, meanings, choices, reader)
     except Question as question:
         result.question, result.codes, result.faulty = question, None, None
-    if told:
-        pairs = ", ".join(f"{cells.text(value)} as {spec.show(level)}" for value, level in told.items())
-        result.mapping = f"{spec.label}: the user had “{result.column}” read with {pairs}."
-        if _is_four_tier(name, spec) and any(
-            cells.key(value) != cells.key(level) for value, level in told.items()
-        ):
-            result.mapping += " The model was built on four tiers; mapping FNCLCC or other grades onto them is an assumption."
+    result.mapping = "" if told is None else _mapping(result, told)
     return result
 
 
-def _is_four_tier(name: str, spec: Input) -> bool:
+def _is_value(value: Any, name: str, spec: Input) -> bool:
+    if is_graded(spec):
+        return bool(spec.allows(np.asarray(_meaning(value, name, spec), dtype=float)))
+    return cells.quantity(value) is not None
+
+
+def _mapping(result: Covariate, told: Mapping[Any, Any]) -> str:
+    spec = result.spec
+    if not told:
+        return f"{spec.label}: the user confirmed that “{result.column}” is to be read as it stands."
+    pairs = ", ".join(f"{cells.text(value)} as {spec.show(level)}" for value, level in told.items())
+    sentence = f"{spec.label}: the user had “{result.column}” read with {pairs}."
+    regraded = any(level and cells.key(value) != cells.key(level) for value, level in told.items())
+    if is_four_tier(result.name, spec) and regraded:
+        sentence += " The model was built on four tiers; mapping FNCLCC or other grades onto them is assumed."
+    return sentence
+
+
+def is_four_tier(name: str, spec: Input) -> bool:
     return name == "grade" and spec.limits == (1, 4)
 
 
@@ -125,7 +141,7 @@ def _meaning(value: Any, name: str, spec: Input) -> float | None:
     return None
 
 
-def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float], confirmed: bool) -> None:
+def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float]) -> None:
     name, spec, header = result.name, result.spec, headers.parse(result.column)
     distinct = Distinct.of(column)
     counts = distinct.counts()
@@ -143,6 +159,12 @@ def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float]
         meanings |= {code: _meaning(word, name, spec) for code, word in header.legend.items() if code in used}
     if spec.kind == "boolean" and "-" in used and "+" in used:
         meanings["-"] = 0
+    if spec.kind == "number":
+        # What is said of grade 3 holds for III and G3.
+        regraded = {
+            _meaning(key, name, spec): code for key, code in told.items() if is_level(key, name, spec)
+        }
+        meanings = {key: regraded.get(code, code) for key, code in meanings.items()}
     meanings |= {key: code for key, code in told.items() if key in used}
     totals = pd.Series(counts).groupby(keys).sum()
     result.spellings = [
@@ -167,7 +189,7 @@ def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float]
             f"{{{name!r}: {{{odd[0]!r}: ...}}}}, with None for unknown",
         )
     result.codes, result.faulty = np.where(faulty, np.nan, codes), faulty
-    if _is_four_tier(name, spec) and not confirmed:
+    if is_four_tier(name, spec) and not result.confirmed:
         _ask_scale(result.column, result.codes)
 
 
@@ -221,8 +243,7 @@ def _read_numbers(
     if recoded is not None:
         values = np.where(np.isinf(recoded), values, recoded)
     faulty = unreadable | (~np.isnan(values) & ~spec.allows(values))
-    confirmed = name in choices.levels
-    suspect = None if confirmed else quantities.suspect_code(numbers.values)
+    suspect = None if result.confirmed else quantities.suspect_code(numbers.values)
     odd = faulty | (numbers.values == suspect)
     if odd.any():
         listed = column[odd].astype(object).value_counts().head(20)
@@ -241,7 +262,7 @@ def _read_numbers(
             "levels",
             f"{{{name!r}: {{{suspect:g}: None}}}} if so, else {{{name!r}: {{}}}}",
         )
-    if not confirmed:
+    if not result.confirmed:
         _ask_if_classes(result, numbers.values)
 
 

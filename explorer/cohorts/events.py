@@ -65,6 +65,8 @@ def _meaning(value: Any, header: headers.Header) -> float | None:
         return math.nan
     if word in words.DEATHS | words.RECURRENCES | {"event"}:
         return 1
+    if word in ("competing", "competingevent"):
+        return 2
     if word in words.CENSORED:
         return 0
     # "Yes" under Alive, Survival or Disease free is the opposite of "yes" under Dead.

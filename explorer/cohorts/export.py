@@ -12,7 +12,8 @@ from explorer.errors import InputError
 
 _STARTS_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"\s*[+-]?[\d.,]*(?:[eE][+-]?\d+)?\s*")
-_SHEET_ROWS = 1_048_575
+MAX_XLSX_CELLS = 2_000_000
+"""A workbook is built in memory, cell by cell."""
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -36,6 +37,11 @@ def _defused(column: pd.Series) -> Any:
     return np.array([*map(_defuse, values), None], dtype=object)[codes]
 
 
+def check_xlsx_size(table: pd.DataFrame) -> None:
+    if len(table) * max(table.shape[1], 2) > MAX_XLSX_CELLS:
+        raise InputError(f"The table has more than {MAX_XLSX_CELLS:,} cells. Save it as CSV instead.")
+
+
 def to_xlsx(sheets: pd.DataFrame | Mapping[str, pd.DataFrame]) -> bytes:
     """A workbook of one table, or of several by sheet name. No cell is a formula or a link."""
     import xlsxwriter
@@ -51,8 +57,7 @@ def to_xlsx(sheets: pd.DataFrame | Mapping[str, pd.DataFrame]) -> bytes:
     with xlsxwriter.Workbook(buffer, options) as book:
         bold = book.add_format({"bold": True})
         for name, table in ({"Table": sheets} if isinstance(sheets, pd.DataFrame) else sheets).items():
-            if len(table) > _SHEET_ROWS:
-                raise InputError(f"A worksheet holds {_SHEET_ROWS:,} rows. Save this table as CSV.")
+            check_xlsx_size(table)
             _fill(book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", name)[:31]), table, bold)
     return buffer.getvalue()
 

@@ -26,8 +26,8 @@ class FollowUp:
     years: Floats | None = None
     """None while there is a question."""
     question: Question | None = None
-    faults: list[tuple[NDArray[np.bool_], str, str | None]] = field(default_factory=list)
-    """Rows that cannot be used, the reason, and the column whose cell is to be quoted."""
+    faults: list[tuple[NDArray[np.bool_], str]] = field(default_factory=list)
+    """Rows that cannot be used, and the reason."""
 
 
 def candidates(table: Table, taken: list[str]) -> list[tuple[str, ...]]:
@@ -71,13 +71,9 @@ def read_follow_up(
         result.question = question
         return result
     result.faults += [
-        (np.isnan(years), "follow-up is missing", None),
-        (
-            years < 0,
-            "follow-up is negative" if len(columns) == 1 else "the end date is before the start",
-            None,
-        ),
-        (years > _LONGEST_YEARS, f"follow-up is over {_LONGEST_YEARS} years", None),
+        (np.isnan(years), "follow-up is missing"),
+        (years < 0, "follow-up is negative" if len(columns) == 1 else "the end date is before the start"),
+        (years > _LONGEST_YEARS, f"follow-up is over {_LONGEST_YEARS} years"),
     ]
     result.years = years
     return result
@@ -91,9 +87,9 @@ def _from_times(result: FollowUp, table: Table, choices: Choices, reader: Number
         return column.dt.total_seconds().to_numpy() / 86_400 / DAYS_A_YEAR
     if cells.holds_dates(column):
         raise Question(
-            f"“{name}” holds dates. Which date does follow-up start from?",
+            f"“{name}” holds dates. Follow-up needs a start date and an end date.",
             "time",
-            f"('start date', {name!r})",
+            "('start date', 'end date')",
         )
     told = choices.time_unit and words.UNITS.get(str(choices.time_unit).casefold())
     if choices.time_unit is not None and told not in _A_YEAR:
@@ -113,7 +109,7 @@ def _from_times(result: FollowUp, table: Table, choices: Choices, reader: Number
             "time_unit",
             "'days', 'months' or 'years'",
         )
-    result.faults.append((unreadable, "follow-up is not a number", name))
+    result.faults.append((unreadable, "follow-up is not a number"))
     if code := quantities.suspect_code(values):
         result.faults.append((values == code, "follow-up looks like a code for unknown", name))
     return years
@@ -129,13 +125,13 @@ def _from_dates(result: FollowUp, table: Table, choices: Choices) -> Floats:
                 "time",
                 "a column of times, or ('start date', 'end date')",
             )
-    result.faults.append((start.unreadable, "the start is not a date", result.columns[0]))
+    result.faults.append((start.unreadable, "the start is not a date"))
     end = np.full(len(start.days), np.nan)
-    for name, column in zip(result.columns[1:], ends, strict=True):
-        result.faults.append((np.isnan(end) & column.unreadable, "the end is not a date", name))
+    for column in ends:
+        result.faults.append((np.isnan(end) & column.unreadable, "the end is not a date"))
         end = np.where(np.isnan(end), column.days, end)
     # An odd future date is a slip. Many mean that the dates were shifted to hide identities.
     future = end > dates.today() + 1
     if future.sum() <= 0.02 * len(end):
-        result.faults.append((future, "the end date is in the future", None))
+        result.faults.append((future, "the end date is in the future"))
     return (end - start.days) / DAYS_A_YEAR

@@ -194,6 +194,7 @@ def assemble(body: pd.DataFrame, layout: Layout, faults: Mapping[int, str], **or
         raise InputError(f"The table has column names but no patients{cause}. Add a row for each patient.")
     limits.check_shape(rows=int(in_use.sum()))
     body = body.set_axis(distinct_names(layout.names), axis=1)
+    skipped_cells = body.iloc[list(skipped)].set_axis([at + layout.first + 1 for at in skipped])
     body = body if in_use.all() else body[in_use].reset_index(drop=True)
     unused = [
         name for name, given in zip(body, layout.names, strict=True) if not given and blank(body[name]).all()
@@ -202,6 +203,7 @@ def assemble(body: pd.DataFrame, layout: Layout, faults: Mapping[int, str], **or
         cells=body.drop(columns=unused),
         rows=pd.Series(np.flatnonzero(in_use) + layout.first + 1),
         skipped=tuple((position + layout.first + 1, reason) for position, reason in skipped.items()),
+        skipped_cells=skipped_cells.drop(columns=unused),
         header_rows=(layout.header + 1, layout.first),
         **origin,
     )

@@ -97,6 +97,7 @@ class Reading:
             raise self.outcomes.questions[0]
         remarks = notes.describe(self.table, self.outcomes, self.covariates)
         data = pd.DataFrame(self._columns(remarks), index=self.table.cells.index, copy=False)
+        everyone = data[[name for name, each in self.covariates.items() if not each.question]]
         left_out, reasons = self._exclusions()
         if left_out.any():
             self._check_exclusions(left_out, reasons)
@@ -119,6 +120,7 @@ class Reading:
                 each.mapping for each in self.covariates.values() if each.mapping and not each.question
             ),
             source=self.table,
+            source_inputs=everyone,
             recipe=(self._call(),),
         )
 
@@ -151,23 +153,23 @@ class Reading:
         return any(is_level(value, name, spec) for value in set(cells.known_sample(self.table.cells[name])))
 
     def _exclusions(self) -> tuple[NDArray[np.bool_], NDArray[np.object_]]:
-        """Which rows are left out, and for each the first reason, with whether it was an event."""
+        """Which rows are left out, and for each the first reason, with whether it was an event.
+
+        Reasons go into reports, so they never quote a cell.
+        """
         time, events = self.outcomes.time, self.outcomes.events
         faults = list(time.faults) if time else []
         if events and events.codes is not None:
-            faults.append((np.isnan(events.codes), "the status is unknown", None))
+            faults.append((np.isnan(events.codes), "the status is unknown"))
         for each in self.covariates.values():
             if each.faulty is not None:
-                faults.append((each.faulty, f"“{each.column}” is not {each.spec.expected}", each.column))
+                faults.append((each.faulty, f"“{each.column}” is not {each.spec.expected}"))
         left_out = np.zeros(len(self.table.cells), bool)
-        for rows, _, _ in faults:
+        for rows, _ in faults:
             left_out |= rows
         reasons = np.full(left_out.sum(), "", dtype=object)
-        for rows, reason, column in reversed(faults):
-            if rows.any():
-                reasons[rows[left_out]] = (
-                    _quoting(reason, self.table.cells[column][rows]) if column else reason
-                )
+        for rows, reason in reversed(faults):
+            reasons[rows[left_out]] = reason
         if events and events.codes is not None:
             endings = np.array([f" ({outcome})" for outcome in OUTCOMES] + [""], dtype=object)
             reasons += endings[np.nan_to_num(events.codes[left_out], nan=3).astype(int)]
@@ -200,11 +202,6 @@ class Reading:
         if len(arguments) == 1:
             return f"explorer.read_cohort({arguments[0]})"
         return "explorer.read_cohort(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
-
-
-def _quoting(reason: str, column: pd.Series) -> NDArray[np.object_]:
-    distinct = cells.Distinct.of(column.astype(object))
-    return distinct.spread((f"{reason}: {cells.quoted([value])}" for value in distinct.values), object)
 
 
 def interpret(table: Table, choices: Choices) -> Reading:

@@ -17,6 +17,8 @@ class Table:
     delimiter: str | None = None
     skipped: tuple[tuple[int, str], ...] = ()
     """Rows below the header that hold no patient, each with the reason."""
+    skipped_cells: pd.DataFrame | None = None
+    """Those rows, indexed by their numbers in the file."""
     header_rows: tuple[int, int] = (1, 1)
     """The first and last row of the header."""
     is_file: bool = True

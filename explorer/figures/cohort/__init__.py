@@ -1,0 +1,1 @@
+"""The views with which a cohort is chosen, read and restricted."""

@@ -1,0 +1,71 @@
+// Sends a file to the kernel piece by piece, and reports changes to the form controls in the enclosing box.
+
+const PIECE = 2 ** 21;
+
+function render({ model, el }) {
+  el.innerHTML = `<div class="pe-upload"><button class="pe-button pe-primary">Upload a file…</button>
+    <input type="file" aria-label="Cohort file"><span role="status"></span>
+    <p class="pe-notice pe-error" role="alert" hidden></p></div>`;
+  const [button, input, status, refusal] = el.firstChild.children;
+  const rest = () => (status.textContent = model.get("hint"));
+  let file, id;
+
+  function start(chosen) {
+    if (!chosen) return;
+    const tooLarge = chosen.size > model.get("limit");
+    refusal.hidden = !tooLarge;
+    refusal.textContent = tooLarge ? model.get("too_large") : "";
+    if (tooLarge) return;
+    [file, id] = [chosen, Math.random().toString(36)];
+    send(0);
+  }
+
+  async function send(at) {
+    const [sending, { name, size }] = [id, file];
+    const last = at + PIECE >= size;
+    status.textContent = last ? "Reading the file…" : `Sending the file: ${Math.round((100 * at) / size)}%`;
+    try {
+      const piece = await file.slice(at, at + PIECE).arrayBuffer();
+      if (sending === id) model.send({ kind: "piece", id, name, at, last }, undefined, [piece]);
+    } catch {
+      refusal.textContent = "The browser cannot read the file. Close it in other programs, and try again.";
+      refusal.hidden = false;
+      rest();
+    }
+  }
+
+  const receive = (message) => message.id === id && (message.kind === "next" ? send(message.at) : rest());
+  model.on("msg:custom", receive);
+  button.onclick = () => input.click();
+  input.onchange = () => (start(input.files[0]), (input.value = ""));
+  rest();
+
+  const leaving = new AbortController();
+  const inBox = (type, handle) =>
+    document.addEventListener(
+      type,
+      (event) => {
+        const box = el.closest(".pe-cohort");
+        if (box?.contains(event.target)) handle(event, box);
+      },
+      { signal: leaving.signal, capture: true },
+    );
+  const report = (control, value) => model.send({ kind: "control", address: control.dataset.pick, value });
+  inBox("change", ({ target }) => {
+    if (target.dataset.pick) report(target, target.type === "checkbox" ? target.checked : target.value);
+  });
+  inBox("click", ({ target }) => target.matches("button[data-pick]") && report(target, ""));
+  inBox("dragover", (event, box) => (event.preventDefault(), box.classList.add("pe-dropping")));
+  inBox("dragleave", (_, box) => box.classList.remove("pe-dropping"));
+  inBox("drop", (event, box) => {
+    event.preventDefault();
+    box.classList.remove("pe-dropping");
+    start(event.dataTransfer.files[0]);
+  });
+  return () => {
+    leaving.abort();
+    model.off("msg:custom", receive);
+  };
+}
+
+export default { render };
