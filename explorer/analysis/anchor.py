@@ -13,10 +13,15 @@ from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.model import Model
+from explorer.scoring.patients import encode
 from explorer.scoring.schema import ModelFile
 from explorer.stats.cox import SEPARATED
 
 SUM = "log_hazard"
+_REVERSED = (
+    "The curve runs against the score: in the cohort that it was fitted on, "
+    "patients with a higher score did better. Do not read it as the model's prediction."
+)
 
 
 def anchor(
@@ -31,7 +36,8 @@ def anchor(
     """The same model, with a curve fitted to the patients whom it can score. Scores and groups stay.
 
     Follow-up is cut at `horizon`, if given. The fit is `on` the score where there is one. Groups in one
-    list of `pool` share a curve, and a group without events joins its neighbour. The curve is stored at `times`.
+    list of `pool` share a curve, and a group without events joins its neighbour. The curve is stored
+    at `times`.
     """
     model = load_model(model)
     spec = model.spec
@@ -44,22 +50,33 @@ def anchor(
     sample = scored_sample(model, cohort, on, horizon)
     if on == "score":
         fitted = fit_effects(sample, [Effect(on, [term("Score, per point", input=on)], [on])])
-        merged = []
+        notes = [_REVERSED] * bool(fitted.fit.coefficients[0] < 0)
     else:
-        fitted, merged = _fit_groups(sample, spec, pool)
+        fitted, notes = _fit_groups(sample, spec, pool)
     terms, curve = stored_fit(fitted, times, centred=on == "score")
-    return model_from_fields(with_curve(model, sample, terms, curve, [*merged, fitted.too_few_events]))
+    curve["note"] = " ".join([curve["note"], *notes])
+    return model_from_fields(with_curve(model, sample, terms, curve, [*notes, fitted.too_few_events]))
 
 
 def scored_sample(model: Model, cohort: Cohort, on: str, horizon: float | None) -> Sample:
-    """The patients who have a `score`, or a `group` with a curve, with that as their only code."""
+    """The patients who have a "score", a "group" or a "curve", with that (the curve's sum) as their code."""
     require_outcomes(cohort)
-    found = model.assess(cohort.data, 0)
-    values = np.where(found.withheld, np.nan, found.score if on == "score" else found.rank)
+    found = model.assess(cohort.data)
+    values = found.rank if on == "group" else found.score
+    if on == "curve":
+        # Where the curve is certain, any value can stand in for an unknown input.
+        codes = encode(cohort.data, model.spec.inputs)[0]
+        filled = {
+            name: np.nan_to_num(codes[name], nan=known.limits[0]) for name, known in model.spec.inputs.items()
+        }
+        values = np.where(
+            np.isnan(found.survival), np.nan, model.formula.values(filled)[model.formula.curve.sum]
+        )
+    values = np.where(found.withheld, np.nan, values)
     if np.isnan(values).all():
         raise InputError(f"{model.name} cannot score any patient of {cohort.name}. {found.notes[0]}")
     sample = everyone(cohort, model.spec.subjects, {on: values}, horizon)
-    sample = sample.without(np.isnan(sample.codes[on]), f"to whom the model gives no {on} or no curve")
+    sample = sample.without(np.isnan(sample.codes[on]), f"to whom the model gives no {on} to fit")
     if not sample.events:
         raise InputError(f"No curve can be fitted to the {sample.summary}. Choose a longer horizon.")
     return sample

@@ -54,6 +54,8 @@ class CoxFit:
     """The covariates less their means: a row each, patients in the order of `sets`."""
     index: Floats = field(repr=False)
     """Each patient's log hazard relative to one at the means, in that order."""
+    inverse: Floats = field(repr=False)
+    """The inverse information: like `covariance`, but with numbers where there is no estimate."""
 
     @property
     def problem(self) -> str:
@@ -91,6 +93,11 @@ class CoxFit:
         """Counts events, not patients."""
         return -2 * self.log_likelihood + math.log(self.events) * self.parameters if self.events else math.nan
 
+    @property
+    def risk(self) -> Floats:
+        """Each patient's hazard relative to one at the means, in the order of `sets`."""
+        return np.exp(self.index)
+
     def against(self, smaller: "CoxFit") -> ChiSquare:
         """The likelihood-ratio test of what this fit adds to one nested in it."""
         gain = max(self.log_likelihood - smaller.log_likelihood, 0)
@@ -103,7 +110,7 @@ class CoxFit:
         """
         sets = self.sets
         times = sets.times if times is None else np.atleast_1d(np.asarray(times, dtype=float))
-        steps, means = sets.shares(self.centred, np.exp(self.index))
+        steps, means = sets.shares(self.centred, self.risk)
         passed = np.searchsorted(sets.times, times * (1 + 1e-9), side="right")
         last = np.cumsum(sets.deaths)[np.maximum(passed - 1, 0)] - 1
         hazard = np.cumsum(steps)[last]
@@ -125,10 +132,10 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     """Like `cox`, for fitting several sets of covariates to the same outcomes."""
     rows = np.atleast_2d(np.asarray(x, dtype=float).T).take(sets.order, axis=1)
     width = len(rows)
-    coefficients, covariance = np.full(width, np.nan), np.full((width, width), np.nan)
+    coefficients, inverse = np.full(width, np.nan), np.zeros((width, width))
     if not len(sets.failed):
-        means, index = np.zeros(width), np.zeros(len(sets.time))
-        return CoxFit(coefficients, covariance, 0, 0, [NO_EVENTS] * width, 0, means, sets, rows, index)
+        means, index, problems = np.zeros(width), np.zeros(len(sets.time)), [NO_EVENTS] * width
+        return CoxFit(coefficients, inverse * np.nan, 0, 0, problems, 0, means, sets, rows, index, inverse)
     means, spans = rows.mean(axis=1), np.ptp(rows, axis=1)
     rows -= means[:, None]
     spans[spans <= 1e-12 * np.abs(means)] = np.inf
@@ -139,16 +146,17 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     kept = np.flatnonzero([not problem for problem in problems])
     start = _Point(null.beta[kept], null.log_likelihood, null.score[kept], null.information[kept][:, kept])
     scaled = scaled if len(kept) == width else scaled[kept]
-    best, inverse, diverged = _maximise(sets, scaled, start)
+    best, scaled_inverse, diverged = _maximise(sets, scaled, start)
 
     for column in kept[diverged]:
         problems[column] = SEPARATED
-    good = kept[~diverged]
-    coefficients[good] = best.beta[~diverged] / spans[good]
-    covariance[np.ix_(good, good)] = inverse[~diverged][:, ~diverged] / np.outer(spans[good], spans[good])
-    likelihoods = best.log_likelihood, null.log_likelihood
-    index = best.beta @ scaled
-    return CoxFit(coefficients, covariance, *likelihoods, problems, len(kept), means, sets, rows, index)
+    coefficients[kept] = np.where(diverged, np.nan, best.beta / spans[kept])
+    inverse[np.ix_(kept, kept)] = scaled_inverse / np.outer(spans[kept], spans[kept])
+    covariance = np.where(np.isnan(np.outer(coefficients, coefficients)), np.nan, inverse)
+    likelihoods, index = (best.log_likelihood, null.log_likelihood), best.beta @ scaled
+    return CoxFit(
+        coefficients, covariance, *likelihoods, problems, len(kept), means, sets, rows, index, inverse
+    )
 
 
 class _Point(NamedTuple):
@@ -205,4 +213,4 @@ def _maximise(sets: RiskSets, x: Floats, point: _Point) -> tuple[_Point, Floats,
         flat = better.log_likelihood - point.log_likelihood < noise
         point, inverse = better, np.linalg.inv(better.information)
         step = inverse @ point.score
-    return point, inverse, np.abs(step) > 1e-3
+    return point, np.asarray(inverse, dtype=float), np.abs(step) > 1e-3

@@ -39,17 +39,14 @@ class CompetingSets(RiskSets):
 
 def robust(fit: CoxFit) -> CoxFit:
     """The fit with the sandwich covariance, from each patient's score residuals."""
-    good = np.flatnonzero(np.isfinite(fit.coefficients))
-    if not len(good):
+    if np.isnan(fit.coefficients).all():
         return fit
-    sets, x, risk = fit.sets, fit.centred[good], np.exp(fit.index - fit.index.max())
+    sets, x, risk = fit.sets, fit.centred, np.exp(fit.index - fit.index.max())
     hazard, means = sets.shares(x, risk)
     residuals = risk * (sets.exposure(hazard * means) - x * sets.exposure(hazard))
     residuals[:, sets.failed] += x[:, sets.failed] - (sets.by_time(means) / sets.deaths)[:, sets.slot]
-    influence = fit.covariance[np.ix_(good, good)] @ residuals
-    covariance = fit.covariance.copy()
-    covariance[np.ix_(good, good)] = influence @ influence.T
-    return replace(fit, covariance=covariance)
+    influence = fit.inverse @ residuals
+    return replace(fit, covariance=np.where(np.isnan(fit.covariance), np.nan, influence @ influence.T))
 
 
 def fine_gray(time: ArrayLike, event: ArrayLike, x: ArrayLike) -> CoxFit:

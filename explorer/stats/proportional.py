@@ -14,7 +14,7 @@ def proportional_hazards(fit: CoxFit, blocks: Sequence[Sequence[int]]) -> list[C
     """For each block of columns, whether their coefficients drift with time."""
     if fit.problem:
         raise NotEstimable("The test needs an estimate for every term.")
-    sets, risk = fit.sets, np.exp(fit.index)
+    sets, risk = fit.sets, fit.risk
     x = fit.centred / np.ptp(fit.centred, axis=1, keepdims=True)
     survival = np.cumprod(1 - sets.deaths / (len(sets.time) - sets.starts))
     clock = -np.r_[1, survival[:-1]][sets.slot]

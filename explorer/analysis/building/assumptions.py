@@ -53,7 +53,7 @@ class Linearity:
 
 
 def linearity(fitted: Fitted, effect: Effect) -> Linearity:
-    """The reference is the lowest tenth with an event. Tied values stay together, so there may be fewer than ten."""
+    """The reference is the lowest tenth with an event. Ties stay together, so there may be fewer."""
     sample = fitted.sample
     if sample.inputs[effect.name].kind != "number":
         raise InputError(f"{effect.name} does not hold numbers, so it has no form to check.")

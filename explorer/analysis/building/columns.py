@@ -1,6 +1,7 @@
 """A cohort's columns as a model's inputs. Ranges are rounded outwards, so that they quote no patient."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,8 @@ def _infer(name: str, column: pd.Series) -> Input:
     if numbers.count() > max(5, len(values) / 2):
         odd = str(values[int(numbers.isna().argmax())])[:30]
         raise InputError(f"{name} mixes numbers with text such as {odd!r}. Correct or blank the text.")
-    return _category(name, label, sorted(map(str, values), key=lambda text: (text.strip().casefold(), text)))
+    texts = sorted(map(str, values), key=lambda text: (text.strip().casefold(), text))
+    return _category(name, label, texts)
 
 
 def _is_yes_or_no(value: object) -> bool:
@@ -73,7 +75,7 @@ def _is_yes_or_no(value: object) -> bool:
     return True
 
 
-def _category(name: str, label: str, values: list[object]) -> Input:
+def _category(name: str, label: str, values: Sequence[object]) -> Input:
     """Values that differ only in case or spacing are one level."""
     levels = list({"".join(str(value).casefold().split()): str(value).strip() for value in values}.values())
     if len(levels) > MOST_LEVELS:

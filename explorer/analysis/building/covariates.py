@@ -28,7 +28,7 @@ _KNOT_QUANTILES = (0.1, 0.5, 0.9)
 
 @dataclass(frozen=True)
 class Covariate:
-    """A column, and how it enters a model. Without a `form`, a number is linear and anything else a category."""
+    """A column, and its form in a model: by default linear for a number, else a category."""
 
     name: str
     form: str | None = None
@@ -198,7 +198,7 @@ def _centiles(x: Floats, shares: Sequence[float]) -> list[float]:
 
 
 def _knots(name: str, x: Floats) -> list[float]:
-    """Where many patients share the lowest value, as with no positive nodes, the rest place the upper knots."""
+    """Where many share the lowest value, as with no positive nodes, the rest place the upper knots."""
     knots = _centiles(x, _KNOT_QUANTILES)
     if len(set(knots)) < 3 and x.max() > knots[0]:
         knots = [knots[0], *_centiles(x[x > knots[0]], _KNOT_QUANTILES[1:])]

@@ -42,7 +42,7 @@ class Fitted:
         return [range(end - len(effect.terms), end) for effect, end in zip(self.effects, ends, strict=True)]
 
     def index(self, sample: Sample) -> Floats:
-        """The centred prognostic index of these or other patients. A term without an estimate adds nothing."""
+        """The centred prognostic index of any patients. A term without an estimate adds nothing."""
         return ((sample.design(self.terms) - self.fit.means) @ np.nan_to_num(self.fit.coefficients)).round(10)
 
     def dropping(self, effect: Effect) -> "Fitted":

@@ -6,8 +6,10 @@ resample to the original patients is the optimism.
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +20,8 @@ from explorer.errors import InputError
 from explorer.stats.bootstrap import Progress
 from explorer.stats.concordance import concordance
 from explorer.stats.cox import fit_sets
-from explorer.stats.estimates import NotEstimable
-from explorer.stats.followup import Floats, Integers
+from explorer.stats.estimates import attempt
+from explorer.stats.followup import Floats, FollowUp, Integers
 from explorer.stats.ranking import ranking
 
 Procedure = Callable[[Sample], Fitted]
@@ -30,6 +32,8 @@ MOST_RESAMPLES = 10_000
 class Optimism:
     apparent_c: float
     corrected_c: float
+    out_of_bag_c: float
+    """On the patients whom each resample missed. It errs low, where `corrected_c` can err high."""
     corrected_slope: float
     """Below 1, the model's predictions are too extreme. On its own patients the slope is always 1."""
     events_per_parameter: float
@@ -66,39 +70,52 @@ def optimism(
     if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
     final.require_estimates()
-    sample, losses, slopes = final.sample, [], []
-    chosen, partial = dict.fromkeys(candidates, 0), 0
+    sample, trials = final.sample, []
     for done, patients in enumerate(draw(len(sample), resamples, seed), start=1):
-        try:
-            fitted = procedure(sample.take(patients))
-            index = fitted.index(sample)
-            losses.append(_c(fitted.sample, index[patients]) - _c(sample, index))
-        except (InputError, NotEstimable):
-            pass  # counted in the note
-        else:
-            slopes.append(fit_sets(sample.sets, index).coefficients[0])
-            partial += bool(fitted.fit.problem)
-            for effect in fitted.effects:
-                chosen[effect.name] += 1
+        with suppress(InputError):  # counted in the note
+            trials.append(_trial(procedure, sample, patients))
         if progress:
             progress(done, resamples)
-    used, known_slopes = len(losses), [slope for slope in slopes if math.isfinite(slope)]
+
+    def mean(values: Iterable[float]) -> float:
+        known = [value for value in values if math.isfinite(value)]
+        return float(np.mean(known)) if known and len(trials) >= resamples / 2 else math.nan
+
     counts = {
-        "could not be analysed": resamples - used,
-        "had a term without an estimate, which was left out of them": partial,
-        "gave no slope": used - len(known_slopes),
+        "could not be analysed": resamples - len(trials),
+        "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
+        "gave no slope": sum(math.isnan(each.slope) for each in trials),
     }
-    apparent, enough = _c(sample, final.index(sample)), used >= resamples / 2
+    apparent = _c(sample.outcomes, final.index(sample))
     return Optimism(
         apparent_c=apparent,
-        corrected_c=apparent - float(np.mean(losses)) if enough else math.nan,
-        corrected_slope=float(np.mean(known_slopes)) if enough and known_slopes else math.nan,
+        corrected_c=apparent - mean(each.loss for each in trials),
+        out_of_bag_c=mean(each.out_of_bag for each in trials),
+        corrected_slope=mean(each.slope for each in trials),
         events_per_parameter=sample.events / sum(candidates.values()),
-        resamples=used,
-        chosen={name: count / max(used, 1) for name, count in chosen.items()},
+        resamples=len(trials),
+        chosen={name: mean(name in each.chosen for each in trials) for name in candidates},
         note=" ".join(f"{count} of {resamples} resamples {what}." for what, count in counts.items() if count),
     )
 
 
-def _c(sample: Sample, index: Floats) -> float:
-    return concordance(sample.outcomes, ranking(index)).harrell.value
+class _Trial(NamedTuple):
+    loss: float
+    out_of_bag: float
+    slope: float
+    chosen: list[str]
+    partial: bool
+
+
+def _trial(procedure: Procedure, sample: Sample, patients: Integers) -> _Trial:
+    fitted = procedure(sample.take(patients))
+    index = fitted.index(sample)
+    loss = _c(fitted.sample.outcomes, index[patients]) - _c(sample.outcomes, index)
+    missed = np.bincount(patients, minlength=len(sample)) == 0
+    out_of_bag = attempt(lambda: _c(sample.outcomes.take(missed), index[missed])).value
+    slope = fit_sets(sample.sets, index).coefficients[0]
+    return _Trial(loss, out_of_bag, slope, [each.name for each in fitted.effects], bool(fitted.fit.problem))
+
+
+def _c(outcomes: FollowUp, index: Floats) -> float:
+    return concordance(outcomes, ranking(index)).harrell.value

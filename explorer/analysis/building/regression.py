@@ -59,7 +59,7 @@ class FineGrayModel(Regression):
         return model_from_fields(
             fields
             | {
-                "endpoint": f"1 - cumulative incidence of the event ({fields['endpoint']} with competing events)",
+                "endpoint": "1 − cumulative incidence of the event",
                 "event_free": "have not had the event (some of them had a competing event first)",
                 "notes": [warning, *(note for note in fields["notes"] if not note.startswith("Competing"))],
                 "sums": {"score": terms},
@@ -115,7 +115,7 @@ class CoxModel(Regression):
         return assumptions.linearity(self.fitted, self._effect(name))
 
     def optimism(self, resamples: int = 200, seed: int = 0, progress: Progress | None = None) -> Optimism:
-        """Knots, caps, cut-points and selection are chosen afresh in each resample, unless they were given."""
+        """Each resample chooses its own knots, caps, cut-points and covariates, where the fit did."""
 
         def procedure(sample: Sample) -> Fitted:
             full = fit_effects(sample, [effect_of(covariate, sample) for covariate in self.covariates])

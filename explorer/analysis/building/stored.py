@@ -28,6 +28,7 @@ Fields = dict[str, Any]
 FEWEST_PATIENTS = 5
 """At risk where a curve ends, and with an event between the anchors within a year."""
 SIMULATED = "Fitted on simulated patients: it shows the method, and says nothing about real ones."
+_UNTESTED = "It has not been tested on other patients."
 _LONGEST = 200
 
 
@@ -104,7 +105,7 @@ def naming(name: str) -> Fields:
     """The name, and an id that no built-in model has."""
     if not isinstance(name, str) or not name.strip():
         raise InputError("Give the model a name.")
-    id = re.sub(r"\W+", "-", name.casefold()).strip("-")[:60] or "model"
+    id = re.sub(r"[^a-z0-9]+", "-", name.casefold()).strip("-")[:60] or "model"
     return {"name": name.strip(), "id": f"my-{id}" if id in model_ids() else id}
 
 
@@ -146,7 +147,7 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
         "time_zero": "the start of follow-up",
         "eligible": f"Patients like the {sample.summary}{limits}.",
         "citation": "Built with Prognosis Explorer; not published",
-        "summary": f"{summary} {SIMULATED if cohort.simulated_from else 'It has not been tested on other patients.'}",
+        "summary": f"{summary} {SIMULATED if cohort.simulated_from else _UNTESTED}",
         "notes": [*filter(None, [fitted.too_few_events]), *sample_notes(sample)],
         "inputs": inputs,
         "curve": curve,

@@ -1,0 +1,183 @@
+"""The third route: a score from published odds ratios, cut by ROC and anchored on a cohort."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from explorer.analysis.anchor import anchor, scored_sample
+from explorer.analysis.building.columns import input_for
+from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.fitted import Fitted, fit_effects
+from explorer.analysis.building.odds_ratios import Ratios, score_terms
+from explorer.analysis.building.optimism import Optimism, optimism
+from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_outcomes
+from explorer.analysis.building.stored import SIMULATED, Fields, naming, outcome_fields
+from explorer.cohorts.cohort import Cohort
+from explorer.errors import InputError
+from explorer.scoring.catalog import model_from_fields
+from explorer.scoring.diseases import load_disease
+from explorer.scoring.inputs import Input
+from explorer.scoring.model import Model
+from explorer.scoring.schema import FORMAT
+from explorer.stats.bootstrap import Progress
+from explorer.stats.estimates import Estimate, NotEstimable
+from explorer.stats.followup import Flags
+from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
+from explorer.stats.ranking import ranking
+from explorer.stats.roc import Roc, binary_auc, binary_roc
+
+COMBINATIONS = {"sum": "The sum of", "log": "The sum of the logarithms of"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LiteratureScore:
+    unanchored: Model
+    """The score alone."""
+    scored: Sample | None
+    cut: float | None
+    """A patient is high-risk from here."""
+    searched: bool
+
+    def table(self) -> pd.DataFrame:
+        """term, odds_ratio, points."""
+        terms = self.unanchored.spec.sums["score"]
+        rows = [(each.label, each.ratio.value if each.ratio else each.weight, each.weight) for each in terms]
+        return pd.DataFrame(rows, columns=["term", "odds_ratio", "points"])
+
+    @property
+    def sample(self) -> Sample:
+        if self.scored is None:
+            raise InputError("This needs patients. Give literature_score a cohort.")
+        return self.scored
+
+    @property
+    def _high(self) -> Flags:
+        scores = self.sample.codes["score"]
+        assert self.cut is not None
+        return scores >= self.cut
+
+    def roc(self) -> Roc:
+        """As in the paper: those seen to have the event against everyone else, however briefly followed."""
+        return _roc(self.sample)
+
+    def auc(self) -> Estimate:
+        return binary_auc(self.sample.outcomes.event, ranking(self.sample.codes["score"])).estimate()
+
+    def accuracy(self) -> tuple[float, float]:
+        """Sensitivity and specificity at the cut-off."""
+        high, event = self._high, self.sample.outcomes.event
+        return float(high[event].mean()), float(1 - high[~event].mean())
+
+    def curves(self) -> dict[str, StepCurve]:
+        groups = {"low": ~self._high, "high": self._high}
+        return {
+            name: kaplan_meier(self.sample.outcomes.take(who)) for name, who in groups.items() if who.any()
+        }
+
+    def optimism(self, resamples: int = 200, seed: int = 0, progress: Progress | None = None) -> Optimism:
+        """Of the two groups, with the cut-off chosen afresh in each resample. The score is not fitted."""
+
+        def procedure(sample: Sample) -> Fitted:
+            return _two_groups(sample, _best_cut(sample) if self.searched else self.cut)
+
+        return optimism(
+            procedure(self.sample), procedure, {"score": 1 + self.searched}, resamples, seed, progress
+        )
+
+    def to_model(self, name: str = "My score", times: Sequence[float] | None = None) -> Model:
+        """With a cohort, its curve is a Cox fit on the score."""
+        fields = self.unanchored.fields() | naming(name)
+        if self.cut is not None:
+            source = {"status": "user"}
+            if self.searched:
+                source = {"status": "derived", "note": f"Youden's cut-off on {self.sample.summary}."}
+            high = {"name": "high", "when": {"score": {"at_least": self.cut}}}
+            fields["groups"] = [high | source, {"name": "low"} | source]
+        if self.scored is None:
+            return model_from_fields(fields)
+        if self.scored.cohort.simulated_from:
+            fields["summary"] += f" {SIMULATED}"
+        fields["eligible"] += f" The curve is that of {self.scored.summary}."
+        return anchor(
+            model_from_fields(fields), self.scored.cohort, self.scored.outcomes.horizon, times=times
+        )
+
+
+def literature_score(
+    ratios: Ratios,
+    cohort: Cohort | None = None,
+    horizon: float | None = None,
+    *,
+    combine: str = "sum",
+    cut: float | None = None,
+    disease: str | None = None,
+) -> LiteratureScore:
+    """A score from odds ratios: `{"braf": 3.34, "sex": {"male": 1.53}, "size_cm": {"> 2": 2.69}}`.
+
+    A tuple of levels shares one ratio. `combine` is "sum" or "log". Without a `cut`, Youden's is taken
+    from the cohort. Without a cohort, the inputs are those of `disease` and the model has no curve.
+    """
+    if combine not in COMBINATIONS:
+        raise InputError(f'combine is "sum" or "log", not {combine!r}.')
+    if not isinstance(ratios, Mapping) or not 1 <= len(ratios) <= MOST_COVARIATES:
+        raise InputError(f"Give the odds ratios of 1 to {MOST_COVARIATES} findings.")
+    if cut is not None and not (isinstance(cut, Real) and math.isfinite(cut)):
+        raise InputError(f"The cut-off must be a number, not {cut!r}.")
+    if cohort is not None:
+        require_outcomes(cohort)
+        disease = cohort.disease
+    inputs = {name: input_for(cohort, name) if cohort else _shared_input(disease, name) for name in ratios}
+    fields: Fields = {
+        "format": FORMAT,
+        **naming("The score"),
+        **outcome_fields(disease, cohort.endpoint if cohort else None),
+        "disease": disease or "",
+        "time_zero": "the start of follow-up",
+        "eligible": "Patients like those in the studies that gave the odds ratios.",
+        "citation": "Built with Prognosis Explorer; not published",
+        "summary": f"{COMBINATIONS[combine]} odds ratios entered by the user, with 1 for a reference level.",
+        "score_digits": 4 if combine == "log" else 2,
+        "inputs": inputs,
+        "sums": {"score": score_terms(ratios, inputs, logarithms=combine == "log")},
+    }
+    model = model_from_fields(fields | ({"horizon": horizon} if horizon and not cohort else {}))
+    if cohort is None:
+        return LiteratureScore(model, None, cut, searched=False)
+    sample = scored_sample(model, cohort, "score", horizon)
+    _roc(sample)
+    return LiteratureScore(model, sample, _best_cut(sample) if cut is None else cut, searched=cut is None)
+
+
+def _shared_input(disease: str | None, name: str) -> Input:
+    if disease is None:
+        raise InputError("Give a cohort or a disease, so that the findings can be recognised.")
+    inputs = load_disease(disease).inputs
+    if name not in inputs:
+        raise InputError(f"{name} is not an input of {disease}. Choose from: {', '.join(inputs)}.")
+    return inputs[name]
+
+
+def _roc(sample: Sample) -> Roc:
+    try:
+        return binary_roc(sample.outcomes.event, ranking(sample.codes["score"]))
+    except NotEstimable as reason:
+        raise InputError(f"There is no ROC curve. {reason} Choose another horizon.") from None
+
+
+def _best_cut(sample: Sample) -> float:
+    best = _roc(sample).best
+    if best is None:
+        raise InputError(
+            "No cut-off beats chance: patients with the event do not score higher. "
+            "Check that each ratio is for the right finding, or give the cut-off yourself."
+        )
+    return float(np.round(best.threshold, 10))
+
+
+def _two_groups(sample: Sample, cut: float | None) -> Fitted:
+    high = term("High risk", when={"score": {"at_least": cut}})
+    return fit_effects(sample, [Effect("score", [high], ["high"])])

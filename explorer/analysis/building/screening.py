@@ -1,0 +1,88 @@
+"""Log-rank screening: each candidate becomes one risk factor that a patient has or lacks."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.analysis.building.covariates import Covariate, Effect, compared
+from explorer.analysis.building.sample import Sample
+from explorer.errors import InputError
+from explorer.scoring.conditions import Bounds, Condition, holds
+from explorer.scoring.inputs import Floats
+from explorer.stats.bootstrap import Progress
+from explorer.stats.cut_points import CutSearch, corrected_p, log_rank_scores, search_cuts
+from explorer.stats.estimates import NotEstimable
+from explorer.stats.logrank import log_rank
+
+SCREENING_P = 0.05
+
+
+class Screened(NamedTuple):
+    name: str
+    factor: Effect | None = None
+    """Its one term is the side that did worse."""
+    p: float = math.nan
+    """The log-rank test of that split, as if it had been fixed beforehand."""
+    corrected_p: float = math.nan
+    search: CutSearch | None = None
+    note: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.corrected_p < SCREENING_P
+
+
+def screen(
+    sample: Sample,
+    covariates: Sequence[Covariate],
+    permutations: int,
+    seed: int,
+    progress: Progress | None = None,
+) -> list[Screened]:
+    try:
+        scores = log_rank_scores(sample.outcomes)
+    except NotEstimable as reason:
+        raise InputError(f"Nothing can be screened on the {sample.summary}. {reason}") from None
+    rows = []
+    for covariate in covariates:
+        try:
+            rows.append(_screen_one(sample, scores, covariate))
+        except NotEstimable as reason:
+            rows.append(Screened(covariate.name, note=str(reason)))
+    searches = [row.search for row in rows if row.search]
+    corrected = iter(corrected_p(scores, searches, permutations, seed, progress).tolist())
+    return [row._replace(corrected_p=next(corrected)) if row.search else row for row in rows]
+
+
+def _screen_one(sample: Sample, scores: Floats, covariate: Covariate) -> Screened:
+    name, known, x = covariate.name, sample.inputs[covariate.name], sample.codes[covariate.name]
+    if x.min() == x.max():
+        raise NotEstimable("It is the same for every patient.")
+    search = None
+    sides: list[Condition]
+    if known.kind == "boolean":
+        sides = [{name: True}, {name: False}]
+    elif known.kind == "category":
+        sides = [{name: [known.levels[code].value for code in codes]} for codes in _split_levels(scores, x)]
+    else:
+        if not covariate.cuts and len(np.unique(x)) > 2:
+            search = search_cuts(scores, x)
+        cut = search.cut if search else covariate.cuts[0] if covariate.cuts else x.min()
+        sides = [{name: Bounds(above=cut)}, {name: Bounds(at_most=cut)}]
+    first = holds(sides[0], sample.codes, sample.inputs)
+    p = log_rank(sample.outcomes, first).p
+    worse, better = sides if scores[first].sum() >= 0 else sides[::-1]
+    factor = compared(name, [worse], better, sample)._replace(searched=search is not None)
+    # The test over all of a category's levels allows for choosing among its splits.
+    overall = log_rank(sample.outcomes, x).p if known.kind == "category" else p
+    return Screened(name, factor, p, overall, search)
+
+
+def _split_levels(scores: Floats, x: Floats) -> list[list[int]]:
+    """The levels in order of outcome, cut where they differ most."""
+    seen, level = np.unique(x.astype(int), return_inverse=True)
+    place = np.argsort(np.argsort(np.bincount(level, scores) / np.bincount(level)))
+    worse = place > search_cuts(scores, place[level].astype(float), smallest=0).cut
+    return [seen[worse].tolist(), seen[~worse].tolist()]

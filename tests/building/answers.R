@@ -1,0 +1,67 @@
+# Writes answers.json: seeded data sets and what R makes of them. Run from this folder: Rscript answers.R
+suppressMessages({library(survival); library(rms); library(jsonlite)})
+set.seed(1)
+
+simulate <- function(n, censoring, grain) {
+  d <- data.frame(age = round(rnorm(n, 60, 10)), size = round(rlnorm(n, 1, 0.6), 1) + 0.1,
+                  marker = rbinom(n, 1, 0.4), site = sample(c("a", "b", "c"), n, TRUE), noise = round(rnorm(n), 2))
+  rate <- with(d, 0.15 * exp(0.03 * (age - 60) + 0.5 * log(size) + 0.5 * marker + 0.4 * (site == "c")))
+  times <- cbind(rexp(n, censoring), rexp(n, rate), rexp(n, 0.08))
+  d$time <- round(apply(times, 1, min) / grain) * grain
+  d$event <- apply(times, 1, which.min) - 1
+  d
+}
+
+estimates <- function(fit) list(coefficient = I(unname(coef(fit))), se = I(unname(sqrt(diag(vcov(fit))))))
+
+backward <- function(d, kept) {
+  removed <- list()
+  fit <- function(terms) coxph(reformulate(c("1", terms), "Surv(time, event == 1)"), d)
+  while (length(kept)) {
+    full <- fit(kept)
+    p <- sapply(kept, function(term) {
+      less <- fit(setdiff(kept, term))
+      pchisq(2 * (full$loglik[2] - tail(less$loglik, 1)), length(coef(full)) - length(coef(less)), lower.tail = FALSE)
+    })
+    if (max(p) < 0.1) return(list(removed = I(names(removed)), removed_p = I(unlist(removed, use.names = FALSE)), kept = as.list(p)))
+    removed[[names(which.max(p))]] <- max(p)
+    kept <- setdiff(kept, names(which.max(p)))
+  }
+}
+
+answer <- function(d) {
+  terms <- c("age", "size", "marker", "site", "noise")
+  fit <- coxph(Surv(time, event == 1) ~ age + size + marker + site + noise, d)
+  curves <- summary(survfit(fit, d[1:3, ], conf.type = "log-log"), times = 1:2)
+  centred <- as.list(colMeans(model.matrix(fit)))
+  plain <- coxph(Surv(time, event == 1) ~ ., cbind(d[c("time", "event")], model.matrix(fit)))
+  steps <- survfit(plain, as.data.frame(centred), censor = FALSE)
+  forms <- coxph(Surv(time, event == 1) ~ rcs(age, c(48, 56, 63, 72)) + log(size) + pmin(noise, 0.5), d)
+  bands <- coxph(Surv(time, event == 1) ~ cut(size, c(-Inf, 2, 4, Inf)) + relevel(factor(site), "b"), d)
+  # finegray cannot start a row at time 0, and a shift changes no coefficient.
+  long <- finegray(Surv(time + 1, factor(event, 0:2)) ~ ., cbind(d, id = seq_len(nrow(d))), etype = "1")
+  gray <- coxph(Surv(fgstart, fgstop, fgstatus) ~ age + size + marker + site + noise, long, weights = fgwt, cluster = id)
+  shifted <- coxph(Surv(time, event == 1) ~ offset(0.4 * size), d)
+  list(data = d, cox = estimates(fit), aic = AIC(fit), forms = estimates(forms), bands = estimates(bands),
+       univariate = unlist(lapply(terms, function(term) unname(coef(coxph(reformulate(term, "Surv(time, event == 1)"), d))))),
+       survival = curves$surv, low = curves$lower, high = curves$upper,
+       baseline = list(time = steps$time, survival = steps$surv),
+       zph = as.list(as.data.frame(cox.zph(fit)$table)), backward = backward(d, terms),
+       fine_gray = estimates(gray), fine_gray_survival = summary(survfit(gray, d[1:3, ], se.fit = FALSE), times = 3)$surv,
+       offset_survival = summary(survfit(shifted, d[1, ]), times = 2)$surv)
+}
+
+sets <- list(smooth = simulate(150, 0.1, 0.0001), monthly = simulate(200, 0.2, 1 / 12), yearly = simulate(160, 0.1, 1),
+             censored = simulate(250, 1.2, 0.25), small = simulate(45, 0.05, 0.5))
+
+# rms draws each resample with sample(n, replace = TRUE), so the same seed replays them.
+d <- sets$monthly
+d <- d[order(d$time), ]
+set.seed(2)
+drawn <- t(replicate(10, sample(nrow(d), replace = TRUE)))
+set.seed(2)
+checked <- rms::validate(cph(Surv(time, event == 1) ~ age + size + marker + noise, d, x = TRUE, y = TRUE, eps = 1e-8), B = 10, eps = 1e-8)
+optimism <- list(drawn = drawn - 1, apparent_c = 0.5 + checked["Dxy", "index.orig"] / 2,
+                 corrected_c = 0.5 + checked["Dxy", "index.corrected"] / 2, corrected_slope = checked["Slope", "index.corrected"])
+
+write_json(list(sets = lapply(sets, answer), optimism = optimism), "answers.json", digits = I(12), auto_unbox = TRUE, dataframe = "columns")

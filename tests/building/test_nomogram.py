@@ -1,0 +1,88 @@
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer import Covariate
+from explorer.figures.charts import Chart
+from explorer.figures.html import percent
+from explorer.figures.nomogram import nomogram
+from explorer.scoring.catalog import model_ids
+from tests.building.cohorts import drawn
+
+ADDITIVE = [id for id in model_ids() if "score" in explorer.load_model(id).spec.sums]
+
+
+def usual(model, **changes):
+    return {name: known.default for name, known in model.spec.inputs.items()} | changes
+
+
+def chart(model, patient, horizon=None):
+    return next(block for block in nomogram(model, patient, horizon) if isinstance(block, Chart))
+
+
+@pytest.mark.parametrize("id", ADDITIVE)
+def test_the_marked_points_add_up_to_the_total_and_give_the_prediction(id):
+    model = explorer.load_model(id)
+    drawn = chart(model, usual(model))
+    points = [int(each) for each in re.findall(r"→ (\d+) points", drawn.text)]
+
+    assert drawn.data[-1]["x"][1 : 1 + len(points)].tolist() == pytest.approx(points, abs=0.5)
+    total = int(re.search(r"Total points: (\d+)", drawn.text)[1])
+    assert drawn.data[-1]["x"][1 : 1 + len(points)].sum() == pytest.approx(total, abs=0.5)
+    if id in ("sam", "pittsburgh", "rss1", "rss2", "rotterdam"):
+        assert f"years: {percent(model.predict(usual(model))['survival'][0])}" in drawn.text
+
+
+def test_sams_rulers_read_by_hand():
+    sam = explorer.load_model("sam")
+    drawn = chart(sam, usual(sam, size_cm=10, depth="deep"), 10)
+    low, high = sam.spec.inputs["size_cm"].span
+    assert f"deep → {100 * np.log(3.43) / (np.log(1.1) * (high - low)):.0f} points" in drawn.text
+    labels = drawn.data[2]
+    ticks = sorted(
+        (x, int(text[:-1]))
+        for x, text in zip(labels["x"], labels["text"], strict=True)
+        if re.fullmatch(r"\d+%", text)
+    )
+    read = np.interp(drawn.data[-1]["x"][-1], *zip(*ticks, strict=True))
+    assert read == pytest.approx(
+        100 * sam.predict(usual(sam, size_cm=10, depth="deep"))["survival"][0], abs=2
+    )
+
+
+def test_an_unknown_input_has_no_mark_and_no_total():
+    sam = explorer.load_model("sam")
+    drawn = chart(sam, usual(sam, necrosis=None))
+    assert "Necrosis: unknown." in drawn.text
+    assert "Total points." in drawn.text
+    assert np.isnan(drawn.data[-1]["x"][-2:]).all()
+
+
+def test_a_withheld_grade_and_an_unanchored_year_give_no_figure():
+    model = explorer.load_model("pittsburgh")
+    blocks = nomogram(model, usual(model, positive_margin=True), 5)
+    assert "set aside" in blocks[0]
+    assert np.isnan(blocks[1].data[-1]["x"]).all()
+    assert "survival" not in chart(model, usual(model), 1).text
+
+
+def test_a_curved_effect_and_a_value_past_the_slider_stay_on_the_ruler():
+    model = explorer.fit_cox(drawn(300), ["x", Covariate("z", "spline")]).to_model()
+    marks = chart(model, {"x": 9, "z": 0.3}).data[-1]["x"][1:]
+    assert marks[0] == pytest.approx(100)
+    assert ((marks >= 0) & (marks <= 100 + 1e-9)).all()
+
+
+def test_a_staging_system_gets_a_sentence():
+    model = explorer.load_model("ajcc8")
+    (sentence,) = nomogram(model, usual(model), 5)
+    assert "by rules" in sentence
+
+
+def test_it_imports_nothing_heavy():
+    code = "import sys, explorer.figures.nomogram; print({'pandas', 'scipy', 'plotly'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
