@@ -1,7 +1,7 @@
 """Seeded percentile intervals, in bounded time and memory."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,17 +41,41 @@ class Bootstrap:
             if progress:
                 progress(done, self.resamples)
 
-    def interval(self, estimate: Estimate, draws: Floats, test: bool = False) -> Estimate:
-        """`estimate` with the interval of `draws` (NaN where one failed), and with `test` the P for 0."""
-        if math.isnan(estimate.value) or not len(draws):
-            return estimate
+    @property
+    def _shrink(self) -> float:
+        return math.sqrt(self.size / len(self.outcomes))
+
+    def interval(
+        self, estimate: Estimate, draws: Floats, test: bool = False, slack: Sequence[float] = (0, 0)
+    ) -> Estimate:
+        """`estimate` with the interval of `draws` (NaN where one failed), and with `test` the P for 0.
+
+        `slack` moves the lower limit down and the upper limit up, and the P follows.
+        """
         usable = draws[np.isfinite(draws)]
-        if len(usable) < max((1 - _MOST_FAILURES) * len(draws), 2) or len(self.outcomes) < 2:
-            lost = f"{len(draws) - len(usable)} of {len(draws)} resamples could not be analysed"
-            return estimate.noting(f"No interval: {lost}.")
-        shrink = math.sqrt(self.size / len(self.outcomes))
-        usable = (estimate.value + shrink * (usable - estimate.value)).round(12)
-        low, high = np.quantile(usable, [0.025, 0.975]).tolist()
-        beyond = min(np.count_nonzero(usable <= 0), np.count_nonzero(usable >= 0))
+        if len(usable) < (1 - _MOST_FAILURES) * len(draws):
+            return estimate.noting(
+                f"No interval: it cannot be estimated in over {_MOST_FAILURES:.0%} of resamples."
+            )
+        usable = estimate.value + self._shrink * (usable - estimate.value)
+        lower, upper = (usable - slack[0]).round(12), (usable + slack[1]).round(12)
+        if lower.min() == upper.max():
+            return estimate.noting("No interval: every resample gives the same value.")
+        beyond = min(np.count_nonzero(lower <= 0), np.count_nonzero(upper >= 0))
         p = min(2 * max(int(beyond), 1) / len(usable), 1) if test else math.nan
-        return replace(estimate, low=low, high=high, p=p)
+        return replace(
+            estimate, low=float(np.quantile(lower, 0.025)), high=float(np.quantile(upper, 0.975)), p=p
+        )
+
+    def slack(self, distance: float, draws: Floats, noise: Floats) -> float:
+        """How far the lower limit of an estimated distance between two curves must be moved down.
+
+        Noise only adds to a distance, so its percentile interval never reaches a true 0. But the truth is
+        at least the estimate less the `noise`: how far each resample's curve lies from the estimated one.
+        """
+        usable = np.isfinite(draws)
+        if not usable.any():
+            return 0
+        percentile = distance + self._shrink * (np.quantile(draws[usable], 0.025) - distance)
+        noise = np.maximum(noise, np.abs(draws - distance))[usable]
+        return float(max(percentile - max(distance - self._shrink * np.quantile(noise, 0.95), 0), 0))

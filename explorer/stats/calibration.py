@@ -61,22 +61,26 @@ class SmoothCalibration:
     fit: CoxFit
     knots: list[float]
     risk: Floats
-    columns: Floats
 
     @cached_property
+    def observed(self) -> Floats:
+        """The curve at each patient's predicted risk."""
+        sets, relative = self.fit.sets, np.exp(self.fit.index - self.fit.index.max())
+        observed = np.empty(len(relative))
+        observed[sets.order] = -np.expm1(-sets.shares(self.fit.centred[:0], relative).hazard.sum() * relative)
+        return observed
+
+    @property
     def ici(self) -> float:
         """The integrated calibration index: the mean distance between observed and predicted risk."""
-        sets = self.fit.sets
-        relative = np.exp(self.fit.coefficients @ (self.columns - self.fit.means[:, None]))
-        hazard = sets.shares(self.fit.centred[:0], relative[sets.order])[0].sum()
-        return float(np.abs(np.expm1(-hazard * relative) + self.risk).mean())
+        return float(np.abs(self.observed - self.risk).mean())
 
     def curve(self, points: int = 100) -> dict[str, Floats]:
         """predicted, observed, low and high (pointwise), between the 1st and 99th centiles of risk."""
-        predicted = np.unique(np.linspace(*np.quantile(self.risk, [0.01, 0.99]), points))
-        if len(self.columns) < 2:
+        predicted = np.unique(np.linspace(np.quantile(self.risk, 0.01), np.quantile(self.risk, 0.99), points))
+        if not self.knots:
             predicted = np.unique(self.risk)
-        x = _columns(np.log(-np.log1p(-predicted)), self.knots)[: len(self.columns)].T
+        x = _columns(np.log(-np.log1p(-predicted)), self.knots)[: len(self.fit.means)].T
         base = self.fit.baseline(self.fit.sets.times[-1])
         log_hazard = np.log(base.hazard) + (x - self.fit.means) @ self.fit.coefficients
         apart = x - base.centres
@@ -95,11 +99,11 @@ def smooth_calibration(outcomes: FollowUp, sets: RiskSets, risk: Floats) -> Smoo
     if not knots[0] < knots[1] < knots[2]:
         distinct = np.unique(ordered)
         knots = _knots(distinct) if len(distinct) > 2 else []
-    columns = _columns(index, knots)[: 2 * int(ordered[0] < ordered[-1])]
+    columns = _columns(index, knots) if ordered[0] < ordered[-1] else np.empty((0, len(index)))
     fit = fit_sets(sets, columns.T)
     if fit.problem:
         raise NotEstimable("The events are too few, or too neatly split by risk, to fit a smooth curve.")
-    return SmoothCalibration(fit, knots, risk, columns)
+    return SmoothCalibration(fit, knots, risk)
 
 
 def _knots(ordered: Floats) -> list[float]:

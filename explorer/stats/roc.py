@@ -48,13 +48,13 @@ class Roc:
 def binary_roc(event: Flags, scores: Ranking) -> Roc:
     """Patients seen to have the event against everyone else, however briefly followed."""
     _require_two_classes(event)
-    return _roc(scores, event * 1.0, ~event * 1.0)
+    return _roc(scores, event.astype(float), (~event).astype(float))
 
 
 def binary_auc(event: Flags, scores: Ranking) -> Proportion:
     """The area under `binary_roc`, with the variance of DeLong et al. (1988). Ties count a half."""
     _require_two_classes(event)
-    area, influence = _area(scores, event * 1.0, ~event * 1.0)
+    area, influence = _area(scores, event.astype(float), (~event).astype(float))
     cases = int(np.count_nonzero(event))
     return Proportion(
         area, influence * np.where(event, sample_scale(cases), sample_scale(len(event) - cases))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.anchor import anchor
-from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.favourable import fill
+from explorer.analysis.validation.comparison import Comparison, recorded
+from explorer.analysis.validation.favourable import Filled, fill
 from explorer.analysis.validation.predictions import (
     Column,
     Prediction,
@@ -31,7 +31,8 @@ def compare(
 ) -> Comparison:
     models = [source for source in sources if isinstance(source, Model)]
     predictions: list[Prediction] = []
-    views, unscored, filled = [], [], {}
+    filled: dict[Filled, None] = {}
+    views, unscored = [], []
     for source in sources:
         view = cohort
         if isinstance(source, Column):
@@ -50,7 +51,7 @@ def compare(
         raise InputError(_no_one_left(unscored))
     if not included.all():
         predictions = [each.take(included) for each in predictions]
-    outcomes = follow_up(*(cohort.data[name].to_numpy()[included] for name in ("time", "event")), horizon)
+    outcomes = follow_up(*recorded(cohort, included), horizon)
     found = Comparison(cohort, included, outcomes, predictions, unscored, [*filled] if favourable else None)
     if anchored and horizon:
         predictions = [_anchored(found, *each) for each in zip(predictions, views, strict=True)]

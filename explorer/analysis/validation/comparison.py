@@ -21,11 +21,16 @@ from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
 from explorer.stats.cox import CoxFit, fit_sets
 from explorer.stats.estimates import NotEstimable, require_events
-from explorer.stats.followup import Flags, Floats, FollowUp
+from explorer.stats.followup import Flags, Floats, FollowUp, Integers
 from explorer.stats.ranking import Ranking, ranking
 from explorer.stats.risk_sets import RiskSets
 
 Result = TypeVar("Result")
+
+
+def recorded(cohort: Cohort, included: Flags) -> tuple[Floats, Integers]:
+    """Times and event codes as the cohort has them, before any censoring at a horizon."""
+    return cohort.data["time"].to_numpy(float)[included], cohort.data["event"].to_numpy(np.intp)[included]
 
 
 @dataclass(frozen=True, eq=False)

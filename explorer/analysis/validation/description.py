@@ -47,7 +47,9 @@ def flow(comparison: Comparison) -> pd.DataFrame:
 
 def usable_variables(comparison: Comparison) -> Iterator[Variable]:
     """The inputs, then every other column that holds numbers or a few levels."""
-    others = [name for name in comparison.cohort.data if name not in ("time", "event", *comparison.inputs)]
+    others = [
+        name for name in comparison.cohort.data.columns if name not in ("time", "event", *comparison.inputs)
+    ]
     for name in (*comparison.inputs, *others):
         with suppress(InputError):
             yield comparison.variable(name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.comparison import Comparison, recorded
 from explorer.analysis.validation.variables import Classes
 from explorer.stats.estimates import Estimate, NotEstimable
 from explorer.stats.followup import Floats, follow_up
@@ -65,7 +65,8 @@ def survival(comparison: Comparison, classes: Classes) -> GroupSurvival:
         return GroupSurvival(groups, outcomes.horizon, note=str(reason))
     limits = np.exp(np.minimum([fit.coefficients, fit.low, fit.high], 700)).T.tolist()
     ratios = (
-        Estimate(*own, float(p), note) for own, p, note in zip(limits, fit.p, fit.problems, strict=True)
+        Estimate(ratio, low, high, float(p), note)
+        for (ratio, low, high), p, note in zip(limits, fit.p, fit.problems, strict=True)
     )
     baseline = classes.labels[comparison.baseline_class(classes)]
     groups = [
@@ -138,9 +139,8 @@ class Incidence(NamedTuple):
 
 
 def incidence(comparison: Comparison, classes: Classes) -> list[Incidence]:
-    data, horizon = comparison.cohort.data, comparison.outcomes.horizon
-    time, event = (data[name].to_numpy()[comparison.included] for name in ("time", "event"))
-    competing, found = follow_up(time, event == 2, horizon).event, []
+    time, event = recorded(comparison.cohort, comparison.included)
+    competing, found = follow_up(time, event == 2, comparison.outcomes.horizon).event, []
     for name, members in classes.members():
         own = comparison.outcomes.take(members)
         found.append(

@@ -1,5 +1,6 @@
 """What each model, or each column of predictions, says of a cohort's patients."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -178,9 +179,7 @@ def _numbers(column: Column, cohort: Cohort) -> Floats:
         labelled = not pd.api.types.is_numeric_dtype(values.dtype.categories)
         if labelled and column.kind == "score":
             return np.where(values.isna(), np.nan, values.cat.codes)
-    try:
-        return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"{column.name} does not hold numbers. Recode it as numbers, with higher meaning worse."
-        ) from None
+    if values.dtype.kind not in "mM":
+        with suppress(TypeError, ValueError):
+            return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    raise InputError(f"{column.name} does not hold numbers. Recode it as numbers, with higher meaning worse.")

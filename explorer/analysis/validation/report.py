@@ -12,7 +12,7 @@ import pandas as pd
 
 from explorer.analysis.validation import curves, description, groups, measures, published, resampling
 from explorer.analysis.validation.assembly import compare
-from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.comparison import Comparison, recorded
 from explorer.analysis.validation.measures import NRI, Row
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.reclassification import Cuts, Reclassification, checked_cuts, default_cuts
@@ -123,8 +123,8 @@ class Report:
     @cached_property
     def median_follow_up(self) -> float:
         """In years, by reverse Kaplan-Meier, over all follow-up. NaN if it is not reached."""
-        data = self.cohort.data.loc[self._comparison.included, ["time", "event"]]
-        return median_follow_up(follow_up(data["time"], data["event"] != 0))
+        time, event = recorded(self.cohort, self._comparison.included)
+        return median_follow_up(follow_up(time, event != 0))
 
     # The measures
 
@@ -192,7 +192,7 @@ class Report:
         for label, members in self._comparison.variable(column).classes().members():
             part = Report(self._comparison.take(members), self.cuts, 0, self.seed)
             table = part.table(labelled=labelled)
-            about = {"subgroup": label, "patients": part.patients, "events": part.events}
+            about: dict[str, Any] = {"subgroup": label, "patients": part.patients, "events": part.events}
             tables.append(table.assign(**about)[[*about, *table.columns]])
         return pd.concat(tables, ignore_index=True)
 

@@ -15,13 +15,14 @@ from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import NRI, OF_RISK, Row
 from explorer.stats import improvement
 from explorer.stats.bootstrap import Bootstrap, Progress
+from explorer.stats.calibration import smooth_calibration
 from explorer.stats.estimates import Estimate, NotEstimable
 from explorer.stats.followup import Floats, FollowUp, Integers
 from explorer.stats.risk_sets import RiskSets
 
 
 class _Job(NamedTuple):
-    """Something to compute on each resample. NRI gives its parts too."""
+    """Something to compute on each resample. NRI gives its parts too, and ICI its noise."""
 
     measure: str
     model: str
@@ -59,9 +60,12 @@ def with_intervals(
     table = dict(table)
     for row, (first, *second) in wanted.items():
         draws = kept[first] - kept[second[0]] if second else kept[first]
-        part = NRI.index(row.measure) if row.measure in NRI else 0
-        found = bootstrap.interval(table[row], draws[:, part], test=row.against is not None)
-        if row.against is None and row.measure in ("oe", "ici") and found.low < 0:
+        part, slack = NRI.index(row.measure) if row.measure in NRI else 0, [0.0, 0.0]
+        for side, job in enumerate(wanted[row] if row.measure == "ici" else []):
+            ici = table[Row(job.model, None, "ici")].value
+            slack[side] = bootstrap.slack(ici, kept[job][:, 0], kept[job][:, 1])
+        found = bootstrap.interval(table[row], draws[:, part], row.against is not None, slack)
+        if row.against is None and row.measure in ("oe", "ici") and found.low < 1e-12:
             found = replace(found, low=0.0)
         table[row] = found
     return table
@@ -85,11 +89,14 @@ def _draw(
         sample = _Sample(bootstrap.outcomes, patients)
         for job, statistic in statistics.items():
             with suppress(NotEstimable):
-                draws[job][at] = statistic(sample)
+                values = np.atleast_1d(statistic(sample))
+                draws[job][at, : len(values)] = values
     return draws
 
 
 def _statistic(comparison: Comparison, job: _Job) -> Callable[[_Sample], Any]:
+    if job.measure == "ici":
+        return _ici_with_noise(comparison, job.model)
     if job.against is None:
         risk = comparison.risk(job.model)
         return lambda sample: OF_RISK[job.measure](sample.outcomes, sample.sets, risk[sample.patients])
@@ -98,3 +105,14 @@ def _statistic(comparison: Comparison, job: _Job) -> Callable[[_Sample], Any]:
         return lambda sample: improvement.idi(sample.outcomes, gain[sample.patients])
     move = measures.move(comparison, job.model, job.against, job.cuts)
     return lambda sample: improvement.nri(sample.outcomes, move[sample.patients])
+
+
+def _ici_with_noise(comparison: Comparison, name: str) -> Callable[[_Sample], tuple[float, float]]:
+    judged, risk = comparison.with_risks, comparison.risk(name)
+    observed = smooth_calibration(judged.outcomes, judged.sets, risk).observed
+
+    def statistic(sample: _Sample) -> tuple[float, float]:
+        curve = smooth_calibration(sample.outcomes, sample.sets, risk[sample.patients])
+        return curve.ici, float(np.abs(curve.observed - observed[sample.patients]).mean())
+
+    return statistic

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.comparison import Comparison, recorded
 from explorer.analysis.validation.measures import Row
 from explorer.analysis.validation.predictions import Prediction
 from explorer.cohorts.cohort import counted
@@ -92,8 +92,9 @@ def _ranks_better(model: Prediction, reference: Prediction, table: Table) -> str
         return f"{model.title} and {reference.title} cannot be compared. {difference.note}"
     ahead, behind = (model, reference) if difference.value > 0 else (reference, model)
     first, second = (table[Row(each.name, None, "harrell_c")].value for each in (ahead, behind))
-    if difference.value == 0:
-        return f"{model.title} and {reference.title} rank equally well (Harrell's c {first:.3f})."
+    if abs(difference.value) < 1e-9:
+        equal = f"{model.title} and {reference.title} rank equally well (Harrell's c {first:.3f})"
+        return f"{equal}: the data cannot tell them apart."
     return (
         f"{ahead.title} ranks {'patients' if difference.excludes_zero else 'these patients'} better than "
         f"{behind.title} (Harrell's c {first:.3f} against {second:.3f}){_verdict(difference, 1, 3)}"
@@ -167,7 +168,7 @@ def caveats(comparison: Comparison) -> list[Caveat]:
         found["endpoint"] = [
             f"The cohort does not state its endpoint. Calibration supposes that it is {' or '.join(ends)}."
         ]
-    if competing := int((cohort.data["event"].to_numpy()[comparison.included] == 2).sum()):
+    if competing := int((recorded(cohort, comparison.included)[1] == 2).sum()):
         found["competing"] = [
             f"Competing events ({competing:,}) count as censored, so observed risks are those if no one met "
             "one. The cumulative incidence is the share who really have the event."
