@@ -53,13 +53,12 @@ def kaplan_meier(
     colours = colours or group_colours(len(curves))
     end = max(curve.end for curve in curves.values()) or 1
     ticks, bands, lines = _ticks(end), [], []
+    keyed = bool(len(curves) > 1 or extra or legend)
     for (label, curve), colour in zip(curves.items(), colours, strict=True):
         time, value, low, high = steps(curve, coarse)
         bands.append(band(time, low, high, colour, step=True))
         hover = "%{y:.0%} at %{x:.1f} years"
-        lines.append(
-            line(time, value, label, colour, step=True, hovertemplate=hover, showlegend=len(curves) > 1)
-        )
+        lines.append(line(time, value, label, colour, step=True, hovertemplate=hover, showlegend=keyed))
         if not coarse and 0 < np.count_nonzero(curve.censored) <= _MOST_MARKS:
             lines.append(_censoring_marks(curve, colour))
     counts = {

@@ -15,6 +15,7 @@ from explorer.widgets.layout import page
 # A page's title, and the module and name of what makes it. Each is imported only when it is opened.
 _PAGES = {
     "index": ("Cancer prognostic models", "widgets.pages", "_index"),
+    "compare": ("Which model is better?", "widgets.compare.dashboard", "Compare"),
 }
 
 

@@ -1,0 +1,154 @@
+"""Whether the predicted risks are right: at the horizon, and over time in each risk group."""
+
+import numpy as np
+
+from explorer.analysis.validation.curves import Calibration
+from explorer.analysis.validation.groups import PredictedObserved
+from explorer.analysis.validation.measures import Row
+from explorer.analysis.validation.report import Report
+from explorer.cohorts.cohort import counted
+from explorer.figures import html
+from explorer.figures.blocks import Block
+from explorer.figures.charts import GREY, Chart, band, layout, line, percent_axis, points
+from explorer.figures.kaplan_meier import kaplan_meier
+from explorer.figures.validation import parts, survival
+from explorer.figures.validation.measures import digits
+from explorer.stats.estimates import Estimate
+from explorer.stats.logrank import ChiSquare
+
+
+def calibration(report: Report, coarse: bool = False) -> list[Block]:
+    return [
+        parts.topic("Predicted against observed risk", "calibration"),
+        parts.each_model(report, at_horizon),
+        parts.topic("Predicted against observed curves, by group", "predicted_observed"),
+        parts.each_model(report, over_time, coarse),
+    ]
+
+
+def calibration_plot(report: Report, name: str, found: Calibration | None = None) -> Chart:
+    found = found or report.calibration(name)
+    groups, colour, title = found.groups, parts.colours(report)[name], parts.title(report, name)
+    predicted, observed, low, high = (
+        groups[key].to_numpy(float) for key in ("predicted", "observed", "low", "high")
+    )
+    traces = [line([0, 1], [0, 1], "Perfect", GREY, "dot", hoverinfo="skip")]
+    if found.smooth is not None:
+        x, y, below, above = (
+            found.smooth[key].to_numpy() for key in ("predicted", "observed", "low", "high")
+        )
+        traces += [band(x, below, above, colour), line(x, y, "Smooth curve", colour, hoverinfo="skip")]
+    bars = {
+        "array": high - observed,
+        "arrayminus": observed - low,
+        "width": 0,
+        "thickness": 1.2,
+        "color": colour,
+    }
+    hover = "predicted %{x:.0%}, observed %{y:.0%}<extra></extra>"
+    traces.append(
+        points(predicted, observed, counted(len(groups), "group"), colour, error_y=bars, hovertemplate=hover)
+    )
+    reach = [0, min(1.02, 1.1 * np.nanmax(np.r_[predicted, observed, high, 0.05]))]
+    axes = percent_axis(f"Risk predicted by {title}", range=reach), percent_axis("Observed risk", range=reach)
+    axes[1]["title"]["text"] += f" {parts.by_horizon(report)}"
+    pairs = "; ".join(
+        f"{html.percent(a)} and {html.percent(b)}" for a, b in zip(predicted, observed, strict=True)
+    )
+    chart = Chart(
+        traces,
+        layout(*axes, 340),
+        f"{title}: predicted and observed risks are {pairs}.",
+        f"calibration {name}",
+    )
+    return parts.stamped(report, chart, "bottom right")
+
+
+def at_horizon(report: Report, name: str) -> list[Block]:
+    found, estimates = report.calibration(name), report.estimates()
+    rows = [
+        [parts.term(key), parts.estimate(estimates[Row(name, None, key)], digits(key))]
+        for key in ("oe", "slope", "ici")
+    ]
+    tests = {
+        "greenwood_nam_dagostino": found.greenwood_nam_dagostino,
+        "hosmer_lemeshow": found.hosmer_lemeshow,
+    }
+    rows += [[parts.term(key), _test(test)] for key, test in tests.items()]
+    groups = [
+        [at, f"{each['patients']:,}", f"{each['events']:,}", html.percent(each["predicted"]), _observed(each)]
+        for at, each in enumerate(found.groups.to_dict("records"), 1)
+    ]
+    header = ["Group", "Patients", "Events", "Predicted", "Observed"]
+    numbers = found.groups.assign(**{f"{key}_p": test.p if test else np.nan for key, test in tests.items()})
+    table = parts.table(report, f"calibration {name}", parts.title(report, name), header, groups, numbers)
+    return [
+        calibration_plot(report, name, found),
+        parts.facts(rows),
+        parts.asides(found.notes),
+        parts.folded("The groups as a table", table),
+    ]
+
+
+def _observed(group: dict) -> str:
+    return parts.share(Estimate(group["observed"], group["low"], group["high"]))
+
+
+def _test(test: ChiSquare | None) -> str:
+    if test is None:
+        return html.MISSING
+    return parts.tested(test.p) + parts.small(f"(χ² {html.number(test.statistic, 1)}, {test.df} df)")
+
+
+def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
+    found, title = report.predicted_observed(name), parts.title(report, name)
+    if not found.groups:
+        return [html.notice(f"{title} gives none of these patients a curve.")]
+    curves = {group.name: group.observed for group in found.groups}
+    colours = survival.colours(report, name, [*curves])
+    predicted = [
+        line(
+            found.times,
+            group.predicted.round(5),
+            f"{group.name}, predicted",
+            colour,
+            "dash",
+            showlegend=False,
+        )
+        for group, colour in zip(found.groups, colours, strict=True)
+    ]
+    key = line([None], [None], "predicted", GREY, "dash")
+    chart = kaplan_meier(
+        curves, survival.endpoint(report), colours, [*predicted, key], title, f"predicted {name}", coarse
+    )
+    rows = [
+        [
+            each["group"],
+            each["year"],
+            f"{each['at_risk']:,}",
+            html.percent(each["predicted"]),
+            html.percent(each["observed"]),
+            html.number(100 * each["difference"], 1, signed=True) + ("" if each["within"] else " ✗"),
+        ]
+        for each in found.checks.to_dict("records")
+    ]
+    header = ["Group", "Year", "At risk", "Predicted", "Observed", "Gap, points"]
+    table = parts.table(report, f"predicted and observed {name}", title, header, rows, found.checks)
+    return [
+        parts.stamped(report, chart),
+        _verdict(found),
+        parts.asides(found.notes),
+        parts.folded("Year by year", table),
+    ]
+
+
+def _verdict(found: PredictedObserved) -> str:
+    if found.within is None:
+        return "Follow-up is too short for the 10-point check."
+    checks = found.checks
+    worst = checks.loc[checks["difference"].abs().idxmax()].to_dict()
+    return (
+        f"{'✓' if found.within else '✗'} Within 10 percentage points in {checks['within'].sum()} of "
+        f"{counted(len(checks), 'yearly check')}. The widest gap is {100 * abs(worst['difference']):.1f} points, in "
+        f"group {worst['group']} at year {worst['year']}, with {worst['at_risk']:,} at risk."
+    )

@@ -1,0 +1,84 @@
+"""How well each model ranks patients: ROC curves in today's form and the papers', and the best cut-offs."""
+
+import math
+
+import pandas as pd
+
+from explorer.analysis.validation.measures import Row
+from explorer.analysis.validation.predictions import Prediction
+from explorer.analysis.validation.report import Report
+from explorer.figures import blocks, html
+from explorer.figures.blocks import Block
+from explorer.figures.charts import GREY, Chart, layout, line, percent_axis, points
+from explorer.figures.validation import parts
+from explorer.stats.roc import CutOff, Roc
+
+
+def discrimination(report: Report) -> list[Block]:
+    forms = {"Allowing for censoring": True} if report.horizon else {}
+    forms["The papers' form"] = False
+    columns: list[Block | list[Block]] = [
+        [html.heading(label, 3), *parts.attempt(roc_curves, report, censored)]
+        for label, censored in forms.items()
+    ]
+    terms = ["roc", *["auc"] * bool(report.horizon), "auc_binary", "youden"]
+    return [parts.topic("Telling who will have the event", *terms), blocks.Row(columns, "pe-grid")]
+
+
+def roc_curves(report: Report, censored: bool) -> list[Block]:
+    curves = {name: report.roc(name, censored) for name in report.predictions}
+    measure, estimates = "auc" if censored else "auc_binary", report.estimates()
+    rows, numbers = [], []
+    for name, curve in curves.items():
+        area, paired = (
+            estimates[Row(name, None, measure)],
+            estimates.get(Row(name, report.reference, measure)),
+        )
+        best, p = curve.best or CutOff(math.nan, math.nan, math.nan), paired.p if paired else math.nan
+        shares = f"sensitivity {html.percent(best.sensitivity)}, specificity {html.percent(best.specificity)}"
+        cut = (
+            _cut_off(report.predictions[name], best.threshold) + parts.small(shares)
+            if curve.best
+            else html.MISSING
+        )
+        rows.append([parts.swatch(report, name), parts.estimate(area, 3), html.p_value(p), cut])
+        numbers.append((name, area.value, area.low, area.high, p, *best))
+    frame = pd.DataFrame(
+        numbers, columns=["model", measure, "low", "high", "p", "cut_off", "sensitivity", "specificity"]
+    )
+    header = ["", "AUC", "P" if censored else "DeLong P", "Best cut-off"]
+    caption = f"Events {parts.by_horizon(report)} against " + (
+        "the event-free" if censored else "everyone else"
+    )
+    paired_note = f"P is for the paired difference from {parts.title(report, report.reference)}." * (
+        len(curves) > 1
+    )
+    return [
+        _chart(report, curves, censored),
+        parts.table(report, f"roc {measure}", caption, header, rows, frame),
+        parts.asides([paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]),
+    ]
+
+
+def _cut_off(prediction: Prediction, threshold: float) -> str:
+    if prediction.score is None:
+        return f"{prediction.classes.labels[math.floor(threshold) + 1]} or worse"
+    return f"above {threshold:.5g}".replace("-", "−")
+
+
+def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
+    traces = [line([0, 1], [0, 1], "Chance", GREY, "dot", hoverinfo="skip", showlegend=False)]
+    hover, colours = "sensitivity %{y:.0%}, false alarms %{x:.0%}", parts.colours(report)
+    for name, curve in curves.items():
+        drawn, title = curve.thinned(200), parts.title(report, name)
+        x, y = (1 - drawn.specificity).round(4), drawn.sensitivity.round(4)
+        traces.append(line(x, y, title, colours[name], hovertemplate=hover))
+        if best := curve.best:
+            place = [1 - best.specificity], [best.sensitivity]
+            traces.append(points(*place, title, colours[name], 11, hovertemplate=hover, showlegend=False))
+    form = "allowing for censoring" if censored else "papers' form"
+    frame = layout(
+        percent_axis(f"1 − specificity ({form})", range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370
+    )
+    chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
+    return parts.stamped(report, chart, "bottom right")

@@ -1,0 +1,197 @@
+"""What the views share: tables that can be saved, terms that explain themselves, and the cohort's labels."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from explorer.analysis.validation.glossary import GLOSSARY
+from explorer.analysis.validation.report import Report
+from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.examples import EXAMPLES
+from explorer.errors import InputError
+from explorer.figures import charts, html
+from explorer.figures.blocks import Block, Row
+from explorer.figures.charts import Chart
+from explorer.stats.estimates import Estimate
+
+_SAVE = Markup(
+    '<p class="pe-save-table"><button type="button" data-pick="save:csv:{0}" aria-label="Download {0} as CSV">'
+    'CSV</button><button type="button" data-pick="save:xlsx:{0}" aria-label="Download {0} for Excel">'
+    "Excel</button></p>"
+)
+_FACTS = """<dl class="pe-facts">{% for name, value in pairs %}
+<div><dt>{{ name }}</dt><dd>{{ value }}</dd></div>{% endfor %}</dl>"""
+_CORNERS: dict[str, dict[str, Any]] = {
+    "bottom left": {"x": 0.01, "y": 0.02},
+    "bottom right": {"x": 0.99, "y": 0.02},
+    "top left": {"x": 0.01, "y": 0.99},
+    "top right": {"x": 0.99, "y": 0.99},
+    "below": {"x": 0.5, "y": 0, "yanchor": "top"},
+}
+
+
+class Sheet(Markup):
+    """A table's HTML, which also gives its numbers unrounded for a download."""
+
+    name: str
+    frame: Callable[[], pd.DataFrame]
+
+
+def labels(report: Report) -> list[str]:
+    """What every table and chart must say, even out of its page."""
+    return ["simulated data"] * bool(report.cohort.simulated_from) + ["sensitivity analysis"] * (
+        report.filled is not None
+    )
+
+
+def file_name(report: Report, *words: str) -> str:
+    return re.sub(r"\W+", "-", " ".join([*words, *labels(report)])).strip("-").lower()
+
+
+def badges(report: Report) -> Markup:
+    badge = Markup(' <span class="pe-badge pe-simulated">{}</span>')
+    return Markup("").join(map(badge.format, labels(report)))
+
+
+def with_badges(report: Report, shown: Markup) -> Markup:
+    """A table with the cohort's labels at the end of its caption."""
+    return shown.replace("</caption>", badges(report) + Markup("</caption>"))
+
+
+def sheet(report: Report, name: str, shown: Markup, numbers: Callable[[], pd.DataFrame]) -> Sheet:
+    """`shown` with its download buttons. Each row of the download names the cohort and the horizon."""
+    name, said = file_name(report, name), labels(report)
+    cohort = report.cohort.name + (f" ({', '.join(said)})" if said else "")
+    made = Sheet(shown + _SAVE.format(name))
+    made.name = name
+    made.frame = lambda: numbers().assign(source=cohort, horizon_years=report.horizon)
+    return made
+
+
+def table(
+    report: Report,
+    name: str,
+    caption: str,
+    header: Sequence[object],
+    rows: Iterable[Sequence[object]],
+    numbers: pd.DataFrame,
+) -> Sheet:
+    return sheet(report, name, with_badges(report, html.table(header, rows, caption)), lambda: numbers)
+
+
+def sheets(blocks: Iterable[Block | list[Block]]) -> Iterator[Sheet]:
+    for block in blocks:
+        if isinstance(block, Sheet):
+            yield block
+        elif isinstance(block, Row | list):
+            yield from sheets(block.blocks if isinstance(block, Row) else block)
+
+
+def folded(summary: str, inside: Sheet) -> Sheet:
+    """A table that is shown on request."""
+    made = Sheet(html.details(summary, inside))
+    made.name, made.frame = inside.name, inside.frame
+    return made
+
+
+def stamped(report: Report, chart: Chart, corner: str = "bottom left") -> Chart:
+    """With the cohort's labels inside the picture, in a corner of the plot, and in its file name."""
+    said = ", ".join(labels(report)).capitalize()
+    stamp = {"text": said, "showarrow": False, "font": {"size": 12, "color": "#5f3f00"}, "bgcolor": "#fbebc6"}
+    place = {"xref": "x domain", "yref": "y domain"} | _CORNERS[corner]
+    notes = [*chart.layout.get("annotations", []), *[stamp | place] * bool(said)]
+    text = f"{said}. {chart.text}" if said else chart.text
+    return replace(
+        chart, layout=chart.layout | {"annotations": notes}, text=text, name=file_name(report, chart.name)
+    )
+
+
+def term(key: str, title: str = "") -> Markup:
+    """A measure's name, which opens to explain it."""
+    entry = GLOSSARY[key]
+    best = f" {entry.best.capitalize()} is better." if entry.best else ""
+    return Markup('<details class="pe-term"><summary>{}</summary><div>{}{}</div></details>').format(
+        title or entry.title, entry.explanation, best
+    )
+
+
+def topic(title: str, *keys: str) -> Markup:
+    """A heading, followed by the terms that it uses."""
+    terms = Markup("").join(map(term, keys))
+    return Markup('<div class="pe-topic"><h2>{}</h2>{}</div>').format(title, terms)
+
+
+def title(report: Report, name: str) -> str:
+    return report.predictions[name].title
+
+
+def cohort_title(cohort: Cohort) -> str:
+    return EXAMPLES[cohort.name].title if cohort.name in EXAMPLES and cohort.source is None else cohort.name
+
+
+def colours(report: Report) -> dict[str, str]:
+    return charts.colours(report.predictions)
+
+
+def swatch(report: Report, name: str) -> Markup:
+    return html.swatch(colours(report)[name], title(report, name))
+
+
+def estimate(found: Estimate, digits: int = 2) -> Markup:
+    """A value, with its interval in smaller type."""
+    if html.is_missing(found.value) or html.is_missing(found.low):
+        return Markup.escape(html.number(found.value, digits))
+    value, low, high = (html.number(each, digits) for each in (found.value, found.low, found.high))
+    return value + small(f"({low} to {high})")
+
+
+def share(found: Estimate) -> Markup:
+    """A probability as a percentage, with its interval."""
+    limits = (
+        "" if html.is_missing(found.low) else f"({html.percent(found.low)} to {html.percent(found.high)})"
+    )
+    return html.percent(found.value) + small(limits)
+
+
+def facts(pairs: Iterable[Sequence[object]]) -> Markup:
+    """Names, each with its value."""
+    return html.render(_FACTS, pairs=pairs)
+
+
+def small(text: str) -> Markup:
+    return Markup(' <span class="pe-interval">{}</span>').format(text) if text else Markup()
+
+
+def tested(p: float) -> str:
+    text = html.p_value(p)
+    return "" if html.is_missing(p) else f"P {text[0]} {text[1:]}" if text[0] == "<" else f"P = {text}"
+
+
+def by_horizon(report: Report) -> str:
+    return f"by {html.years(report.horizon)}" if report.horizon else "over all follow-up"
+
+
+def asides(notes: Iterable[str]) -> Markup:
+    text = " ".join(dict.fromkeys(filter(None, notes)))
+    return html.aside(text) if text else Markup()
+
+
+def attempt(view: Callable[..., list[Block]], *arguments: Any) -> list[Block]:
+    """A view, or the reason why the data cannot give it."""
+    try:
+        return view(*arguments)
+    except InputError as reason:
+        return [html.notice(str(reason))]
+
+
+def each_model(report: Report, view: Callable[..., list[Block]], *more: Any) -> Row:
+    """`view(report, name, *more)` for every model, side by side."""
+    columns: list[Block | list[Block]] = [
+        [html.heading(swatch(report, name), 3), *attempt(view, report, name, *more)]
+        for name in report.predictions
+    ]
+    return Row(columns, "pe-grid")

@@ -1,0 +1,123 @@
+"""Who the patients are: the flow of exclusions, the cohort table, case mix and correlations."""
+
+import pandas as pd
+from markupsafe import Markup
+
+from explorer.analysis.validation.report import Report
+from explorer.cohorts.cohort import counted
+from explorer.figures import html
+from explorer.figures.blocks import Block, Row
+from explorer.figures.validation import parts
+
+_FLOW = """<ol class="pe-flow">{% for step, reason, patients in steps %}
+<li class="{{ 'pe-leaves' if step in ('left out', 'no risk') }}"><b>{{ "{:,}".format(patients) }}</b>
+{{ "left out:" if step == "left out" }} {{ reason }}</li>{% endfor %}</ol>"""
+_SIGNIFICANT = 0.05
+_MOST_LISTED = 200
+
+
+def patients(report: Report, by: str | None = None) -> list[Block]:
+    """`by` is the model whose groups divide the cohort table: by default, the reference."""
+    return [
+        *parts.attempt(cohort_table, report, by),
+        Row([flow(report), case_mix(report)], "pe-grid"),
+        *parts.attempt(correlations, report),
+    ]
+
+
+def overview(report: Report) -> str:
+    median = report.median_follow_up
+    followed = "not reached" if html.is_missing(median) else f"{median:.1f} years"
+    return (
+        f"{counted(report.patients, 'patient')}, with {counted(report.events, 'event')} {parts.by_horizon(report)}. "
+        f"Median follow-up (reverse Kaplan-Meier): {followed}. Endpoint: {report.cohort.endpoint or 'not stated'}."
+    )
+
+
+def flow(report: Report) -> list[Block]:
+    steps = report.flow()
+    shown = html.render(_FLOW, steps=steps.itertuples(index=False))
+    return [
+        html.heading("From the source to the analysis" + parts.badges(report)),
+        parts.sheet(report, "flow", shown, lambda: steps),
+        overview(report),
+    ]
+
+
+def excluded(report: Report) -> list[Block]:
+    """Row by row, so it belongs on the user's screen and never in a report."""
+    rows = report.excluded()
+    if not len(rows):
+        return []
+    caption = "Rows left out" + f", the first {_MOST_LISTED} (the download has all)" * (
+        len(rows) > _MOST_LISTED
+    )
+    shown = rows.head(_MOST_LISTED).itertuples(index=False)
+    table = parts.table(report, "rows left out", caption, ["Row", "Reason"], shown, rows)
+    return [parts.folded(f"Each of the {counted(len(rows), 'row')} left out, and why", table)]
+
+
+def cohort_table(report: Report, by: str | None = None) -> list[Block]:
+    name = by or report.reference
+    numbers = report.describe(name)
+    if not len(numbers):
+        return []
+    rows, last = [], None
+    for variable, level, *cells, test, p in numbers.itertuples(index=False):
+        tested = html.p_value(p) + parts.small(test) if test else ""
+        rows.append(["" if variable == last else variable, level, *cells, tested])
+        last = variable
+    caption = f"The patients, by the groups of {parts.title(report, name)}"
+    return [
+        parts.table(
+            report, f"patients by {name}", caption, ["", "", *numbers.columns[2:-2], "P"], rows, numbers
+        )
+    ]
+
+
+def case_mix(report: Report) -> list[Block]:
+    numbers = report.case_mix()
+    heading = parts.topic("Against the development cohort", "case_mix")
+    if not len(numbers):
+        return [heading, html.aside("The files of these models do not describe their development cohorts.")]
+    rows = [
+        [
+            each["feature"] + parts.small(parts.title(report, each["model"])),
+            html.percent(each["development"]) + Markup(" ") + html.badge(each["status"]),
+            html.percent(each["cohort"]),
+        ]
+        for each in numbers.to_dict("records")
+    ]
+    return [
+        heading,
+        parts.table(report, "case mix", "Share of patients", ["", "Development", "Here"], rows, numbers),
+    ]
+
+
+def correlations(report: Report) -> list[Block]:
+    numbers = report.correlations()
+    if not len(numbers):
+        return []
+    names = pd.unique(numbers[["first", "second"]].to_numpy().ravel()).tolist()
+    pairs = {(each["first"], each["second"]): each for each in numbers.to_dict("records")}
+    rows = [
+        [f"{at}. {second}", *(_correlation(pairs.get((first, second))) for first in names[:-1])]
+        for at, second in enumerate(names, 1)
+    ]
+    header = ["", *map(str, range(1, len(names)))]
+    return [
+        parts.topic("Correlations between the variables", "correlation"),
+        Row(
+            [parts.table(report, "correlations", "Pearson's r", header, rows, numbers)], "pe-stack pe-matrix"
+        ),
+        html.aside(
+            f"* P below {_SIGNIFICANT} after Bonferroni's correction for {counted(int(numbers['p'].count()), 'pair')}."
+        ),
+    ]
+
+
+def _correlation(pair: dict | None) -> str:
+    if pair is None:
+        return ""
+    shown = html.number(pair["r"])
+    return Markup("<b>{}*</b>").format(shown) if pair["p_bonferroni"] < _SIGNIFICANT else shown

@@ -1,0 +1,58 @@
+"""The papers' own results, beside this cohort's."""
+
+from explorer.analysis.validation.measures import NRI
+from explorer.analysis.validation.report import Report
+from explorer.figures import html
+from explorer.figures.blocks import Block
+from explorer.figures.validation import parts
+from explorer.figures.validation.measures import digits
+from explorer.stats.estimates import Estimate
+
+
+def published(report: Report) -> list[Block]:
+    numbers = report.published()
+    if not len(numbers):
+        return [html.notice("We hold no published results for these models. Edited copies have none.")]
+    blocks: list[Block] = []
+    for series, own in numbers.groupby("series", sort=False):
+        own = own.sort_values("measure", kind="stable", key=lambda keys: keys.map(list(keys).index))
+        rows = [_row(report, each) for each in own.to_dict("records")]
+        header = ["Measure", "Model", "In the paper " + html.badge("published"), "Here"]
+        blocks.append(
+            parts.table(report, f"published {series}", f"{series}, beside this cohort", header, rows, own)
+        )
+    why = (
+        "These patients are simulated and nothing was tuned to the paper, so agreement proves nothing."
+        if report.cohort.simulated_from
+        else "Nothing here was tuned to the paper. Different patients give different results."
+    )
+    errors = [
+        f"{each.title}: {error}"
+        for each in report.predictions.values()
+        for error in (each.model.spec.known_errors if each.model else [])
+    ]
+    return [
+        *blocks,
+        parts.asides([why, *numbers["note"]]),
+        html.details("Known errors in the papers", html.bullets(errors)) if errors else "",
+    ]
+
+
+def _row(report: Report, each: dict) -> list[str]:
+    measure, model = each["measure"], parts.title(report, each["model"])
+    if isinstance(each["against"], str):
+        model += f" minus {parts.title(report, each['against'])}"
+    theirs = Estimate(*(each[f"published{part}"] for part in ("", "_low", "_high", "_p")))
+    ours = Estimate(*(each[part] for part in ("estimate", "low", "high", "p")))
+    form = parts.small("the papers' form" if measure in (*NRI, "idi") else "")
+    here = parts.estimate(ours, digits(measure)) + parts.small(parts.tested(ours.p))
+    return [parts.term(measure) + form, model, _as_printed(theirs), here]
+
+
+def _as_printed(found: Estimate) -> str:
+    """With the paper's own digits, and no more."""
+    value, low, high = (f"{number:g}".replace("-", "−") for number in (found.value, found.low, found.high))
+    p = "" if html.is_missing(found.p) else f"P = {found.p:g}"
+    if html.is_missing(found.value):
+        return p
+    return value + parts.small("" if html.is_missing(found.low) else f"({low} to {high})") + parts.small(p)

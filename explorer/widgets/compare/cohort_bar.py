@@ -1,0 +1,67 @@
+"""The line that names the cohort, offers the ready comparisons, and opens the cohort picker."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import ipywidgets as w
+
+from explorer.analysis.validation.offers import READY, Ready
+from explorer.cohorts import tcga
+from explorer.figures.validation.choosing import cohort_bar, tcga_offer
+from explorer.widgets.compare.study import Study
+from explorer.widgets.layout import box, show
+from explorer.widgets.panel import Panel
+
+if TYPE_CHECKING:
+    from explorer.widgets.cohort_picker import CohortPicker
+
+FIRST_EXAMPLE = READY[0].examples[0]
+_TCGA = "tcga_thyroid"
+
+
+class CohortBar(w.Box):
+    def __init__(self, study: Study) -> None:
+        self.study, self.panel, self.is_open = study, Panel(), False
+        self._drawer = box([], "pe-stack pe-drawer pe-hidden")
+        super().__init__([self.panel, self._drawer], _dom_classes=["pe-stack"])
+        self.panel.on_pick(self._picked)
+        study.observe(lambda _: self._display(), ["cohort", "models"])
+        self._display()
+
+    @cached_property
+    def picker(self) -> "CohortPicker":
+        """Made when first needed, so that the page opens without loading the readers of files."""
+        from explorer.widgets.cohort_picker import CohortPicker
+
+        picker = CohortPicker(FIRST_EXAMPLE)
+        picker.observe(lambda change: self.study.use(change.new), "cohort")
+        return picker
+
+    def reveal(self, is_open: bool) -> None:
+        self.is_open = is_open
+        if is_open:
+            self._drawer.children = [self.picker]
+        show(self._drawer, is_open)
+        self._display()
+
+    def start(self, ready: Ready) -> None:
+        """TCGA is used if it has been downloaded, and never fetched unasked."""
+        self.picker.example = next(id for id in ready.examples if id != _TCGA or tcga.is_cached())
+        self.study.models = ready.sources
+
+    def _picked(self, value: str) -> None:
+        match value.split(":"):
+            case ["cohort"]:
+                self.reveal(not self.is_open)
+            case ["ready", position]:
+                self.start(READY[int(position)])
+            case ["tcga"]:
+                self.reveal(True)
+                self.picker.example = _TCGA
+                self.picker.act("download")
+
+    def _display(self) -> None:
+        cohort = self.study.cohort
+        stands_in = cohort.name == "thyroid_simulated" and not self.is_open and not tcga.is_cached()
+        offer = tcga_offer(tcga.TOTAL_BYTES) if stands_in else ""
+        self.panel.show([cohort_bar(cohort, self.study.models, self.is_open), offer])

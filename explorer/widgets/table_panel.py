@@ -1,0 +1,32 @@
+"""A Panel for the views of a Report, whose tables can be downloaded."""
+
+from collections.abc import Iterable
+
+from explorer.cohorts import export
+from explorer.errors import InputError
+from explorer.figures.blocks import Block
+from explorer.figures.validation.parts import sheets
+from explorer.widgets.panel import Panel, failure
+
+
+class TablePanel(Panel):
+    def __init__(self, blocks: Iterable[Block] = ()) -> None:
+        super().__init__(blocks)
+        self.add_class("pe-saves-tables")
+        self.on_pick(self._picked)
+
+    def save(self, name: str, kind: str) -> None:
+        """Download the table of this name, as "csv" or "xlsx", if it is still shown."""
+        for sheet in sheets(self.blocks):
+            if sheet.name == name:
+                write = export.to_xlsx if kind == "xlsx" else export.to_csv
+                self.download(f"{name}.{kind}", write(sheet.frame()))
+                return
+
+    def _picked(self, value: str) -> None:
+        match value.split(":"):
+            case ["save", "csv" | "xlsx" as kind, name]:
+                try:
+                    self.save(name, kind)
+                except InputError as error:
+                    self.show([*self.blocks, failure(error)])
