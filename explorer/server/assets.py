@@ -5,8 +5,7 @@ import gzip
 import hashlib
 import mimetypes
 from functools import cache
-from importlib.metadata import version
-from importlib.util import find_spec
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from jupyter_server.auth.decorator import allow_unauthenticated
@@ -30,9 +29,9 @@ def address() -> str:
 @cache
 def files() -> dict[str, Path]:
     """Every file that is served, by its name below `address()`."""
-    plotly = find_spec("plotly")
-    assert plotly is not None
-    found = {"plotly.min.js": Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js"}
+    found = {
+        "plotly.min.js": Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+    }
     found["theme.css"] = Path(get_data_dir(), "themes", "@jupyterlab", "theme-light-extension", "index.css")
     folders = {"voila": Path(collect_static_paths(["voila"], "base", prune=True)[0])}
     installed = get_federated_extensions(get_voila_labextensions_path())

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,6 +19,8 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 PREFIX = "/user/someone-explorer-1a2b/"
 PATIENCE = 120
+# Chromium reaches nothing but loopback, whatever a page asks for.
+OFFLINE = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @dataclass
@@ -39,19 +41,17 @@ class Site:
     def log(self):
         return self.log_file.read_text(errors="replace")
 
-    def kernels(self):
+    def kernels(self, kernel_id=""):
         """The live kernel processes, oldest first."""
         found = []
         for child in self.process.children():
-            try:
-                if "-f" in child.cmdline():
+            with suppress(psutil.Error):
+                if f"kernel-{kernel_id}" in " ".join(child.cmdline()):
                     found.append(child)
-            except psutil.Error:
-                continue
         return sorted(found, key=lambda child: (child.create_time(), child.pid))
 
     def kernel(self, kernel_id):
-        return next(child for child in self.kernels() if kernel_id in " ".join(child.cmdline()))
+        return self.kernels(kernel_id)[0]
 
 
 def wait_until(condition, what, seconds=PATIENCE):
@@ -61,6 +61,24 @@ def wait_until(condition, what, seconds=PATIENCE):
             raise TimeoutError(f"Gave up waiting for {what}")
         time.sleep(0.05)
     return result
+
+
+def settle(*processes):
+    """Wait until these processes and their children have stopped working."""
+
+    def used():
+        total = 0
+        for process in [member for one in processes for member in [one, *one.children(recursive=True)]]:
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:2])
+        return total
+
+    def is_idle():
+        before = used()
+        time.sleep(0.4)
+        return abs(used() - before) < 0.035
+
+    wait_until(is_idle, "the processes to be idle")
 
 
 def free_port():
@@ -140,7 +158,7 @@ def find_chromium():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=OFFLINE)
         try:
             yield browser
         finally:

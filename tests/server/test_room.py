@@ -14,7 +14,7 @@ from explorer.server.page import MAX_MESSAGE_BYTES
 from tests.browser import launch
 from tests.browser.launch import wait_until
 from tests.server.scratch import write_notebooks
-from tests.server.visitor import Visitor, fetch, open_socket, page_config
+from tests.server.visitor import Visitor, end_kernel, fetch, open_socket, page_config
 
 # The settings of a room, on a loopback socket. The name is never looked up.
 ROOM = """
@@ -220,9 +220,8 @@ def test_past_the_cap_a_newcomer_is_asked_to_wait(local):
         replies = sorted(pool.map(lambda _: fetch(local, INDEX), range(5)), key=lambda reply: reply.status)
     assert [reply.status for reply in replies] == [200, 200, 503, 503, 503]
     assert "the room is full" in replies[-1].text
-    headers = {"Cookie": "_xsrf=00", "X-XSRFToken": "00"}
     for reply in replies[:2]:
-        fetch(local, f"voila/api/shutdown/{page_config(reply.text)['kernelId']}", "POST", headers=headers)
+        end_kernel(local, page_config(reply.text)["kernelId"])
     Visitor(local).leave()
 
 

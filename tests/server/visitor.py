@@ -35,6 +35,12 @@ def fetch(site, path, method="GET", token=True, headers=()):
         connection.close()
 
 
+def end_kernel(site, kernel_id):
+    """What a page does as it is closed."""
+    headers = {"Cookie": "_xsrf=00", "X-XSRFToken": "00"}
+    assert fetch(site, f"voila/api/shutdown/{kernel_id}", "POST", headers=headers).status == 204
+
+
 def page_config(html):
     return json.loads(re.search(r'id="jupyter-config-data"[^>]*>(.*?)</script>', html, re.DOTALL)[1])
 
@@ -70,9 +76,7 @@ class Visitor:
         self.socket.close()
 
     def leave(self):
-        """What a page does as it is closed."""
-        headers = {"Cookie": "_xsrf=00", "X-XSRFToken": "00"}
-        assert fetch(self.site, f"voila/api/shutdown/{self.kernel_id}", "POST", headers=headers).status == 204
+        end_kernel(self.site, self.kernel_id)
 
     def send(self, kind, content, channel="shell", metadata=None):
         header = {
