@@ -56,12 +56,18 @@ sets <- list(smooth = simulate(150, 0.1, 0.0001), monthly = simulate(200, 0.2, 1
 
 # rms draws each resample with sample(n, replace = TRUE), so the same seed replays them.
 d <- sets$monthly
-d <- d[order(d$time), ]
+d <- d[order(d$time, d$event != 1), ]
 set.seed(2)
 drawn <- t(replicate(10, sample(nrow(d), replace = TRUE)))
 set.seed(2)
-checked <- rms::validate(cph(Surv(time, event == 1) ~ age + size + marker + noise, d, x = TRUE, y = TRUE, eps = 1e-8), B = 10, eps = 1e-8)
-optimism <- list(drawn = drawn - 1, apparent_c = 0.5 + checked["Dxy", "index.orig"] / 2,
+checked <- rms::validate(cph(Surv(time, event == 1) ~ age + size + marker + noise, d, x = TRUE, y = TRUE, eps = 1e-8), B = 10)
+# rms stops its refits early, so the same steps are also taken to full precision.
+exact <- rowMeans(apply(drawn, 1, function(rows) {
+  d$index <- predict(coxph(Surv(time, event == 1) ~ age + size + marker + noise, d[rows, ]), d)
+  c_of <- function(part) concordance(Surv(time, event == 1) ~ index, part, reverse = TRUE)$concordance
+  c(c_of(d[rows, ]) - c_of(d), c_of(d[-rows, ]), coef(coxph(Surv(time, event == 1) ~ index, d)))
+}))
+optimism <- list(drawn = drawn - 1, exact = unname(exact), apparent_c = 0.5 + checked["Dxy", "index.orig"] / 2,
                  corrected_c = 0.5 + checked["Dxy", "index.corrected"] / 2, corrected_slope = checked["Slope", "index.corrected"])
 
 write_json(list(sets = lapply(sets, answer), optimism = optimism), "answers.json", digits = I(12), auto_unbox = TRUE, dataframe = "columns")

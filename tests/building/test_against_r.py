@@ -91,8 +91,9 @@ def test_recalibrating_the_baseline_is_a_fit_with_an_offset(r):
 
 def test_optimism_on_the_resamples_that_rms_drew(monkeypatch):
     theirs = ANSWERS["optimism"]
-    monkeypatch.setattr(optimism, "draw", lambda *_: np.sort(theirs["drawn"]))
+    monkeypatch.setattr(optimism, "draw", lambda *_: [np.sort(theirs["drawn"])])
     fit = explorer.fit_cox(cohort(**ANSWERS["sets"]["monthly"]["data"]), ["age", "size", "marker", "noise"])
     ours = fit.optimism(resamples=10)
     for name in ("apparent_c", "corrected_c", "corrected_slope"):
-        assert getattr(ours, name) == pytest.approx(theirs[name], abs=1e-5)
+        assert getattr(ours, name) == pytest.approx(theirs[name], abs=5e-4)
+    close([ours.apparent_c - ours.corrected_c, ours.out_of_bag_c, ours.corrected_slope], theirs["exact"])

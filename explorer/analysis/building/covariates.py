@@ -55,6 +55,12 @@ class Covariate:
                     raise InputError(f"{self.name}: give {wanted} for {setting}.")
                 object.__setattr__(self, setting, numbers[0] if setting == "cap" else numbers)
 
+    @property
+    def adapts(self) -> bool:
+        """Whether the patients decide its cap, knots or cut-point."""
+        settings = {"capped": self.cap, "spline": self.knots, "threshold": self.cuts}
+        return self.form in settings and settings[self.form] is None
+
 
 def _numbers(given: Any) -> tuple[float, ...]:
     try:

@@ -5,7 +5,7 @@ resample to the original patients is the optimism.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -17,15 +17,16 @@ import pandas as pd
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
+from explorer.stats.batches import cox_rows, harrell_rows, turns
 from explorer.stats.bootstrap import Progress
 from explorer.stats.concordance import concordance
 from explorer.stats.cox import fit_sets
-from explorer.stats.estimates import attempt
-from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.followup import Floats, Integers
 from explorer.stats.ranking import ranking
 
 Procedure = Callable[[Sample], Fitted]
 MOST_RESAMPLES = 10_000
+_BATCH_PATIENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,11 @@ class Optimism:
         )
 
 
-def draw(count: int, resamples: int, seed: int) -> Iterable[Integers]:
-    """Sorted, so that a resample stays in order of time."""
-    random = np.random.default_rng(seed)
-    return (np.sort(random.integers(count, size=count)) for _ in range(resamples))
+def draw(count: int, resamples: int, seed: int) -> Iterator[Integers]:
+    """Batches of resamples, a row each. Rows are sorted, so that the patients stay in order of time."""
+    random, batch = np.random.default_rng(seed), max(_BATCH_PATIENTS // count, 1)
+    for done in range(0, resamples, batch):
+        yield np.sort(random.integers(count, size=(min(batch, resamples - done), count)))
 
 
 def optimism(
@@ -65,17 +67,27 @@ def optimism(
     resamples: int,
     seed: int,
     progress: Progress | None,
+    fixed: bool = False,
 ) -> Optimism:
-    """`candidates` counts the parameters of each covariate that `procedure` can choose from."""
+    """`candidates` counts the parameters of each covariate that `procedure` can choose from.
+
+    `fixed` says that it chooses nothing, and only refits the terms of `final`.
+    """
     if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
     final.require_estimates()
-    sample, trials = final.sample, []
-    for done, patients in enumerate(draw(len(sample), resamples, seed), start=1):
-        with suppress(InputError):  # counted in the note
-            trials.append(_trial(procedure, sample, patients))
-        if progress:
-            progress(done, resamples)
+    sample, trials, done = final.sample, [], 0
+    apparent = concordance(sample.outcomes, ranking(final.index(sample))).harrell.value
+    for batch in draw(len(sample), resamples, seed):
+        refits = []
+        quick = _refit_together(final, batch) if fixed else [None] * len(batch)
+        for patients, refit in zip(batch, quick, strict=True):
+            with suppress(InputError):  # counted in the note
+                refits.append(refit or _refit(procedure, sample, patients))
+            done += 1
+            if progress:
+                progress(done, resamples)
+        trials += [trial for trial in _judge(sample, refits) if math.isfinite(trial.loss)]
 
     def mean(values: Iterable[float]) -> float:
         known = [value for value in values if math.isfinite(value)]
@@ -86,7 +98,6 @@ def optimism(
         "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
         "gave no slope": sum(math.isnan(each.slope) for each in trials),
     }
-    apparent = _c(sample.outcomes, final.index(sample))
     return Optimism(
         apparent_c=apparent,
         corrected_c=apparent - mean(each.loss for each in trials),
@@ -99,6 +110,14 @@ def optimism(
     )
 
 
+class _Refit(NamedTuple):
+    patients: Integers
+    scores: Floats
+    """The prognostic index of the original patients."""
+    chosen: list[str]
+    partial: bool
+
+
 class _Trial(NamedTuple):
     loss: float
     out_of_bag: float
@@ -107,15 +126,30 @@ class _Trial(NamedTuple):
     partial: bool
 
 
-def _trial(procedure: Procedure, sample: Sample, patients: Integers) -> _Trial:
+def _refit(procedure: Procedure, sample: Sample, patients: Integers) -> _Refit:
     fitted = procedure(sample.take(patients))
-    index = fitted.index(sample)
-    loss = _c(fitted.sample.outcomes, index[patients]) - _c(sample.outcomes, index)
-    missed = np.bincount(patients, minlength=len(sample)) == 0
-    out_of_bag = attempt(lambda: _c(sample.outcomes.take(missed), index[missed])).value
-    slope = fit_sets(sample.sets, index).coefficients[0]
-    return _Trial(loss, out_of_bag, slope, [each.name for each in fitted.effects], bool(fitted.fit.problem))
+    names = [effect.name for effect in fitted.effects]
+    return _Refit(patients, fitted.index(sample), names, bool(fitted.fit.problem))
 
 
-def _c(outcomes: FollowUp, index: Floats) -> float:
-    return concordance(outcomes, ranking(index)).harrell.value
+def _refit_together(final: Fitted, batch: Integers) -> list[_Refit | None]:
+    """None for a resample that needs a fit of its own."""
+    x, names = final.fit.centred, [effect.name for effect in final.effects]
+    found = cox_rows(turns(final.sample.outcomes)[batch], x.take(batch, axis=1), final.fit.coefficients)
+    return [
+        None if math.isnan(index[0]) else _Refit(patients, index, names, False)
+        for patients, index in zip(batch, (found @ x).round(10), strict=True)
+    ]
+
+
+def _judge(sample: Sample, refits: list[_Refit]) -> Iterator[_Trial]:
+    if not refits:
+        return
+    turn, indexes = turns(sample.outcomes), np.array([each.scores for each in refits])
+    drawn = np.array([np.bincount(each.patients, minlength=len(sample)) for each in refits], dtype=float)
+    own, everyone, missed = harrell_rows(turn, indexes, np.array([drawn, np.ones_like(drawn), drawn == 0]))
+    slopes = cox_rows(np.tile(turn, (len(refits), 1)), indexes[None], np.ones(1))[:, 0]
+    for refit, loss, out_of_bag, slope in zip(refits, own - everyone, missed, slopes, strict=True):
+        if math.isnan(slope):
+            slope = fit_sets(sample.sets, refit.scores).coefficients[0]
+        yield _Trial(loss, out_of_bag, slope, refit.chosen, refit.partial)

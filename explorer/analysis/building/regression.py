@@ -118,11 +118,15 @@ class CoxModel(Regression):
         """Each resample chooses its own knots, caps, cut-points and covariates, where the fit did."""
 
         def procedure(sample: Sample) -> Fitted:
-            full = fit_effects(sample, [effect_of(covariate, sample) for covariate in self.covariates])
+            pairs = zip(self.covariates, self.candidates, strict=True)
+            full = fit_effects(
+                sample, [effect_of(each, sample) if each.adapts else own for each, own in pairs]
+            )
             return backward(full).fitted if self.selection else full
 
         sizes = {effect.name: len(effect.terms) + effect.searched for effect in self.candidates}
-        return optimism(self.fitted, procedure, sizes, resamples, seed, progress)
+        fixed = not self.selection and not any(covariate.adapts for covariate in self.covariates)
+        return optimism(self.fitted, procedure, sizes, resamples, seed, progress, fixed)
 
     def _effect(self, name: str) -> Effect:
         effects = {effect.name: effect for effect in self.fitted.effects}

@@ -14,6 +14,7 @@ from explorer.errors import InputError
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.patients import encode
 from explorer.scoring.terms import Term
+from explorer.stats.batches import turns
 from explorer.stats.followup import Flags, FollowUp, Integers, follow_up
 from explorer.stats.risk_sets import RiskSets
 
@@ -82,7 +83,7 @@ def everyone(
     time, event = cohort.data["time"].to_numpy(dtype=float), cohort.data["event"].to_numpy(dtype=int)
     competing = follow_up(time, event == 2, horizon).event
     whole = Sample(cohort, inputs, codes, follow_up(time, event, horizon), competing)
-    return whole.take(np.argsort(whole.outcomes.slot, kind="stable"))
+    return whole.take(np.argsort(turns(whole.outcomes), kind="stable"))
 
 
 def require_outcomes(cohort: Cohort) -> None:
