@@ -56,6 +56,8 @@ def is_number(value: Any) -> bool:
 
 def text(value: Any) -> str:
     """A cell as a person would write it: 3.0 is 3."""
+    if isinstance(value, str):
+        return " ".join(value.split())
     if is_blank(value):
         return ""
     if isinstance(value, datetime.datetime):
@@ -106,10 +108,11 @@ def is_measurement(value: Any) -> bool:
 
 
 def known_sample(column: pd.Series) -> list[Any]:
-    """Up to some 200 cells from all over a column, less those that say nothing."""
-    sample = column.iloc[:: max(1, len(column) // 200)].tolist()
-    unknown = {value for value in set(sample) if means_unknown(value)}
-    return [value for value in sample if value not in unknown]
+    """The different values among some 100 cells from all over a column, less those that say nothing."""
+    sample = column.iloc[:: max(1, len(column) // 100)]
+    if column.dtype.kind in "iuf":
+        return [value for value in sample.dropna().unique().tolist() if value not in words.MISSING_CODES]
+    return [value for value in dict.fromkeys(sample.tolist()) if not means_unknown(value)]
 
 
 def holds_dates(column: pd.Series) -> bool:

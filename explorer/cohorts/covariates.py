@@ -69,7 +69,9 @@ def has_levels(spec: Input) -> bool:
 
 def suits(column: pd.Series, name: str, spec: Input) -> bool:
     """Whether a column holds this kind of values at all. Codes may yet be explained, so they suit yes/no."""
-    sample = set(cells.known_sample(column))
+    if column.dtype.kind in "iuf" and not has_levels(spec):
+        return True
+    sample = cells.known_sample(column)
     numeric = sum(cells.quantity(value) is not None for value in sample)
     if not has_levels(spec):
         return numeric >= len(sample) / 2

@@ -5,14 +5,14 @@ import io
 import re
 import warnings
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 from clevercsv import Detector
 
-from explorer.cohorts import headers, layout, limits
+from explorer.cohorts import layout, limits
 from explorer.cohorts.layout import Layout
 from explorer.cohorts.table import Table
 from explorer.errors import InputError
@@ -20,7 +20,8 @@ from explorer.errors import InputError
 _SAMPLE_ROWS = 1000
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?|")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_NOT_A_TABLE = "This is not a table that can be read. Save it as CSV, xlsx, xls, ods, SPSS or Stata."
+_WORD = re.compile(r"(?i)(?!true|false|inf|nan)[^\W\d].*|.*\d[-/:]\d.*")
+_NOT_A_TABLE = "This is not a table: it holds binary data, null characters or a page. Save it as CSV, xlsx, xls, ods, SPSS or Stata."
 
 
 def read_delimited(data: bytes, name: str) -> Table:
@@ -59,7 +60,7 @@ def _utf8(data: bytes) -> bytes:
 
 def _delimiter(data: bytes) -> str:
     # The detector's time goes with the cells it sees, and the top of a table tells as much as the rest.
-    lines = data[:65536].decode(errors="ignore").split("\n")[:60]
+    lines = data[:65536].decode(errors="ignore").split("\n")[:30]
     sample = "\n".join(line for line in lines if line.strip() and not line.startswith("sep="))
     dialect = (
         Detector().detect(sample, delimiters=[";", ",", "\t", "|"], method="consistency") if sample else None
@@ -126,39 +127,55 @@ def _faulty_rows(data: bytes, delimiter: str, found: Layout) -> dict[int, str]:
     return {at: f"a row of {counts[at]} cells under {width} column names" for at in faulty}
 
 
-def _dtype(name: str, sample: list[str]) -> Any:
-    """Each distinct text is kept once. Only long columns of varied, unmistakable numbers are parsed here."""
-    if len(sample) < _SAMPLE_ROWS / 2 or len(set(sample)) < len(sample) / 2:
-        return "category"
-    if not all(map(_PLAIN_NUMBER.fullmatch, sample)) or (
-        headers.names_id(headers.parse(name)) and not sample[0].isdigit()
-    ):
-        return object
-    decimals = [cell for cell in sample if "." in cell]
-    return "category" if decimals and all(map(_GROUPED.fullmatch, decimals)) else None
+def _kind(sample: list[str]) -> Literal["whole", "decimal", "words", "codes", "prose"]:
+    """How to hold a column, going by its top. Only long columns of unmistakable numbers are parsed here."""
+    values = set(sample)
+    if len(sample) < _SAMPLE_ROWS / 2:
+        return "codes"
+    if any(values) and all(map(_PLAIN_NUMBER.fullmatch, values)):
+        decimals = [cell for cell in values if "." in cell]
+        return "whole" if not decimals else "codes" if all(map(_GROUPED.fullmatch, decimals)) else "decimal"
+    if any(_WORD.fullmatch(cell) for cell in values):
+        return "words" if len(values) < len(sample) / 2 else "prose"
+    return "codes"
 
 
 def _body(data: bytes, delimiter: str, found: Layout, head: list[list[str]]) -> pd.DataFrame:
-    columns = range(len(found.names))
-    rows = [row for row in head[found.first :] if len(row) >= len(columns)]
-    dtypes = {at: _dtype(found.names[at], [row[at] for row in rows]) for at in columns}
+    width = len(found.names)
     if len(head) <= found.first:
-        return pd.DataFrame(columns=columns)
+        return pd.DataFrame(columns=range(width))
+    rows = [row for row in head[found.first :] if len(row) >= width]
+    kinds: dict[int, str] = {at: _kind([row[at] for row in rows]) for at in range(width)}
+    body = _parse(data, delimiter, found, kinds)
+    # A 1.234 far below whole numbers may be a thousand and more, which is decided later from its text.
+    wholes = [at for at in kinds if kinds[at] == "whole" and body[at].dtype.kind != "i"]
+    if doubtful := [at for at in wholes if body[at].dtype.kind != "f" or (body[at] % 1 > 0).any()]:
+        body[doubtful] = _parse(data, delimiter, found, dict.fromkeys(doubtful, "codes"))
+    return body
+
+
+def _parse(data: bytes, delimiter: str, found: Layout, kinds: dict[int, str]) -> pd.DataFrame:
+    dtypes: dict[str, Any] = {"words": "category", "codes": object, "prose": object}
     with warnings.catch_warnings():
-        # Text far down a column of numbers is dealt with cell by cell, later.
+        # Text far down a column of numbers is dealt with value by value, later.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        # The header is read as a row of its own width, so that pandas expects that many cells.
-        return pd.read_csv(
+        # The header row is read, though renamed, so that pandas expects that many cells in a row.
+        body = pd.read_csv(
             io.BytesIO(data),
             sep=delimiter,
             header=0,
             skiprows=[at for at in range(found.first) if at != found.header],
-            names=list(columns),
-            usecols=list(columns),
+            names=list(range(len(found.names))),
+            usecols=list(kinds),
             index_col=False,
-            dtype={at: dtype for at, dtype in dtypes.items() if dtype},
+            dtype={at: dtypes[kind] for at, kind in kinds.items() if kind in dtypes},
             keep_default_na=False,
-            na_values={at: [""] for at, dtype in dtypes.items() if dtype is None},
+            na_values={at: [""] for at, kind in kinds.items() if kind not in dtypes},
             skip_blank_lines=False,
             skipinitialspace=True,
         )
+    # Asked to make categories of these, pandas would read 007 as 7 and 1.230 as 1.23.
+    for at in (at for at, kind in kinds.items() if kind == "codes"):
+        codes, texts = pd.factorize(body[at].to_numpy())
+        body[at] = pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
+    return body

@@ -45,7 +45,7 @@ def candidates(table: Table) -> list[str]:
 
 
 def _holds_codes(column: pd.Series, header: headers.Header) -> bool:
-    keys = {cells.key(value) for value in set(cells.known_sample(column))}
+    keys = {cells.key(value) for value in cells.known_sample(column)}
     if not keys or cells.holds_dates(column):
         return False
     # A column called OS or Survival may hold the time instead.

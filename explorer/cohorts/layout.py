@@ -45,7 +45,8 @@ def find_layout(head: Sequence[Row]) -> Layout:
         raise InputError(
             "The file is empty. Choose one with a row of column names and a row for each patient."
         )
-    wide = [at for at, count in enumerate(counts) if count > np.percentile([n for n in counts if n], 75) / 2]
+    usual = np.percentile([count for count in counts if count], 75)
+    wide = [at for at, count in enumerate(counts) if count > usual / 2]
     ranks = {}
     for at in wide[:15]:
         row = _filled(head[at])
@@ -85,7 +86,7 @@ def _continues_header(row: Row, below: Sequence[Row]) -> bool:
     filled = _filled(row)
     if not filled or not below or any(map(cells.is_measurement, filled)):
         return False
-    if all(_unit(cell) for cell in filled):
+    if any(map(_unit, filled)) and all(_unit(cell) or cells.tidy(cell) == "-" for cell in filled):
         return True
     numeric = [
         at
@@ -106,7 +107,8 @@ def with_unit(name: str, unit: str | None) -> str:
 
 def _name(above: Any, name: Any, *below: Any) -> str:
     """A cell merged downwards leaves its name in the row above; a unit or a key may stand in a row below."""
-    if not cells.is_blank(above) and (cells.is_blank(name) or _unit(name)):
+    is_its_unit = _unit(name) and headers.role(cells.text(above)) not in (None, "id", "event")
+    if not cells.is_blank(above) and (cells.is_blank(name) or is_its_unit):
         name, below = above, (name, *below)
     written = cells.text(name).lstrip("\ufeff")
     for cell in below:
@@ -172,7 +174,7 @@ def _footer(body: pd.DataFrame, in_use: NDArray[np.bool_]) -> dict[int, str]:
     for position in np.flatnonzero(in_use)[:-21:-1].tolist():
         filled = _filled(body.iloc[position].tolist())
         first = cells.tidy(filled[0])
-        is_sentence = len(first.split()) > 2 or first.startswith(("#", "*"))
+        is_sentence = len(first.split()) > 2 or not first[:1].isalnum()
         if _SUMMARY.fullmatch(first) and all(map(cells.is_measurement, filled[1:])):
             found[position] = "a summary row, not a patient"
         elif len(filled) == 1 < body.shape[1] and (is_sentence or not in_use[position - 1]):

@@ -11,7 +11,7 @@ from explorer.cohorts.choices import Question
 from explorer.cohorts.cohort import counted
 from explorer.cohorts.quantities import NumberReader
 
-_MOST_LEVELS = 200
+_MOST_LEVELS = 2000
 
 
 def read_other(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
@@ -20,16 +20,18 @@ def read_other(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any
         return column.array
     if headers.names_id(headers.parse(str(column.name))):
         return column
-    sample = set(cells.known_sample(column))
+    if column.dtype.kind in "if":
+        return reader.read(column).values
+    sample = cells.known_sample(column)
     numeric = [found for value in sample if (found := cells.quantity(value))]
     has_leading_zeros = any(
         len(found.digits) > 1 and found.digits[0] == "0" and found.digits[1].isdigit() for found in numeric
     )
-    if column.dtype.kind in "if" or (len(numeric) >= 0.7 * len(sample) and not has_leading_zeros):
+    if len(numeric) >= 0.5 * len(sample) and not has_leading_zeros:
         numbers = _numbers(column, reader, notes)
         if numbers is not None:
             return numbers
-    return column if column.dtype != "category" and len(sample) > _MOST_LEVELS / 2 else _levels(column)
+    return column if column.dtype != "category" and len(sample) > 60 else _levels(column)
 
 
 def _numbers(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
@@ -54,7 +56,7 @@ def _numbers(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
 def _levels(column: pd.Series) -> Any:
     distinct = Distinct.of(column)
     counts = distinct.counts()
-    if np.count_nonzero(counts) > 10 * _MOST_LEVELS:
+    if np.count_nonzero(counts) > _MOST_LEVELS:
         return column
     spelling: dict[str, str] = {}
     levels: list[str | None] = [None] * len(counts)

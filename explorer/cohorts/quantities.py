@@ -122,7 +122,7 @@ class NumberReader:
                 written[at] = found
             else:
                 unreadable[at] = not cells.means_unknown(value)
-        decimal = self._decimal(str(column.name), list(written.values()))
+        decimal = self._decimal(str(column.name), list(written.values()), numbers)
         for at, found in written.items():
             is_plain = decimal == "." and _SIMPLE.fullmatch(found.digits)
             numbers[at] = float(found.digits) if is_plain else _number(found.digits, decimal)
@@ -136,26 +136,24 @@ class NumberReader:
                 units[unit] = rows
         return Numbers(numbers[distinct.codes], unreadable[distinct.codes], units)
 
-    def _decimal(self, name: str, written: list[Quantity]) -> str:
-        """The decimal mark by which to read numbers such as 1,234 and 1.234."""
+    def _decimal(self, name: str, written: list[Quantity], numeric: Floats) -> str:
+        """The decimal mark by which to read 1,234 and 1.234, given the column's text and numeric cells."""
         doubtful = next((found.digits for found in written if _EITHER.fullmatch(found.digits)), None)
         if self.decimal or doubtful is None:
             return self.decimal or "."
         mark = "," if "," in doubtful else "."
-        if not any(_OTHER[mark] in found.digits for found in written) and any(
-            _decimal_mark(found.digits) for found in written
-        ):
-            return mark
-        # 1.234 among whole numbers such as 850 looks like thousands.
-        among_hundreds = any(len(found.digits) == 3 and found.digits.isdigit() for found in written)
         marks = _marks(written) or self._marks_in_file
         if len(marks) == 1:
             return next(iter(marks))
-        usual = {";": ",", ",": "."}.get(self.table.delimiter or "", ".")
-        if not marks and (mark == usual) != among_hundreds and (mark == usual or usual == "."):
+        # Among whole numbers such as 850, a mark before three digits looks like thousands.
+        among_hundreds = (numeric >= 100).any() or any(
+            re.fullmatch(r"\d{3}", each.digits) for each in written
+        )
+        usual = "," if self.table.delimiter == ";" else "."
+        if not marks and not among_hundreds and mark in (usual, "."):
+            return mark
+        if not marks and among_hundreds and mark != usual:
             return usual
-        if mark == "." and not among_hundreds and not marks:
-            return "."
         raise Question(
             f"In “{name}”, is {doubtful} a little over {doubtful.split(mark)[0]}, or {doubtful.replace(mark, '')}? "
             "Say which decimal mark the file uses.",

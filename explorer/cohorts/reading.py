@@ -150,7 +150,7 @@ class Reading:
         spec, read = self.recognised.inputs.get(name), self.covariates.get(name)
         if spec is None or spec.kind != "category" or (read and not read.question):
             return spec is not None
-        return any(is_level(value, name, spec) for value in set(cells.known_sample(self.table.cells[name])))
+        return any(is_level(value, name, spec) for value in cells.known_sample(self.table.cells[name]))
 
     def _exclusions(self) -> tuple[NDArray[np.bool_], NDArray[np.object_]]:
         """Which rows are left out, and for each the first reason, with whether it was an event.
