@@ -12,10 +12,10 @@ from explorer.figures.html import percent, years
 from explorer.stats.followup import NOISE, Floats
 from explorer.stats.kaplan_meier import StepCurve
 
-# From Paul Tol's colour-blind-safe discrete rainbow, best group first.
-_RAMP = ["#1965B0", "#7BAFDE", "#4EB265", "#F6C141", "#E8601C", "#A5170E", "#42150A"]
+# After Paul Tol's colour-blind-safe schemes, best group first.
+_RAMP = ["#1965B0", "#7BAFDE", "#4EB265", "#DDAA33", "#E8601C", "#A5170E", "#42150A"]
 _CHOSEN = {1: [0], 2: [0, 5], 3: [0, 3, 5], 4: [0, 2, 3, 5], 5: [0, 1, 2, 3, 5]}
-_GRID_STEPS = 100
+_STEPS_A_TICK = 20
 _MOST_MARKS = 300
 _ROW_HEIGHT = 19
 
@@ -28,7 +28,7 @@ def group_colours(count: int) -> list[str]:
 def steps(curve: StepCurve, coarse: bool = False) -> tuple[Floats, Floats, Floats, Floats]:
     """Time, value, low and high, from time 0. `coarse` reads them off a grid, hiding each patient's time."""
     if coarse:
-        step = 10 ** math.floor(math.log10(curve.end or 1)) / _GRID_STEPS * 5
+        step = _ticks(curve.end or 1)[1] / _STEPS_A_TICK
         time = np.arange(math.floor(curve.end / step + NOISE) + 1) * step
         at = np.searchsorted(curve.time, time + NOISE, side="right")
     else:
@@ -37,7 +37,8 @@ def steps(curve: StepCurve, coarse: bool = False) -> tuple[Floats, Floats, Float
     value, low, high = (
         np.r_[curve.start, each][at].round(5) for each in (curve.value, curve.low, curve.high)
     )
-    return time.round(5), value, low, high
+    untouched = value == curve.start
+    return time.round(5), value, np.where(untouched, value, low), np.where(untouched, value, high)
 
 
 def kaplan_meier(
@@ -45,20 +46,22 @@ def kaplan_meier(
     y_title: str = "Survival",
     colours: Sequence[str] | None = None,
     extra: Sequence[Trace] = (),
-    legend: str = "",
+    title: str = "",
     name: str = "kaplan-meier",
     coarse: bool = False,
 ) -> Chart:
-    """Each named curve with its 95% band. `extra` traces, such as predicted curves, are drawn over them."""
+    """Each named curve with its 95% band. `extra` traces, such as predicted curves, are drawn over them.
+
+    The numbers at risk are the key to the colours, so the legend holds only what is `extra`.
+    """
     colours = colours or group_colours(len(curves))
     end = max(curve.end for curve in curves.values()) or 1
     ticks, bands, lines = _ticks(end), [], []
-    keyed = bool(len(curves) > 1 or extra or legend)
     for (label, curve), colour in zip(curves.items(), colours, strict=True):
         time, value, low, high = steps(curve, coarse)
         bands.append(band(time, low, high, colour, step=True))
         hover = "%{y:.0%} at %{x:.1f} years"
-        lines.append(line(time, value, label, colour, step=True, hovertemplate=hover, showlegend=keyed))
+        lines.append(line(time, value, label, colour, step=True, hovertemplate=hover, showlegend=False))
         if not coarse and 0 < np.count_nonzero(curve.censored) <= _MOST_MARKS:
             lines.append(_censoring_marks(curve, colour))
     counts = {
@@ -68,6 +71,7 @@ def kaplan_meier(
         "y": np.arange(1, len(curves) + 1).repeat(len(ticks)),
         "text": [f"{count:,}" for curve in curves.values() for count in curve.at_risk_at(ticks)],
         "textfont": {"size": 12},
+        "xaxis": "x2",
         "yaxis": "y2",
         "cliponaxis": False,
         "hoverinfo": "skip",
@@ -77,8 +81,10 @@ def kaplan_meier(
         f"{label} {percent(c.value[-1])} at {years(round(c.end, 1))}" for label, c in curves.items()
     )
     frame = _frame(curves, colours, y_title, ticks, end)
-    frame["legend"] |= {"title": {"text": legend}}
-    return Chart([*bands, *lines, *extra, counts], frame, f"{y_title} over time. {legend} {ends}.", name)
+    frame["legend"] |= {"x": 1, "xanchor": "right"}
+    above = {"xref": "paper", "x": 0, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    frame |= {"showlegend": bool(extra), "annotations": [above | {"text": title}] * bool(title)}
+    return Chart([*bands, *lines, *extra, counts], frame, f"{y_title} over time. {title} {ends}.", name)
 
 
 def _ticks(end: float) -> Floats:
@@ -104,7 +110,7 @@ def _frame(
     curves: Mapping[str, StepCurve], colours: Sequence[str], y_title: str, ticks: Floats, end: float
 ) -> dict[str, Any]:
     """The curves above, and the numbers at risk on an axis of their own below."""
-    plot, gap, rows = 230, 34, _ROW_HEIGHT * (len(curves) + 1)
+    plot, gap, rows = 230, 30, _ROW_HEIGHT * (len(curves) + 1)
     inner = plot + gap + rows
     top = max(
         np.nanmax(np.r_[curve.value, curve.high]) if not curve.start else 1 for curve in curves.values()
@@ -122,10 +128,12 @@ def _frame(
         tickfont={"size": 12},
         showgrid=False,
         showline=False,
+        anchor="x2",
         automargin=True,
     )
-    return layout(x, y, inner + 56, yaxis2=at_risk, margin={"l": 66, "r": 18, "t": 30, "b": 26})
+    below = {"xaxis2": x | {"visible": False, "anchor": "y2"}, "yaxis2": at_risk}
+    return layout(x, y, inner + 56, margin={"l": 66, "r": 18, "t": 30, "b": 26}, **below)
 
 
 def _short(label: str) -> str:
-    return label if len(label) <= 16 else label[:15] + "…"
+    return label if len(label) <= 22 else label[:21] + "…"

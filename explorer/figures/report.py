@@ -27,27 +27,30 @@ from explorer.figures.validation.survival import survival
 from explorer.figures.validation.usefulness import usefulness
 
 _PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
  content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:">
 <title>{{ title }}</title><style>{{ style }}
 @page { margin: 14mm 12mm; @bottom-right { content: counter(page); font: 10px sans-serif; } }</style></head>
 <body><main class="pe-page pe-report"><header><p class="pe-aside">Validation report · {{ date }}</p>
 <h1>{{ title }}{{ badges }}</h1><p>{{ overview }}</p><p class="pe-aside">{{ caveat }}</p></header>
-{% for heading, blocks in sections.items() %}<section class="pe-part"><h2 class="pe-part-title">{{ heading }}</h2>
+{% for heading, blocks in sections.items() %}
+<section class="pe-part"><h2 class="pe-part-title">{{ heading }}</h2>
 {% for block in blocks recursive %}
 {% if block.kind == "html" %}{{ block.html | safe }}
 {% elif block.kind == "row" %}<div class="{{ block.style }}">{{ loop(block.blocks) }}</div>
-{% else %}<div class="pe-chart" role="img" aria-label="{{ block.text }}" data-figure="{{ dumps(block.figure) }}"
- style="height: {{ block.figure.layout.height }}px"></div>{% endif %}
+{% else %}<div class="pe-chart" role="img" aria-label="{{ block.text }}"
+ data-figure="{{ dumps(block.figure) }}" style="height: {{ block.figure.layout.height }}px"></div>
+{% endif %}
 {% endfor %}</section>{% endfor %}</main>
 <script>{{ plotly }}</script><script>{{ script }}</script></body></html>
 """
 _LEFT_TO_AUTHORS = (
-    "This report gives the items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378) that follow from the data. "
-    "The authors must add: the background and aims; the setting, dates and eligibility; treatments; how outcomes "
-    "and predictors were assessed, and whether blindly; ethical approval, funding, conflicts of interest, protocol "
-    "and registration; patient involvement; data sharing; and the interpretation and limitations."
+    "This report gives the items of the TRIPOD+AI reporting guideline that follow from the data. The authors "
+    "must add: the background and aims; the setting, dates and eligibility; treatments; how outcomes and "
+    "predictors were assessed, and whether blindly; ethical approval, funding, conflicts of interest, "
+    "protocol and registration; patient involvement; data sharing; and the interpretation and limitations."
 )
 USUAL_SUBGROUPS = ("sex", "age")
 
@@ -55,7 +58,7 @@ USUAL_SUBGROUPS = ("sex", "age")
 def sections(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, list[Block]]:
     """`by` names the columns for subgroups. Those that the cohort lacks are passed over."""
     columns = [name for name in dict.fromkeys(by) if name in report.subgroup_columns]
-    found = {
+    found: dict[str, list[Block]] = {
         "Summary": summary(report),
         "Data and participants": [*methods.data(report), *patients.patients(report)],
         "Models": methods.models(report),

@@ -15,18 +15,18 @@ class TablePanel(Panel):
         self.add_class("pe-saves-tables")
         self.on_pick(self._picked)
 
-    def save(self, name: str, kind: str) -> None:
-        """Download the table of this name, as "csv" or "xlsx", if it is still shown."""
+    def save(self, key: str, kind: str) -> None:
+        """Download the table with this key, as "csv" or "xlsx", if it is still shown."""
         for sheet in sheets(self.blocks):
-            if sheet.name == name:
+            if sheet.key == key:
                 write = export.to_xlsx if kind == "xlsx" else export.to_csv
-                self.download(f"{name}.{kind}", write(sheet.frame()))
+                self.download(f"{sheet.name}.{kind}", write(sheet.frame()))
                 return
 
     def _picked(self, value: str) -> None:
         match value.split(":"):
-            case ["save", "csv" | "xlsx" as kind, name]:
+            case ["save", "csv" | "xlsx" as kind, key]:
                 try:
-                    self.save(name, kind)
+                    self.save(key, kind)
                 except InputError as error:
                     self.show([*self.blocks, failure(error)])

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.validation.reclassification import Reclassification
-from explorer.cohorts.cohort import OUTCOMES
 from explorer.scoring.patients import encode
 
 
@@ -25,13 +24,15 @@ class Cell:
         return len(self._in_cohort)
 
     def table(self, start: int = 0, stop: int | None = None) -> pd.DataFrame:
-        """Each patient's row in the file, outcome over all follow-up, predictions and inputs."""
+        """Each patient's row in the file, outcome by the horizon, follow-up, predictions and inputs."""
         comparison, chosen = self._comparison, self._in_cohort[start:stop]
         data, among = comparison.cohort.data.iloc[chosen], comparison.included.cumsum()[chosen] - 1
+        outcomes = comparison.outcomes
+        free = outcomes.event_free if outcomes.horizon else ~outcomes.event
         columns: dict[str, Any] = {
             "Row": comparison.cohort.rows.to_numpy()[chosen],
-            "Outcome": np.array(OUTCOMES)[data["event"].to_numpy(int)],
-            "Years": data["time"].to_numpy(),
+            "Outcome": np.select([outcomes.event[among], free[among]], ["event", "event-free"], "censored"),
+            "Years followed": data["time"].to_numpy(),
         }
         for each in self._pair:
             if each.risk is not None:
@@ -41,10 +42,8 @@ class Cell:
         used = {name for model in self.models for name in model.spec.inputs}
         for name, known in comparison.inputs.items():
             if name in used:
-                values = data[name].astype(object)
-                columns[known.title] = values.replace(
-                    {True: "yes", False: "no"} if known.kind == "boolean" else {}
-                ).array
+                words = {True: "yes", False: "no"} if known.kind == "boolean" else {}
+                columns[known.title] = data[name].astype(object).replace(words).array
         return pd.DataFrame(columns)
 
     def row(self, position: int) -> Any:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.validation.predictions import Column, from_model
+from explorer.cohorts import headers
 from explorer.cohorts.cohort import Cohort
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model
@@ -42,13 +43,17 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
     return Offer(source, source.name, bool(scored), lacks + some)
 
 
+def is_id(column: str) -> bool:
+    return headers.names_id(headers.parse(column))
+
+
 def numeric_columns(cohort: Cohort) -> dict[str, bool]:
     """The columns that can be compared as a score, and whether each could also be a risk."""
     columns = {name: values for name, values in cohort.data.items() if name not in ("time", "event")}
     return {
         str(name): bool(values.dtype.kind == "f" and values.min() >= 0 and values.max() <= 1)
         for name, values in columns.items()
-        if values.dtype.kind in "biuf" and values.notna().any()
+        if values.dtype.kind in "biuf" and values.notna().any() and not is_id(str(name))
     }
 
 
@@ -84,6 +89,9 @@ class Ready(NamedTuple):
     examples: tuple[str, ...]
     """The cohorts that it suits, the preferred one first."""
     names: tuple[str | Column, ...]
+    view: str = "reclassification"
+    horizon: float | None = None
+    """If not the usual one."""
 
     @property
     def sources(self) -> list[Source]:
@@ -94,8 +102,8 @@ READY = [
     Ready("SIN vs SAM", ("lund_simulated", "helsinki_simulated"), ("sin", "sam")),
     Ready("RSS1 vs AJCC/ATA", ("tcga_thyroid", "thyroid_simulated"), ("rss1", "ajcc8", "ata2015")),
     Ready("Fong vs Pittsburgh", ("liver_simulated",), ("fong", "pittsburgh")),
-    Ready("Rotterdam on GBSG", ("gbsg", "rotterdam"), ("rotterdam",)),
-    Ready("Competing deaths", ("mgus2",), (Column("mspike"),)),
+    Ready("Rotterdam on GBSG", ("gbsg", "rotterdam"), ("rotterdam",), "calibration"),
+    Ready("Competing deaths", ("mgus2",), (Column("mspike"),), "survival", 20),
 ]
 
 

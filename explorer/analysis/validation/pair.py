@@ -51,7 +51,7 @@ def tallies(moves: Reclassification) -> tuple[Tally, Tally]:
 
 
 def clear_wins(report: Report, measure: str, lower: bool = False) -> dict[str, list[str]] | None:
-    """The models that each one beats by a paired interval that excludes 0. None if no pair has an interval."""
+    """Whom each model beats, by a paired interval that excludes 0. None if no pair has an interval."""
     wins: dict[str, list[str]] = {}
     pairs = {
         (row.model, row.against): found

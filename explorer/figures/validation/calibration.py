@@ -47,7 +47,15 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
     }
     hover = "predicted %{x:.0%}, observed %{y:.0%}<extra></extra>"
     traces.append(
-        points(predicted, observed, counted(len(groups), "group"), colour, error_y=bars, hovertemplate=hover)
+        points(
+            predicted,
+            observed,
+            counted(len(groups), "group"),
+            colour,
+            error_y=bars,
+            hovertemplate=hover,
+            cliponaxis=False,
+        )
     )
     reach = [0, min(1.02, 1.1 * np.nanmax(np.r_[predicted, observed, high, 0.05]))]
     axes = percent_axis(f"Risk predicted by {title}", range=reach), percent_axis("Observed risk", range=reach)
@@ -66,7 +74,7 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
 
 def at_horizon(report: Report, name: str) -> list[Block]:
     found, estimates = report.calibration(name), report.estimates()
-    rows = [
+    rows: list[list[str]] = [
         [parts.term(key), parts.estimate(estimates[Row(name, None, key)], digits(key))]
         for key in ("oe", "slope", "ici")
     ]
@@ -85,7 +93,7 @@ def at_horizon(report: Report, name: str) -> list[Block]:
     return [
         calibration_plot(report, name, found),
         parts.facts(rows),
-        parts.asides(found.notes),
+        parts.asides(report, found.notes),
         parts.folded("The groups as a table", table),
     ]
 
@@ -117,7 +125,7 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
         )
         for group, colour in zip(found.groups, colours, strict=True)
     ]
-    key = line([None], [None], "predicted", GREY, "dash")
+    key = line([np.nan], [np.nan], "predicted", GREY, "dash")
     chart = kaplan_meier(
         curves, survival.endpoint(report), colours, [*predicted, key], title, f"predicted {name}", coarse
     )
@@ -137,7 +145,7 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
     return [
         parts.stamped(report, chart),
         _verdict(found),
-        parts.asides(found.notes),
+        parts.asides(report, found.notes),
         parts.folded("Year by year", table),
     ]
 
@@ -146,9 +154,9 @@ def _verdict(found: PredictedObserved) -> str:
     if found.within is None:
         return "Follow-up is too short for the 10-point check."
     checks = found.checks
-    worst = checks.loc[checks["difference"].abs().idxmax()].to_dict()
+    worst = max(checks.to_dict("records"), key=lambda check: abs(check["difference"]))
     return (
         f"{'✓' if found.within else '✗'} Within 10 percentage points in {checks['within'].sum()} of "
-        f"{counted(len(checks), 'yearly check')}. The widest gap is {100 * abs(worst['difference']):.1f} points, in "
-        f"group {worst['group']} at year {worst['year']}, with {worst['at_risk']:,} at risk."
+        f"{counted(len(checks), 'yearly check')}. The widest gap is {100 * abs(worst['difference']):.1f} "
+        f"points, in group {worst['group']} at year {worst['year']}, with {worst['at_risk']:,} at risk."
     )

@@ -56,7 +56,9 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
     return [
         _chart(report, curves, censored),
         parts.table(report, f"roc {measure}", caption, header, rows, frame),
-        parts.asides([paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]),
+        parts.asides(
+            report, [paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]
+        ),
     ]
 
 

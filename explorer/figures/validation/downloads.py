@@ -6,7 +6,8 @@ from explorer.figures.blocks import Block
 from explorer.figures.html import aside, heading, render
 from explorer.figures.validation.methods import code
 
-_CHOICES = """<div class="pe-verdicts">{% for what, label, text in choices %}<div class="pe-verdict pe-download">
+_CHOICES = """<div class="pe-verdicts">{% for what, label, text in choices %}
+<div class="pe-verdict pe-download">
 <button type="button" class="pe-button {{ 'pe-primary' if loop.first }}" data-pick="download:{{ what }}">
 {{- label }}</button><p>{{ text }}</p></div>{% endfor %}</div>"""
 
@@ -16,8 +17,8 @@ def downloads(report: Report) -> list[Block]:
         (
             "report",
             "Download the report",
-            "One web page with the flow of patients, the methods, and the tables and charts. It opens without a "
-            "network, prints to PDF, and holds no patient's row.",
+            "One web page with the flow of patients, the methods, and the tables and charts. It opens "
+            "without a network, prints to PDF, and holds no patient's row.",
         ),
         (
             "tables",

@@ -8,17 +8,16 @@ from markupsafe import Markup
 
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.figures.charts import GREY, INK, Chart, Trace, axis, faint, layout
-from explorer.stats.crosstab import Counts
 
 _FILLS = {
     "unmoved": faint(GREY, 0.2),
     "patients": faint("#0072B2", 0.3),
-    "✓ right way": faint("#009E73", 0.65),
-    "✗ wrong way": faint("#D55E00", 0.65),
+    "✓ right": faint("#009E73", 0.65),
+    "✗ wrong": faint("#D55E00", 0.65),
     "class": INK,
 }
 # Heights are in pixels: all the ribbons of one outcome, the gap between classes, and the line of a title.
-_RIBBONS, _GAP, _TITLE = 78, 14, 28
+_RIBBONS, _GAP, _TITLE = 66, 14, 24
 _ACROSS = np.linspace(0, 1, 17)
 _EASED = _ACROSS**2 * (3 - 2 * _ACROSS)
 _BAR = 0.02
@@ -39,24 +38,25 @@ def flow_diagram(moves: Reclassification, old: str, new: str) -> Chart:
     left, right, titles = [], [], []
     for at, (outcome, table, right_way) in enumerate(outcomes):
         top, scale = at * height + _TITLE, _RIBBONS / max(table.sum(), 1)
-        sides = [_Side(table.sum(axis=over) * scale, top) for over in (1, 0)]
-        shapes += _ribbons(table * scale, *sides, right_way if moves.cuts else 0)
-        shapes += [*sides[0].bars(-_BAR), *sides[1].bars(1)]
-        left += sides[0].labels(moves.rows.labels)
-        right += sides[1].labels(moves.columns.labels)
+        before, after = [_Side(table.sum(axis=over) * scale, top) for over in (1, 0)]
+        shapes += _ribbons(table * scale, before, after, right_way if moves.cuts else 0)
+        shapes += [*before.bars(-_BAR), *after.bars(1)]
+        left += before.labels(moves.rows.labels)
+        right += after.labels(moves.columns.labels)
         text = Markup("<b>{}</b> ({:,})").format(outcome, table.sum())
-        titles.append({"x": 0.5, "y": top - 13, "text": text, "showarrow": False})
+        titles.append({"x": 0.5, "y": top - 12, "text": text, "showarrow": False})
     frame = layout(
         axis("", range=[-2 * _BAR, 1 + 2 * _BAR], visible=False),
         _class_axis(old, left, 2 * height),
         2 * height + 52,
         yaxis2=_class_axis(new, right, 2 * height) | {"overlaying": "y", "side": "right"},
         annotations=titles,
-        margin={"l": 10, "r": 10, "t": 26, "b": 26},
+        margin={"l": _margin(left), "r": _margin(right), "t": 26, "b": 26, "autoexpand": False},
         hovermode=False,
     )
-    frame["legend"] |= {"x": 0.5, "xanchor": "center", "itemclick": False, "itemdoubleclick": False}
-    kinds = ["unmoved", "✓ right way", "✗ wrong way"] if moves.cuts else ["patients"]
+    frame["legend"] |= {"x": 0.5, "xanchor": "center", "font": {"size": 12}}
+    frame["legend"] |= {"itemclick": False, "itemdoubleclick": False}
+    kinds = ["unmoved", "✓ right", "✗ wrong"] if moves.cuts else ["patients"]
     traces = [_trace(kind, shapes) for kind in kinds] + [_trace("class", shapes) | {"yaxis": "y2"}]
     said = (
         f"The reclassification table as ribbons, from {old} to {new}, for those with and without the event."
@@ -79,13 +79,13 @@ class _Side:
         return list(zip((self.tops + self.sizes / 2).tolist(), short, strict=True))
 
 
-def _ribbons(sizes: Counts | Any, old: _Side, new: _Side, right_way: int) -> Iterator[_Shape]:
+def _ribbons(sizes: Any, old: _Side, new: _Side, right_way: int) -> Iterator[_Shape]:
     """`right_way` is 1 if a move to a worse class is right, -1 if it is wrong, and 0 if neither."""
     starts = old.tops[:, None] + sizes.cumsum(axis=1) - sizes
     ends = new.tops + sizes.cumsum(axis=0) - sizes
     for row, column in np.argwhere(sizes):
         edge = starts[row, column] + (ends[row, column] - starts[row, column]) * _EASED
-        kind = ["unmoved", "✓ right way", "✗ wrong way"][np.sign(column - row) * right_way]
+        kind = ["unmoved", "✓ right", "✗ wrong"][np.sign(column - row) * right_way]
         outline = np.r_[_ACROSS, _ACROSS[::-1]], np.r_[edge, edge[::-1] + sizes[row, column]]
         yield _Shape(kind if right_way else "patients", *outline)
 
@@ -104,7 +104,12 @@ def _trace(kind: str, shapes: list[_Shape]) -> Trace:
     }
 
 
+def _margin(labels: list[tuple[float, str]]) -> int:
+    """Room for the labels and the title. Plotly could measure it, but would then draw each move twice."""
+    return min(34 + 7 * max(len(name) for _, name in labels), 130)
+
+
 def _class_axis(title: str, labels: list[tuple[float, str]], height: float) -> dict[str, Any]:
     places, names = zip(*labels, strict=True)
     ticks = {"tickvals": places, "ticktext": names, "tickfont": {"size": 12}}
-    return axis(title, range=[height, 0], showgrid=False, showline=False, automargin=True, **ticks)
+    return axis(title, range=[height, 0], showgrid=False, showline=False, **ticks)

@@ -52,7 +52,7 @@ def measures(report: Report) -> list[Block]:
     ] * bool(paired)
     if paired and report.horizon:
         notes.append(f"NRI uses {cut_offs(report)}.")
-    return [*tables, parts.asides(notes)]
+    return [*tables, parts.asides(report, notes)]
 
 
 def cut_offs(report: Report) -> str:

@@ -69,17 +69,19 @@ def methods(report: Report) -> list[Block]:
             f"Censored at {html.years(report.horizon)}." if report.horizon else "All follow-up was used."
         )
         + " Competing events, if any, count as censored, and the Aalen-Johansen incidence is given beside.",
-        "Discrimination": "Patients are ranked by each model's score, or else by its groups. Harrell's and Uno's c "
-        "have intervals from influence values. The papers' AUC ignores censoring and has DeLong's interval.",
-        "Risk groups": "Kaplan-Meier with log-log intervals, the log-rank test, and Cox regression with Efron's ties.",
+        "Discrimination": "Patients are ranked by each model's score, or else by its groups. Harrell's "
+        "and Uno's c have intervals from influence values. The papers' AUC ignores censoring and has "
+        "DeLong's interval.",
+        "Risk groups": "Kaplan-Meier with log-log intervals, the log-rank test, and Cox regression "
+        "with Efron's ties.",
     }
     if report.horizon:
         said["Discrimination"] += (
             " The time-dependent AUC and the Brier score are weighted for censoring by Kaplan-Meier."
         )
         said["Calibration"] = (
-            "Observed (1 − Kaplan-Meier) over mean predicted risk; the Cox slope on log(−log(1 − risk)); up to ten "
-            "equal groups; and a smooth curve from a Cox fit on a three-knot spline."
+            "Observed (1 − Kaplan-Meier) over mean predicted risk; the Cox slope on log(−log(1 − risk)); "
+            "up to ten equal groups; and a smooth curve from a Cox fit on a three-knot spline."
         )
         said["Usefulness"] = "Net benefit by Kaplan-Meier, against treating all and treating none."
     if len(report.predictions) > 1:
@@ -104,8 +106,8 @@ def _missing(report: Report) -> str:
     if report.filled is not None:
         return next(caveat.text for caveat in report.caveats if caveat.kind == "sensitivity")
     return (
-        "Nothing was imputed in this analysis. A patient was left out only if an unknown input left a model's "
-        "result open, and all models were judged on the same patients."
+        "Nothing was imputed in this analysis. A patient was left out only if an unknown input left a "
+        "model's result open, and all models were judged on the same patients."
     )
 
 

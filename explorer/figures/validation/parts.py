@@ -1,6 +1,7 @@
 """What the views share: tables that can be saved, terms that explain themselves, and the cohort's labels."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.validation.glossary import GLOSSARY
+from explorer.analysis.validation.predictions import flattered
 from explorer.analysis.validation.report import Report
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples import EXAMPLES
@@ -19,9 +21,10 @@ from explorer.figures.charts import Chart
 from explorer.stats.estimates import Estimate
 
 _SAVE = Markup(
-    '<p class="pe-save-table"><button type="button" data-pick="save:csv:{0}" aria-label="Download {0} as CSV">'
-    'CSV</button><button type="button" data-pick="save:xlsx:{0}" aria-label="Download {0} for Excel">'
-    "Excel</button></p>"
+    '<p class="pe-save-table">'
+    '<button type="button" data-pick="save:csv:{key}" aria-label="Download {name} as CSV">CSV</button>'
+    '<button type="button" data-pick="save:xlsx:{key}" aria-label="Download {name} for Excel">Excel</button>'
+    "</p>"
 )
 _FACTS = """<dl class="pe-facts">{% for name, value in pairs %}
 <div><dt>{{ name }}</dt><dd>{{ value }}</dd></div>{% endfor %}</dl>"""
@@ -38,6 +41,8 @@ class Sheet(Markup):
     """A table's HTML, which also gives its numbers unrounded for a download."""
 
     name: str
+    key: str
+    """Unlike the name of its file, this tells "Score" from "score"."""
     frame: Callable[[], pd.DataFrame]
 
 
@@ -64,11 +69,16 @@ def with_badges(report: Report, shown: Markup) -> Markup:
 
 def sheet(report: Report, name: str, shown: Markup, numbers: Callable[[], pd.DataFrame]) -> Sheet:
     """`shown` with its download buttons. Each row of the download names the cohort and the horizon."""
-    name, said = file_name(report, name), labels(report)
+    name, key, said = file_name(report, name), zlib.crc32(name.encode()), labels(report)
     cohort = report.cohort.name + (f" ({', '.join(said)})" if said else "")
-    made = Sheet(shown + _SAVE.format(name))
-    made.name = name
-    made.frame = lambda: numbers().assign(source=cohort, horizon_years=report.horizon)
+
+    def frame() -> pd.DataFrame:
+        own = numbers()
+        about = pd.DataFrame({"source": cohort, "horizon_years": report.horizon}, index=own.index)
+        return pd.concat([own, about], axis=1)
+
+    made = Sheet(shown + _SAVE.format(name=name, key=f"{name}-{key}"))
+    made.name, made.key, made.frame = name, f"{name}-{key}", frame
     return made
 
 
@@ -94,7 +104,7 @@ def sheets(blocks: Iterable[Block | list[Block]]) -> Iterator[Sheet]:
 def folded(summary: str, inside: Sheet) -> Sheet:
     """A table that is shown on request."""
     made = Sheet(html.details(summary, inside))
-    made.name, made.frame = inside.name, inside.frame
+    made.name, made.key, made.frame = inside.name, inside.key, inside.frame
     return made
 
 
@@ -175,9 +185,16 @@ def by_horizon(report: Report) -> str:
     return f"by {html.years(report.horizon)}" if report.horizon else "over all follow-up"
 
 
-def asides(notes: Iterable[str]) -> Markup:
+def asides(report: Report, notes: Iterable[str]) -> Markup:
+    """Notes as small print, each said once. Several flattered curves are named in one sentence."""
     text = " ".join(dict.fromkeys(filter(None, notes)))
-    return html.aside(text) if text else Markup()
+    fitted = [each.title for each in report.predictions.values() if flattered(each.title) in text]
+    if len(fitted) > 1:
+        for name in fitted:
+            text = text.replace(flattered(name), "")
+        text += f" The curves of {html.listed(fitted)} were fitted on this cohort, so their calibration"
+        text += " is flattered."
+    return html.aside(text.strip()) if text else Markup()
 
 
 def attempt(view: Callable[..., list[Block]], *arguments: Any) -> list[Block]:

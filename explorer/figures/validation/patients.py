@@ -1,8 +1,10 @@
 """Who the patients are: the flow of exclusions, the cohort table, case mix and correlations."""
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from explorer.analysis.validation.offers import is_id
 from explorer.analysis.validation.report import Report
 from explorer.cohorts.cohort import counted
 from explorer.figures import html
@@ -29,8 +31,9 @@ def overview(report: Report) -> str:
     median = report.median_follow_up
     followed = "not reached" if html.is_missing(median) else f"{median:.1f} years"
     return (
-        f"{counted(report.patients, 'patient')}, with {counted(report.events, 'event')} {parts.by_horizon(report)}. "
-        f"Median follow-up (reverse Kaplan-Meier): {followed}. Endpoint: {report.cohort.endpoint or 'not stated'}."
+        f"{counted(report.patients, 'patient')}, with {counted(report.events, 'event')} "
+        f"{parts.by_horizon(report)}. Median follow-up (reverse Kaplan-Meier): {followed}. "
+        f"Endpoint: {report.cohort.endpoint or 'not stated'}."
     )
 
 
@@ -60,6 +63,7 @@ def excluded(report: Report) -> list[Block]:
 def cohort_table(report: Report, by: str | None = None) -> list[Block]:
     name = by or report.reference
     numbers = report.describe(name)
+    numbers = numbers[np.array([not is_id(label) for label in numbers["variable"]], dtype=bool)]
     if not len(numbers):
         return []
     rows, last = [], None
@@ -104,15 +108,13 @@ def correlations(report: Report) -> list[Block]:
         [f"{at}. {second}", *(_correlation(pairs.get((first, second))) for first in names[:-1])]
         for at, second in enumerate(names, 1)
     ]
-    header = ["", *map(str, range(1, len(names)))]
+    header, tests = ["", *map(str, range(1, len(names)))], counted(int(numbers["p"].count()), "pair")
     return [
         parts.topic("Correlations between the variables", "correlation"),
         Row(
             [parts.table(report, "correlations", "Pearson's r", header, rows, numbers)], "pe-stack pe-matrix"
         ),
-        html.aside(
-            f"* P below {_SIGNIFICANT} after Bonferroni's correction for {counted(int(numbers['p'].count()), 'pair')}."
-        ),
+        html.aside(f"* P below {_SIGNIFICANT} after Bonferroni's correction for {tests}."),
     ]
 
 

@@ -17,6 +17,8 @@ def published(report: Report) -> list[Block]:
     for series, own in numbers.groupby("series", sort=False):
         own = own.sort_values("measure", kind="stable", key=lambda keys: keys.map(list(keys).index))
         rows = [_row(report, each) for each in own.to_dict("records")]
+        for row, repeated in zip(rows, own["measure"].duplicated(), strict=True):
+            row[0] = "" if repeated else row[0]
         header = ["Measure", "Model", "In the paper " + html.badge("published"), "Here"]
         blocks.append(
             parts.table(report, f"published {series}", f"{series}, beside this cohort", header, rows, own)
@@ -33,7 +35,7 @@ def published(report: Report) -> list[Block]:
     ]
     return [
         *blocks,
-        parts.asides([why, *numbers["note"]]),
+        parts.asides(report, [why, *numbers["note"]]),
         html.details("Known errors in the papers", html.bullets(errors)) if errors else "",
     ]
 

@@ -1,5 +1,7 @@
 """Who changes class between two models, whether for the better, and the patients of one cell."""
 
+from typing import Any
+
 import pandas as pd
 from markupsafe import Markup
 
@@ -13,13 +15,13 @@ from explorer.figures.validation import parts
 from explorer.figures.validation.flow_diagram import flow_diagram
 from explorer.stats.estimates import Estimate
 
-PAGE = 12
+PAGE = 10
 """Patients listed at a time."""
 
 _HEADLINE = """<p class="pe-headline"><b>NRI <span class="pe-nri">{{ nri }}</span></b>
 {% for tally, who in [(events, "with the event"), (free, "event-free")] %}
-<span>Of {{ tally.patients }} {{ who }}: <span class="pe-right">✓ {{ tally.right }} moved the right way</span>
-<span class="pe-wrong">✗ {{ tally.wrong }} the wrong way</span></span>{% endfor %}</p>"""
+<span>Moves among {{ tally.patients }} {{ who }}: <span class="pe-right">✓ {{ tally.right }} right</span>
+<span class="pe-wrong">✗ {{ tally.wrong }} wrong</span></span>{% endfor %}</p>"""
 _BUTTON = Markup('<button type="button" class="pe-button" data-pick="{}">{}</button>')
 
 
@@ -66,16 +68,14 @@ def crossing(
         if found
         else "",
         Row([crossed, flow], "pe-row pe-crossing"),
-        parts.asides(_notes(report, moves, pick)),
+        parts.asides(report, _notes(report, moves, pick)),
     ]
 
 
 def _notes(report: Report, moves: Reclassification, pick: bool) -> list[str]:
-    notes = ["Click a cell to list its patients."] * pick
+    notes = ["Choose a cell to list its patients."] * pick
     if moves.cuts:
-        notes += [
-            "A move to a higher risk is right for a patient who has the event, and wrong for one who does not."
-        ]
+        notes += ["A move to a higher risk is right for those with the event, and wrong for the event-free."]
         notes += [f"The cut-offs are {report.cuts.origin}."] * (moves.cuts == report.cuts.risks)
     else:
         notes.append(moves.nri.nri.note)
@@ -108,7 +108,7 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
     header = ["", "Allowing for censoring", parts.term("papers_form")]
     return [
         parts.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers),
-        parts.asides([found.today["nri"].note]),
+        parts.asides(report, [found.today["nri"].note]),
     ]
 
 
@@ -145,7 +145,7 @@ def cell_patients(report: Report, cell: Cell, page: int) -> list[Block]:
         report, html.table(["Open" if opens else "Row", *shown.columns[1:]], rows, caption)
     )
     return [
-        parts.sheet(report, "patients of one cell", listing, cell.table),
+        Row([parts.sheet(report, "patients of one cell", listing, cell.table)], "pe-stack pe-listing"),
         Markup('<div class="pe-tools">{}</div>').format(Markup("").join(buttons)),
     ]
 
@@ -157,5 +157,5 @@ def patient_heading(report: Report, row: object) -> Markup:
     return html.heading(f"The patient in row {row}" + parts.badges(report)) + html.aside(said)
 
 
-def _text(value: object) -> str:
-    return html.MISSING if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)  # type: ignore[call-overload]
+def _text(value: Any) -> str:
+    return html.MISSING if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -11,8 +11,8 @@ from explorer.figures.validation import parts
 from explorer.stats.estimates import Estimate
 
 _CAUTION = (
-    "Subgroups have fewer events, so they differ by chance, and none of these differences between them is tested. "
-    "Within levels of one of a model's own inputs, c is lower, since that input no longer tells patients apart."
+    "Subgroups have fewer events, so they differ by chance, and no difference between them is tested. Within "
+    "levels of a model's own input, c tends to be lower, since that input no longer tells patients apart."
 )
 
 

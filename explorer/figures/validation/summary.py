@@ -1,6 +1,7 @@
-"""The answer in plain words: which model ranks better, which is better calibrated, and what to bear in mind."""
+"""The answer in plain words: which model ranks better, which is better calibrated, and the caveats."""
 
 import math
+from collections.abc import Callable
 
 from markupsafe import Markup
 
@@ -9,13 +10,13 @@ from explorer.analysis.validation.pair import clear_wins
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
 from explorer.figures.html import listed, notice, number, render
-from explorer.figures.validation.parts import swatch, title
+from explorer.figures.validation.parts import asides, swatch, title
 
 _CARD = """<section class="pe-verdict"><h2>{{ question }}</h2><p class="pe-verdict-answer">{{ answer }}</p>
-{% if sentences | length > 1 %}<details><summary>In full</summary>
+{% if values %}<p>{{ values }}</p><details><summary>In full</summary>
 <ul>{% for sentence in sentences %}<li>{{ sentence }}</li>{% endfor %}</ul></details>
-{% else %}<p>{{ sentences | join }}</p>{% endif %}
-{% if cautions %}<p class="pe-aside">{{ cautions | join(" ") }}</p>{% endif %}</section>"""
+{% else %}<p>{{ sentences | join(" ") }}</p>{% endif %}
+{{ cautions }}</section>"""
 _CAN_TELL = Markup(' <span class="pe-badge pe-published">the data can tell</span>')
 _SAID_ELSEWHERE = ("simulated", "calibration", "competing")
 
@@ -30,20 +31,31 @@ def summary(report: Report, pending: bool = False) -> list[Block]:
         question="How well does it rank patients?" if alone else "Which ranks patients better?",
         answer=_own(report, "harrell_c", "Harrell's c") if alone else _winner(report, "harrell_c", False),
         sentences=said.ranking,
-        cautions=[],
+        values=_values(report, "harrell_c", "Harrell's c", lambda c: number(c, 3)),
+        cautions="",
     )
     calibration = render(
         _CARD,
         question="Are its risks right?" if alone else "Which is better calibrated?",
         answer=_own(report, "oe", "Observed / expected") if alone else _winner(report, "ici", pending),
         sentences=[sentence for sentence in said.calibration if sentence not in cautions],
-        cautions=cautions,
+        values=_values(report, "ici", "Percentage points off", lambda ici: number(100 * ici, 1)),
+        cautions=asides(report, cautions),
     )
-    return [
-        notice(said.opening, "warning") if said.opening else "",
-        Markup('<div class="pe-verdicts">{}{}</div>').format(ranking, calibration),
-        notice(warnings, "warning") if warnings else "",
+    first = f"{said.opening} {warnings}".strip()
+    cards = Markup('<div class="pe-verdicts">{}{}</div>').format(ranking, calibration)
+    return [notice(first, "warning") if first else "", cards]
+
+
+def _values(report: Report, measure: str, label: str, text: Callable[[float], str]) -> str:
+    """Stands for the sentences when there are too many to read at a glance."""
+    found = {name: report.estimates().get(Row(name, None, measure)) for name in report.predictions}
+    known = [
+        f"{text(each.value)} for {title(report, name)}"
+        for name, each in found.items()
+        if each and not math.isnan(each.value)
     ]
+    return f"{label}: {', '.join(known)}." if known and len(found) > 2 else ""
 
 
 def _own(report: Report, measure: str, label: str) -> str:

@@ -19,7 +19,7 @@ def survival(report: Report, coarse: bool = False) -> list[Block]:
         parts.each_model(report, by_group, coarse),
     ]
     if competing := [caveat.text for caveat in report.caveats if caveat.kind == "competing"]:
-        blocks += [parts.topic("With competing events", "incidence"), parts.asides(competing)]
+        blocks += [parts.topic("With competing events", "incidence"), parts.asides(report, competing)]
         blocks += incidence(report, coarse)
     return blocks
 
@@ -65,7 +65,7 @@ def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
     return [
         parts.stamped(report, chart),
         parts.table(report, f"groups {name}", f"Groups of {title}", header, rows, numbers),
-        parts.asides([tested, *notes]),
+        parts.asides(report, [tested, *notes]),
     ]
 
 
@@ -78,8 +78,8 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
     [everyone] = report.incidence()
     time, overstated, *_ = steps(everyone.one_minus_km, coarse)
     beside = line(time, overstated, "1 − Kaplan-Meier", "#5b6877", "dash", step=True)
-    curves = {"Incidence": everyone.incidence}
-    chart = kaplan_meier(curves, "Have had the event", None, [beside], name="incidence", coarse=coarse)
+    curves = {"All": everyone.incidence}
+    chart = kaplan_meier(curves, "Have had the event", None, [beside], "Incidence", "incidence", coarse)
     groups = [("All patients", everyone)] + [
         (f"{each.title}: {group.name}", group)
         for name, each in report.predictions.items()

@@ -30,12 +30,12 @@ def _curves(report: Report) -> list[Block]:
     header = ["Threshold", "Treat all", *(parts.swatch(report, name) for name in found.models)]
     table = parts.table(report, "net benefit", "Net benefit per 100 patients", header, rows, found.table())
     reading = (
-        "The threshold is the risk at which one would treat: 20% accepts four needless treatments for each event "
-        "caught. At any threshold, the highest curve is the best policy."
+        "The threshold is the risk at which one would treat: 20% accepts four needless treatments for each "
+        "event caught. At any threshold, the highest curve is the best policy."
     )
     return [
         Row([decision_chart(report, found, reach), [table, html.aside(reading)]], "pe-grid"),
-        parts.asides(found.notes),
+        parts.asides(report, found.notes),
     ]
 
 

@@ -7,6 +7,7 @@ from explorer.figures.blocks import Block
 from explorer.figures.validation.reclassified import PAGE, cell_patients, patient_heading
 from explorer.widgets.compare.results import Results
 from explorer.widgets.explore import Explorer
+from explorer.widgets.landmark import Landmark
 from explorer.widgets.layout import box, show
 from explorer.widgets.panel import Panel
 from explorer.widgets.table_panel import TablePanel
@@ -17,11 +18,12 @@ class CellList(w.Box):
         self.marked: tuple[int, int] | None = None
         self.explorer: Explorer | None = None
         self.panel, self.heading = TablePanel(), Panel()
-        self._opened = box([self.heading], "pe-stack pe-patient pe-hidden")
+        self.landmark, self._patient_landmark = Landmark(), Landmark()
+        self._opened = box([self._patient_landmark, self.heading], "pe-stack pe-patient pe-hidden")
         self._shown: Results | None = None
         self._page = 0
         self.panel.on_pick(self._picked)
-        super().__init__([self.panel, self._opened], _dom_classes=["pe-stack"])
+        super().__init__([box([self.landmark, self.panel]), self._opened], _dom_classes=["pe-stack"])
 
     def mark(self, cell: tuple[int, int] | None) -> None:
         self.marked, self._page = cell, 0
@@ -42,6 +44,7 @@ class CellList(w.Box):
         self._close_patient()
         show(self._opened, True)
         self.heading.draw(lambda: self._explore(position))
+        self._patient_landmark.reveal()
 
     def _cell(self) -> Cell | None:
         return (
@@ -63,12 +66,12 @@ class CellList(w.Box):
         self.explorer = Explorer(cell.models, cell.patient(position), views=["result", "why", "what_if"])
         if report.horizon in self.explorer.case.horizons:
             self.explorer.case.horizon = report.horizon
-        self._opened.children = [self.heading, self.explorer]
+        self._opened.children = [self._patient_landmark, self.heading, self.explorer]
         return [patient_heading(report, cell.row(position))]
 
     def _close_patient(self) -> None:
         if self.explorer:
-            self._opened.children = [self.heading]
+            self._opened.children = [self._patient_landmark, self.heading]
             _discard(self.explorer)
         self.explorer = None
         show(self._opened, False)

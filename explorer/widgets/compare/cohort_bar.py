@@ -1,15 +1,15 @@
-"""The line that names the cohort, offers the ready comparisons, and opens the cohort picker."""
+"""Naming the cohort, offering the ready comparisons, and opening the cohort picker."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import ipywidgets as w
-
 from explorer.analysis.validation.offers import READY, Ready
 from explorer.cohorts import tcga
-from explorer.figures.validation.choosing import cohort_bar, tcga_offer
+from explorer.figures.html import heading
+from explorer.figures.validation.choosing import cohort_bar, ready_list, tcga_offer
 from explorer.widgets.compare.study import Study
-from explorer.widgets.layout import box, show
+from explorer.widgets.landmark import Landmark
+from explorer.widgets.layout import box, button, show, text
 from explorer.widgets.panel import Panel
 
 if TYPE_CHECKING:
@@ -19,11 +19,13 @@ FIRST_EXAMPLE = READY[0].examples[0]
 _TCGA = "tcga_thyroid"
 
 
-class CohortBar(w.Box):
+class CohortBar:
+    """`panel` is narrow. `drawer` needs the width of the page, and is hidden until asked for."""
+
     def __init__(self, study: Study) -> None:
         self.study, self.panel, self.is_open = study, Panel(), False
-        self._drawer = box([], "pe-stack pe-drawer pe-hidden")
-        super().__init__([self.panel, self._drawer], _dom_classes=["pe-stack"])
+        self._landmark = Landmark()
+        self.drawer = box([self._landmark], "pe-stack pe-drawer pe-hidden")
         self.panel.on_pick(self._picked)
         study.observe(lambda _: self._display(), ["cohort", "models"])
         self._display()
@@ -39,15 +41,20 @@ class CohortBar(w.Box):
 
     def reveal(self, is_open: bool) -> None:
         self.is_open = is_open
-        if is_open:
-            self._drawer.children = [self.picker]
-        show(self._drawer, is_open)
+        if is_open and len(self.drawer.children) == 1:
+            done = button("Done: show the comparison", lambda: self.reveal(False), primary=True)
+            top = box([text(heading("Choose the cohort")), done], "pe-tools")
+            self.drawer.children = [self._landmark, top, self.picker]
+        show(self.drawer, is_open)
         self._display()
+        if is_open:
+            self._landmark.reveal()
 
     def start(self, ready: Ready) -> None:
         """TCGA is used if it has been downloaded, and never fetched unasked."""
-        self.picker.example = next(id for id in ready.examples if id != _TCGA or tcga.is_cached())
-        self.study.models = ready.sources
+        with self.study.hold_trait_notifications():
+            self.picker.example = next(id for id in ready.examples if id != _TCGA or tcga.is_cached())
+            self.study.start(ready)
 
     def _picked(self, value: str) -> None:
         match value.split(":"):
@@ -64,4 +71,4 @@ class CohortBar(w.Box):
         cohort = self.study.cohort
         stands_in = cohort.name == "thyroid_simulated" and not self.is_open and not tcga.is_cached()
         offer = tcga_offer(tcga.TOTAL_BYTES) if stands_in else ""
-        self.panel.show([cohort_bar(cohort, self.study.models, self.is_open), offer])
+        self.panel.show([ready_list(cohort, self.study.models), cohort_bar(cohort, self.is_open), offer])

@@ -21,9 +21,10 @@ class CutOffs(w.Box):
         self._moved, self._quiet = moved, False
         self._risks: list[float] = []
         self.sliders: list[w.FloatSlider] = []
-        self.add = button("Add one", self._add)
-        self.remove = button("Remove one", lambda: self._set(sorted(self._risks)[:-1]))
+        self.add = button("+", self._add)
+        self.remove = button("−", lambda: self._set(sorted(self._risks)[:-1]))
         self.reset = button("Reset", lambda: self._set(None))
+        self.add.tooltip, self.remove.tooltip = "Add a cut-off", "Remove the highest cut-off"
         super().__init__(_dom_classes=["pe-tools", "pe-cut-offs"])
 
     def display(self, risks: Sequence[float], usual: bool) -> None:
@@ -44,13 +45,14 @@ class CutOffs(w.Box):
         self.children = [*self.sliders, self.add, self.remove, self.reset]
 
     def _slider(self, at: int) -> w.FloatSlider:
-        limits = {"min": _STEP, "max": 100 - _STEP, "step": _STEP}
+        limits: dict[str, Any] = {"min": _STEP, "max": 100 - _STEP, "step": _STEP}
         slider = make(w.FloatSlider, description=f"Cut-off {at + 1}, %", readout_format=".1f", **limits)
         slider.observe(partial(self._dragged, at), "value")
         return slider
 
     def _dragged(self, at: int, change: Any) -> None:
-        if not self._quiet and at < len(self._risks):
+        """On drawing a handle, the browser sends its value back with rounding noise. That is no drag."""
+        if not self._quiet and at < len(self._risks) and abs(change.new - change.old) > _STEP / 100:
             self._risks[at] = round(change.new / 100, 6)
             self._moved(tuple(sorted(set(self._risks))))
 

@@ -27,7 +27,8 @@ from explorer.widgets.table_panel import TablePanel
 
 _ANALYSIS = ("cohort", "models", "horizon", "favourable", "anchor")
 _CLASSES = ("cuts", "pair", "by")
-_WITH_INTERVALS = ("reclassification", "measures", "calibration", "published")
+_LOOKS = ("view", "subgroup", "groups_of")
+_WITH_INTERVALS = ("measures", "calibration", "published")
 _PAUSE = 0.3
 """Seconds without a change before the bootstrap starts, so that it takes no time from a drag."""
 _LARGE = 20_000
@@ -55,8 +56,11 @@ class Compare(w.Box):
         self.panel.on_pick(self._picked)
         self.cell.panel.on_pick(self._picked)
         answer = [self.summary, self.toolbar, self.downloads, self.panel, self.cell, self.details]
-        main = box([box([self.sidebar, self.background]), box(answer)], "pe-split")
-        super().__init__([*filter(None, [self.cohorts]), main], _dom_classes=["pe-stack", "pe-compare"])
+        drawer, named = ([self.cohorts.drawer], [self.cohorts.panel]) if self.cohorts else ([], [])
+        side = box([*named, self.sidebar, self.background], "pe-stack pe-sidebar")
+        super().__init__(
+            [*drawer, box([side, box(answer)], "pe-split")], _dom_classes=["pe-stack", "pe-compare"]
+        )
         study.observe(self._follow)
         self._follow()
 
@@ -69,6 +73,8 @@ class Compare(w.Box):
         with self._drawing:
             self.cell.mark(cell)
             self._draw()
+        if cell:
+            self.cell.landmark.reveal()
 
     def _changed(self, traits: tuple[str, ...]) -> bool:
         """Several traits that were set together each notify, and only the first notice is news."""
@@ -77,10 +83,10 @@ class Compare(w.Box):
         return changed
 
     def _follow(self, change: Any = None) -> None:
-        analysis, classes = self._changed(_ANALYSIS), self._changed(_CLASSES)
+        analysis, classes, looks = map(self._changed, (_ANALYSIS, _CLASSES, _LOOKS))
         if analysis or classes:
             self._recompute(analysis, keep_cell=not analysis and change.name == "cuts")
-        elif self._changed(("view", "subgroup", "groups_of")):
+        elif looks:
             with self._drawing:
                 if change.name == "view":
                     self.panel.show([])
@@ -102,7 +108,7 @@ class Compare(w.Box):
                 self.summary.show([failure(error)])
             self._draw()
         if self.results and self.resamples:
-            self.background.run(partial(self._resample, self.results), self._deliver)
+            self.background.run(partial(self._resample_pair, self.results), self._deliver_pair)
 
     def _validate(self) -> None:
         self._validated = None
@@ -112,10 +118,18 @@ class Compare(w.Box):
         self._validated = report = self.study.validate()
         self.summary.show(summary(report, pending=bool(self.resamples)))
 
-    def _resample(self, results: Results, progress: Progress) -> Results:
+    def _resample_pair(self, results: Results, progress: Progress) -> Results:
+        """The NRI comes first: it is quick, and it is what the page opens on."""
         time.sleep(_PAUSE)
         progress(0, 1)
-        return results.resampled(self.resamples, progress)
+        return results.with_pair_intervals(self.resamples, progress)
+
+    def _deliver_pair(self, results: Results) -> None:
+        with self._drawing:
+            self.results = results
+            if self.study.view == "reclassification":
+                self._draw()
+        self.background.run(results.with_all_intervals, self._deliver)
 
     def _deliver(self, results: Results) -> None:
         with self._drawing:

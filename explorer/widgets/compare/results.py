@@ -28,6 +28,8 @@ class Results:
     """Its `resamples` is 0 until the bootstrap has finished."""
     moves: Reclassification | None
     """None for a model alone."""
+    pair_resamples: int = 0
+    """Those that have been drawn for the NRI and IDI of `moves`, ahead of the rest."""
 
     @classmethod
     def of(cls, validated: Report, study: Study) -> "Results":
@@ -38,14 +40,29 @@ class Results:
         old, new = study.pair if study.pair and set(study.pair) <= set(names) else names[:2]
         return cls(report, report.moves(new, "group" if study.by == "group" else None, against=old))
 
-    def beneath(self) -> list[Block]:
-        return beneath(self.report, self.moves) if self.moves else []
+    def crossing(self, marked: tuple[int, int] | None) -> list[Block]:
+        if self.moves is None:
+            return [
+                notice("Reclassification needs two models. Tick another, add a column, or open a model file.")
+            ]
+        return crossing(self._for_pair, self.moves, pick=True, marked=marked)
 
-    def resampled(self, resamples: int, progress: Progress) -> "Results":
-        report = self.report.using(resamples=resamples)
-        report.estimates(progress)
+    def beneath(self) -> list[Block]:
+        return beneath(self._for_pair, self.moves) if self.moves else []
+
+    @property
+    def _for_pair(self) -> Report:
+        return self.report.using(resamples=self.pair_resamples)
+
+    def with_pair_intervals(self, resamples: int, progress: Progress) -> "Results":
+        found = replace(self, pair_resamples=resamples)
         if self.moves:
-            gains(report, self.moves, progress)
+            gains(found._for_pair, self.moves, progress)
+        return found
+
+    def with_all_intervals(self, progress: Progress) -> "Results":
+        report = self._for_pair
+        report.estimates(progress)
         return replace(self, report=report)
 
 
@@ -71,12 +88,8 @@ _PLAIN: dict[str, Callable[[Report], list[Block]]] = {
 def view(results: Results, study: Study, marked: tuple[int, int] | None, resamples: int) -> list[Block]:
     report = results.report
     match study.view:
-        case "reclassification" if results.moves:
-            return crossing(report, results.moves, pick=True, marked=marked)
         case "reclassification":
-            return [
-                notice("Reclassification needs two models. Tick another, add a column, or open a model file.")
-            ]
+            return results.crossing(marked)
         case "subgroups":
             column = subgroup(report, study)
             return subgroups(report, column) if column else [notice("No column can divide these patients.")]

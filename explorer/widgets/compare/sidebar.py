@@ -28,7 +28,7 @@ class Sidebar(w.Box):
             "favourable", "Count unknown as the favourable level (sensitivity analysis)"
         )
         controls = [self.models, self.column.widget, self.upload, self.reference.widget, self.horizon.widget]
-        super().__init__([*controls, self.anchor, self.favourable], _dom_classes=["pe-stack", "pe-sidebar"])
+        super().__init__([*controls, self.anchor, self.favourable], _dom_classes=["pe-stack"])
         self._columns: list[tuple[str, Column | None]] = []
         self._listed: object = None
         study.observe(lambda _: self._display(), ["cohort", "models", "horizon", "favourable", "anchor"])
@@ -56,7 +56,9 @@ class Sidebar(w.Box):
         self.column.offer(self._columns, None)
         titles = {each.source: each.title for each in study.offers}
         self.reference.offer([(titles[each], each) for each in study.models], next(iter(study.models), None))
-        reached = sorted({*offers.horizons(cohort), study.horizon} - {None}) if cohort.has_outcomes else []
+        reached = (
+            sorted({*offers.horizons(cohort), *filter(None, [study.horizon])}) if cohort.has_outcomes else []
+        )
         self.horizon.offer(
             [*((years(each), each) for each in reached), ("all follow-up", None)], study.horizon
         )
@@ -65,7 +67,7 @@ class Sidebar(w.Box):
 
 
 def _column_options(numeric: dict[str, bool]) -> list[tuple[str, Column | None]]:
-    options: list[tuple[str, Column | None]] = [("a column of the cohort…", None)]
+    options: list[tuple[str, Column | None]] = [("a cohort column…", None)]
     for name, could_be_risk in numeric.items():
         options.append((f"{name}, as a score (higher is worse)", Column(name)))
         options += [(f"{name}, as the risk by the horizon", Column(name, "risk"))] * could_be_risk

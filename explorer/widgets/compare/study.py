@@ -6,7 +6,7 @@ from typing import Any
 import traitlets as t
 
 from explorer.analysis.validation import offers
-from explorer.analysis.validation.offers import Offer, Source
+from explorer.analysis.validation.offers import Offer, Ready, Source
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
@@ -85,6 +85,13 @@ class Study(t.HasTraits):
                 self._begin()
             elif self.horizon and cohort.has_outcomes and self.horizon > cohort.data["time"].max():
                 self.horizon = offers.usual_horizon(cohort, self.models)
+
+    def start(self, ready: Ready) -> None:
+        """Take up a ready comparison, on the present cohort."""
+        with self.hold_trait_notifications():
+            self.models = ready.sources
+            self._begin()
+            self.horizon, self.view, self.by = ready.horizon or self.horizon, ready.view, "risk"
 
     def toggle(self, source: Source) -> None:
         others = [each for each in self.models if each != source]

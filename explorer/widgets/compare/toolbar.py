@@ -22,12 +22,12 @@ class Toolbar(w.Box):
         self.cut_offs = CutOffs(lambda cuts: study.set_trait("cuts", cuts))
         self.subgroup = Select("Divide by", lambda name: study.set_trait("subgroup", name))
         self.groups_of = Select("Groups of", lambda name: study.set_trait("groups_of", name))
-        self._tools = {
-            "reclassification": box([self.pair.widget, self.by.widget, self.cut_offs], "pe-tools"),
-            "subgroups": self.subgroup.widget,
-            "patients": self.groups_of.widget,
+        tools = {
+            "reclassification": [self.pair.widget, self.by.widget, self.cut_offs],
+            "subgroups": [self.subgroup.widget],
+            "patients": [self.groups_of.widget],
         }
-        self._tools = {view: box([tool], "pe-stack pe-hidden") for view, tool in self._tools.items()}
+        self._tools = {view: box(own, "pe-tools pe-view-tools pe-hidden") for view, own in tools.items()}
         super().__init__([tabs, *self._tools.values()], _dom_classes=["pe-stack"])
 
     def display(self, shown: Results | None) -> None:
