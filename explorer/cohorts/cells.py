@@ -27,7 +27,7 @@ class Distinct(NamedTuple):
     @classmethod
     def of(cls, column: pd.Series) -> "Distinct":
         if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, values = column.array.codes, column.cat.categories  # type: ignore[attr-defined]
+            codes, values = column.array.codes, column.cat.categories
         else:
             codes, values = pd.factorize(column)
         # A missing cell has the code -1, and so finds the None at the end.

@@ -212,10 +212,12 @@ def _ask_scale(column: str, grades: Floats) -> None:
     is_fnclcc = "fnclcc" in column.casefold()
     if (is_fnclcc or not (grades == 4).any()) and not np.isnan(grades).all():
         raise Question(
-            f"“{column}” {'is named FNCLCC' if is_fnclcc else 'has no grade 4'}. Which scale is it on? FNCLCC's "
+            f"“{column}” {'is named FNCLCC' if is_fnclcc else 'has no grade 4'}. Which scale is it "
+            "on? FNCLCC's "
             "top grade is 3, but the sarcoma model needs the four-tier scale, whose top grade is 4.",
             "levels",
-            f"{{'grade': {FNCLCC}}} to map FNCLCC grades, or {{'grade': {{}}}} to take them as they stand; for "
+            f"{{'grade': {FNCLCC}}} to map FNCLCC grades, or {{'grade': {{}}}} to take them as they "
+            "stand; for "
             "another cancer, pass disease=",
         )
 
@@ -286,7 +288,10 @@ def _unit(result: Covariate, numbers: Numbers, told: str | None) -> str:
     elif spec.unit == "cm" and (
         np.median(bare) > 0.6 * spec.span[1] or np.mean(bare > 1.6 * spec.span[1]) > 0.15
     ):
-        ask = f"The sizes in “{result.column}” look like mm: their median is {np.median(bare):g}. Are they mm or cm?"
+        ask = (
+            f"The sizes in “{result.column}” look like mm: their median is {np.median(bare):g}. Are "
+            "they mm or cm?"
+        )
     elif spec.unit == "months" and not numbers.units:
         ask = f"Is “{result.column}” in days, months or years?"
     else:
@@ -302,7 +307,8 @@ def _ask_if_classes(result: Covariate, values: Floats) -> None:
     known = values[~np.isnan(values)]
     if len(known) >= (6 if top == 1 else 12) and (known == known.round()).all() and known.min() < top:
         raise Question(
-            f"“{result.column}” holds only whole numbers up to {top:g}. Are they real values, and not classes or yes/no?",
+            f"“{result.column}” holds only whole numbers up to {top:g}. Are they real values, and not "
+            "classes or yes/no?",
             "levels",
             f"{{{result.name!r}: {{}}}} if they are real, else columns={{{result.name!r}: None}}",
         )

@@ -78,7 +78,8 @@ def _check_not_half_converted(values: list[Any], found: list[tuple[int, int, str
     left_as_text = found and all(max(first, second) > 12 for first, second, _ in found)
     if len(real) >= 3 and left_as_text and all(date.day <= 12 for date in real):
         raise InputError(
-            f"Some dates are text, such as {found[0][2]}, and the others all fall on days 1 to 12. A spreadsheet "
+            f"Some dates are text, such as {found[0][2]}, and the others all fall on days 1 to 12. A "
+            "spreadsheet "
             "has probably swapped their days and months. Import the original again with the right date order."
         )
 

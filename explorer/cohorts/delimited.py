@@ -21,7 +21,10 @@ _SAMPLE_ROWS = 1000
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?|")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _WORD = re.compile(r"(?i)(?!true|false|inf|nan)[^\W\d].*|.*\d[-/:]\d.*")
-_NOT_A_TABLE = "This is not a table: it holds binary data, null characters or a page. Save it as CSV, xlsx, xls, ods, SPSS or Stata."
+_NOT_A_TABLE = (
+    "This is not a table: it holds binary data, null characters or a page. Save it as CSV, xlsx, "
+    "xls, ods, SPSS or Stata."
+)
 
 
 def read_delimited(data: bytes, name: str) -> Table:
@@ -37,7 +40,8 @@ def read_delimited(data: bytes, name: str) -> Table:
         body = _body(data, delimiter, found, head)
     except (csv.Error, pd.errors.ParserError):
         raise InputError(
-            'The file is cut off, or a quotation mark (") in it is never closed. Save it again from the original.'
+            'The file is cut off, or a quotation mark (") in it is never closed. Save it again from '
+            "the original."
         ) from None
     return layout.assemble(body, found, faults, name=name, delimiter=delimiter)
 
@@ -78,8 +82,10 @@ def _width(head: list[list[str]], found: Layout) -> int:
     rows = [row for row in head[found.first :] if any(row)]
     if sum(any(row[width:]) for row in rows) > len(rows) / 2:
         raise InputError(
-            f"Most rows have more cells than the {width} column names in row {found.header + 1}. A name may be "
-            "missing, or decimal commas may have split the numbers. Save the file as xlsx, or with semicolons."
+            f"Most rows have more cells than the {width} column names in row {found.header + 1}. A "
+            "name may be "
+            "missing, or decimal commas may have split the numbers. Save the file as xlsx, or with "
+            "semicolons."
         )
     return width
 
@@ -110,7 +116,8 @@ def _faulty_rows(data: bytes, delimiter: str, found: Layout) -> dict[int, str]:
             "\n" in cell and cell.count(delimiter) >= width - 1 for cell in row
         ):
             raise InputError(
-                f'A quotation mark (") in row {at + found.first + 1} swallows the rows after it. Remove or close it.'
+                f'A quotation mark (") in row {at + found.first + 1} swallows the rows after it. '
+                "Remove or close it."
             )
         line = records.line_num
     counts = np.array(lengths, int)
@@ -156,6 +163,8 @@ def _body(data: bytes, delimiter: str, found: Layout, head: list[list[str]]) -> 
 
 def _parse(data: bytes, delimiter: str, found: Layout, kinds: dict[int, str]) -> pd.DataFrame:
     dtypes: dict[str, Any] = {"words": "category", "codes": object, "prose": object}
+    as_text: Any = {at: dtypes[kind] for at, kind in kinds.items() if kind in dtypes}
+    blanks: Any = {at: [""] for at in kinds if at not in as_text}
     with warnings.catch_warnings():
         # Text far down a column of numbers is dealt with value by value, later.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -168,9 +177,9 @@ def _parse(data: bytes, delimiter: str, found: Layout, kinds: dict[int, str]) ->
             names=list(range(len(found.names))),
             usecols=list(kinds),
             index_col=False,
-            dtype={at: dtypes[kind] for at, kind in kinds.items() if kind in dtypes},
+            dtype=as_text,
             keep_default_na=False,
-            na_values={at: [""] for at, kind in kinds.items() if kind not in dtypes},
+            na_values=blanks,
             skip_blank_lines=False,
             skipinitialspace=True,
         )

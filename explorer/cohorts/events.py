@@ -145,7 +145,8 @@ def read_events(column: pd.Series, choices: Choices) -> Events:
         result.spellings[0] = result.spellings[0]._replace(code=None)
     if open_ := [each.text or "(blank)" for each in result.spellings if each.code is None]:
         result.question = Question(
-            f"What is meant by {cells.quoted(open_, 12)} in “{name}”: the event, no event, or a competing event such "
+            f"What is meant by {cells.quoted(open_, 12)} in “{name}”: the event, no event, or a "
+            "competing event such "
             "as death from another cause?",
             "event_values",
             "[...] and, if there are any, competing_values=[...]"

@@ -105,13 +105,14 @@ def _from_times(result: FollowUp, table: Table, choices: Choices, reader: Number
     years = values / _A_YEAR[str(unit)]
     if np.mean(years > _LONGEST_YEARS) > 0.2 and (years > _LONGEST_YEARS).sum() > 1:
         raise Question(
-            f"Read as {unit}, many times in “{name}” are over {_LONGEST_YEARS} years. Which unit are they in?",
+            f"Read as {unit}, many times in “{name}” are over {_LONGEST_YEARS} years. Which unit are "
+            "they in?",
             "time_unit",
             "'days', 'months' or 'years'",
         )
     result.faults.append((unreadable, "follow-up is not a number"))
     if code := quantities.suspect_code(values):
-        result.faults.append((values == code, "follow-up looks like a code for unknown", name))
+        result.faults.append((values == code, "follow-up looks like a code for unknown"))
     return years
 
 

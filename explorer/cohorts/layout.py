@@ -139,8 +139,7 @@ def blank(column: pd.Series) -> NDArray[np.bool_]:
 def _empty_rows(body: pd.DataFrame) -> NDArray[np.intp]:
     """Cheap columns go first, and each is asked only about the rows still in doubt."""
     empty = np.arange(len(body))
-    for at in sorted(range(body.shape[1]), key=lambda at, kinds=list(body.dtypes): kinds[at] == "object"):  # type: ignore[misc]
-        column = body.iloc[:, at]
+    for _, column in sorted(body.items(), key=lambda item: item[1].dtype == object):
         empty = empty[blank(column if len(empty) == len(body) else column.iloc[empty])]
         if not len(empty):
             break
@@ -148,14 +147,14 @@ def _empty_rows(body: pd.DataFrame) -> NDArray[np.intp]:
 
 
 def _repeated_headers(body: pd.DataFrame, layout: Layout) -> dict[int, str]:
+    if any(name and dtype.kind in "iuf" for name, dtype in zip(layout.names, body.dtypes, strict=True)):
+        return {}  # A name would have made that column text.
     names = [cells.key(name) for name in layout.names]
     named = [at for at, name in enumerate(names) if name]
     found = {}
     for at in named[:2]:
-        column = body.iloc[:, at]
-        if column.dtype.kind not in "biuf":
-            for position in np.flatnonzero(column.isin(list(filter(None, layout.names)))).tolist():
-                found[position] = [cells.key(cell) for cell in body.iloc[position]]
+        for position in np.flatnonzero(body.iloc[:, at].isin(list(filter(None, layout.names)))).tolist():
+            found[position] = [cells.key(cell) for cell in body.iloc[position]]
     repeats = {}
     for position, row in found.items():
         if sum(cell in names for cell in row if cell) > max(1, len(named) / 2):

@@ -69,7 +69,8 @@ def _repeated_ids(table: Table) -> Iterator[str]:
             if len(repeats):
                 rows = ", ".join(map(str, table.rows.iloc[repeats[:8]])) + " and more" * (len(repeats) > 8)
                 yield (
-                    f"{REPEATED}: “{name}” repeats an earlier value in {counted(len(repeats), 'row')} ({rows}). "
+                    f"{REPEATED}: “{name}” repeats an earlier value in {counted(len(repeats), 'row')} "
+                    f"({rows}). "
                     "They are kept, but each patient should have one row."
                 )
                 return

@@ -48,7 +48,8 @@ def _numbers(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
         if len(np.unique(values[~np.isnan(values)])) < 8:
             return None
         notes.append(
-            f"“{column.name}” holds numbers; text in {counted(int(unreadable.sum()), 'row')} counts as unknown."
+            f"“{column.name}” holds numbers; text in {counted(int(unreadable.sum()), 'row')} counts "
+            "as unknown."
         )
     return values / 100 if "%" in units else values
 

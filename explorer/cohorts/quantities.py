@@ -155,7 +155,8 @@ class NumberReader:
         if not marks and among_hundreds and mark != usual:
             return usual
         raise Question(
-            f"In “{name}”, is {doubtful} a little over {doubtful.split(mark)[0]}, or {doubtful.replace(mark, '')}? "
+            f"In “{name}”, is {doubtful} a little over {doubtful.split(mark)[0]}, or "
+            f"{doubtful.replace(mark, '')}? "
             "Say which decimal mark the file uses.",
             "decimal",
             "'.' or ','",

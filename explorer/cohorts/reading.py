@@ -188,8 +188,10 @@ class Reading:
                 years = time.years[events.codes == code]
                 if len(years) >= 5 and np.isnan(years).all():
                     raise Question(
-                        f"“{time.columns[-1]}” is empty for every patient {who}. Follow-up must run to the event "
-                        "for those who had it, and to the last contact for the rest. Which columns give that?",
+                        f"“{time.columns[-1]}” is empty for every patient {who}. Follow-up must run "
+                        "to the event "
+                        "for those who had it, and to the last contact for the rest. Which columns "
+                        "give that?",
                         "time",
                         "a column filled for all, or ('start date', 'event date', 'last contact date')",
                     )

@@ -54,7 +54,8 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     """Refuse before unpacking. One stray cell far from the table makes a small file fill the memory."""
     if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
         raise InputError(
-            f"The workbook unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB. "
+            "The workbook unpacks to more than the limit of "
+            f"{limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB. "
             "Save the sheet of patients as CSV."
         )
     for member in archive.infolist():
@@ -78,7 +79,8 @@ def _check_filled_area(block: bytes, part: Any) -> None:
             widest = max({widest, *(letters for letters, _ in filled)}, key=lambda each: (len(each), each))
             if _area(widest, filled[-1][1]) > limits.MAX_SHEET_CELLS:
                 raise InputError(
-                    f"A sheet reaches column {widest.decode()} and row {int(filled[-1][1]):,}, past the limit of "
+                    f"A sheet reaches column {widest.decode()} and row {int(filled[-1][1]):,}, past "
+                    "the limit of "
                     f"{limits.MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save the patients as CSV."
                 )
         more = part.read(limits.MEGABYTE)
