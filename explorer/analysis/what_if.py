@@ -41,7 +41,9 @@ def whole_range(models: list[Model], name: str, known: Input, current: Any) -> l
         return known.choices
     cuts = np.array([cut for m in models if name in m.spec.inputs for cut in m.possibilities.cuts(name)])
     ends = [*known.span, *([] if current is None else [current])]
-    values = np.r_[np.linspace(min(ends), max(ends), 61), ends, cuts, cuts - 1e-7, cuts + 1e-7]
+    steps = round((known.span[1] - known.span[0]) / (known.step or 1))
+    along = np.linspace(*known.span, steps + 1 if 20 <= steps <= 250 else 101).round(9)
+    values = np.r_[along, ends, cuts, cuts - 1e-7, cuts + 1e-7]
     if known.integer:
         values = np.r_[np.floor(values), np.ceil(values)]
     return [known.decode(value) for value in np.unique(values[(values >= min(ends)) & (values <= max(ends))])]

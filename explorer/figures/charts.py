@@ -69,7 +69,7 @@ def faint(colour: str, opacity: float = 0.15) -> str:
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     style = {"gridcolor": GRID, "linecolor": GREY, "zeroline": False, "fixedrange": True}
-    return {"title": {"text": title, "standoff": 8}} | style | settings
+    return {"title": {"text": title, "standoff": 8, "font": {"size": 14}}} | style | settings
 
 
 def percent_axis(title: str, **settings: Any) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def layout(x: dict[str, Any], y: dict[str, Any], height: int = 320, **settings: 
         "yaxis": y,
         "height": height,
         "margin": {"l": 62, "r": 14, "t": 30, "b": 46},
-        "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
+        "font": {"family": "-apple-system, Segoe UI, Roboto, Arial, sans-serif", "size": 13, "color": INK},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",

@@ -13,7 +13,6 @@ from explorer.scoring.patients import Masks
 from explorer.scoring.possibilities import LARGEST_GRID, Grid, Possibilities
 from explorer.stats.distinct import Rows, distinct
 
-
 _CHUNK = 65_536
 """Patients x possibilities evaluated at once, which bounds memory and stays in the processor's cache."""
 

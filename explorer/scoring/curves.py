@@ -98,5 +98,5 @@ class Curve(Sourced):
 
 
 def survival_at(hazard: Floats, index: Any) -> Floats:
-    """Survival from the cumulative baseline hazard. The clip keeps 0 x infinity out of time zero."""
-    return np.exp(-hazard * np.exp(np.minimum(index, 500)))
+    """Survival from the cumulative baseline hazard. The clips keep it a number, and above 0."""
+    return np.exp(-np.minimum(hazard * np.exp(np.minimum(index, 500)), 700))

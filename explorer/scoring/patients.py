@@ -60,7 +60,7 @@ def _encode_frame(frame: "pd.DataFrame", inputs: Mapping[str, Input]) -> tuple[d
 def _encode_column(column: "pd.Series", known: Input) -> Floats:
     """Codes, with infinity for a value that is not of the input's kind."""
     if known.kind == "number" and column.dtype == object:
-        column = column.convert_dtypes(convert_string=False)
+        column = column.convert_dtypes()
     if column.dtype.kind in {"number": "fiu", "boolean": "fiub", "category": ""}[known.kind]:
         return column.to_numpy(dtype=float, na_value=np.nan)
 

@@ -111,6 +111,7 @@ class ModelFile(Part):
         if clash := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"inputs, sums: the name {clash} is reserved, or used twice")
         self._check_groups()
+        self._check_order()
         self._check_sums()
         if self.curve:
             self._check_curve(self.curve)
@@ -142,6 +143,17 @@ class ModelFile(Part):
                     if isinstance(test, Bounds) and not set(test.cuts) <= worse:
                         sides = " or ".join(sorted(worse))
                         raise ValueError(f"{field}.{name}: list the groups worst first, and use {sides}")
+
+    def _check_order(self) -> None:
+        """Bands of one number listed in the wrong order would put everyone in the first."""
+        passed: set[float] = set()
+        sign = -1 if self.graded_by == "survival" else 1
+        for at, group in enumerate(self.groups):
+            tests = [when.get(self.graded_by or "") for when in group.when if len(when) == 1]
+            cuts = {sign * cut for test in tests if isinstance(test, Bounds) for cut in test.cuts.values()}
+            if len(group.when) == 1 and cuts and passed and min(cuts) > min(passed):
+                raise ValueError(f"groups[{at + 1}].when: no patient can reach this; list the worst first")
+            passed |= cuts
 
     def _check_sums(self) -> None:
         earlier: set[str] = set()

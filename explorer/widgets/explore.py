@@ -42,7 +42,7 @@ class Explorer(w.Box):
             w.RadioButtons, "pe-tabs", description="View", options=[(VIEWS[v], v) for v in case.views]
         )
         show(tabs, len(case.views) > 1)
-        answer = [self._bind(tabs, "view"), self._toolbar(), *self._tools.values(), self.panel]
+        answer = [self._bind(tabs, "view"), self._toolbar(), self.panel]
         super().__init__([self._sidebar(), box(answer)], _dom_classes=["pe-split", "pe-explorer"])
         case.observe(lambda _: self._draw())
         if linked:
@@ -59,7 +59,7 @@ class Explorer(w.Box):
     def _sidebar(self) -> w.Box:
         case = self.case
         presets = case.disease.presets if case.disease else []
-        options = [("Example patients…", None), *((preset.name, preset) for preset in presets)]
+        options = [("Example patients…", False), *((preset.name, preset) for preset in presets)]
         self.presets = make(w.Dropdown, "pe-presets", description="Example patients", options=options)
         self.presets.observe(lambda change: change.new and self._preset(change.new.values), "value")
         show(self.presets, bool(presets))
@@ -99,7 +99,7 @@ class Explorer(w.Box):
         focus = self._model_choice("Model", "focus")
         show(focus, len(case.models) > 1)
         self._general = box([focus, self._bind(self.horizon, "horizon")], "pe-tools")
-        return self._general
+        return box([self._general, *self._tools.values()], "pe-tools")
 
     def _view_tools(self, model_tools: Sequence[w.Widget]) -> dict[str, w.Box]:
         case = self.case

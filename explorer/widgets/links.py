@@ -28,7 +28,9 @@ def query(case: Case) -> str:
         for letter, trait in _PATIENTS.items()
         for name, value in (case.get(trait) or {}).items()
     }
-    settings = {"models": ",".join(case.get("shown", [])), "horizon": _written(case.get("horizon"))}
+    if "shown" in case:
+        pairs["models"] = ",".join(case["shown"])
+    settings = {"horizon": _written(case.get("horizon"))}
     settings |= {word: case.get(word) or "" for word in _WORDS}
     return urlencode(
         pairs | {key: value for key, value in settings.items() if value} | {"v": VERSION}, safe=","
@@ -82,7 +84,7 @@ def parse(address: str, inputs: Mapping[str, Input]) -> Case:
                 inputs[name].encode(text, name)
             )
     if "models" in pairs:
-        case["shown"] = pairs["models"].split(",")
+        case["shown"] = [id for id in pairs["models"].split(",") if id]
     if "horizon" in pairs:
         try:
             case["horizon"] = float(pairs["horizon"])

@@ -112,7 +112,7 @@ def _runs(sweep: Sweep, known: Input) -> str:
         else:
             start = f"{'above' if 0 < values[0] - round(values[0], 5) < 2e-7 else 'from'} {values[0]:.3g}"
             where = f"{start} {known.unit}".strip()
-        runs.append(f"{group or 'open'} ({where})")
+        runs.append(f"{group or 'open'} ({where})" if runs or known.kind != "number" else group or "open")
     return " → ".join(runs) if len(runs) > 1 else f"{sweep.groups[0] or 'open'} throughout"
 
 

@@ -36,8 +36,9 @@ def with_range(estimate: Estimate) -> str:
 
 
 def group_title(model: Model, groups: Sequence[str | None]) -> str:
+    """ "high risk" for the group `high` of a model whose word is "risk group"; but "stage II"."""
     word, names = model.spec.group_word, " to ".join(name or "open" for name in groups)
-    return f"{names} {word}" if names.islower() and names[0].isalpha() else f"{word} {names}"
+    return f"{names} {word.split()[0]}" if names.islower() and names[0].isalpha() else f"{word} {names}"
 
 
 def score_text(model: Model, score: float) -> str:

@@ -1,0 +1,89 @@
+import json
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from explorer.scoring.diseases import disease_ids
+from explorer.widgets import links
+from explorer.widgets.disease import DiseasePage
+from tests.dashboards.reading import text
+from tests.scoring.patients import values
+
+PAGE = "http://127.0.0.1:8866/voila/render/"
+STORED = [
+    case
+    for path in Path(__file__).parents[1].glob("stored/format-*/links.json")
+    for case in json.loads(path.read_text())
+]
+
+
+def opened(link):
+    page = DiseasePage(link.partition(".")[0]).explorer
+    page.panel._receive(None, {"kind": "open", "address": PAGE + link}, [])
+    return page
+
+
+@pytest.mark.parametrize("disease", disease_ids())
+@settings(max_examples=10)
+@given(data=st.data())
+def test_a_link_restores_its_case(disease, data):
+    case = DiseasePage(disease).explorer.case
+    patient = st.fixed_dictionaries({name: values(known) | st.none() for name, known in case.inputs.items()})
+    model = st.sampled_from(list(case.models))
+    choices = {
+        "patient": patient,
+        "pinned": st.none() | patient,
+        "focus": model,
+        "shown": st.lists(model, unique=True),
+    }
+    choices |= {"horizon": st.sampled_from(case.horizons), "view": st.sampled_from(case.views), "rows": model}
+    case.update(**data.draw(st.fixed_dictionaries(choices)))
+    assert opened(links.case_link(disease, **case.values())).case.values() == case.values()
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda stored: stored["link"][:12])
+def test_links_made_by_every_release_open_whole(stored):
+    found = opened(stored["link"]).case.values()
+    assert {name: found[name] for name in stored["case"]} == stored["case"]
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("b.size_cm=1", "cut off"),
+        ("b.size_cm=3&v=2", "newer release"),
+        ("b.size_cm=-3&v=1", "size_cm cannot be -3"),
+        ("b.cea=3&v=1", "no input called cea"),
+        ("b.size_cm=3&models=sam,rss1&v=1", "rss1 is not one of"),
+        ("b.size_cm=3&horizon=11&v=1", "11.0 is not one of"),
+        ("horizon=soon&v=1", "not a number"),
+        ("view=%3Cimg%3E&v=1", "<img> is not one of"),
+        ("b.size_cm=" + "1" * 5000, "longer than"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_link_opens_with_a_message_and_none_of_its_values(query, cause):
+    page = opened(f"sarcoma.ipynb?{query}")
+    assert cause in text(page.panel).partition("Below is the default patient")[0]
+    assert page.case.patient == page.case.defaults
+
+
+def test_the_servers_token_is_neither_a_case_nor_passed_on():
+    page = opened("sarcoma.ipynb?token=secret")
+    assert "could not be opened" not in text(page.panel)
+    assert page._link().startswith(PAGE + "sarcoma.ipynb?b.size_cm=10&")
+    assert "secret" not in page._link()
+
+
+def test_on_binder_a_link_launches_a_new_session(monkeypatch):
+    monkeypatch.setenv("BINDER_LAUNCH_HOST", "https://binder.example/")
+    monkeypatch.setenv("BINDER_REQUEST", "v2/gh/owner/repo/HEAD")
+    address = "https://hub.example/user/me/voila/render/notebooks/sarcoma.ipynb?token=secret"
+    link = urlsplit(links.shareable(address, "sarcoma", {"patient": {"size_cm": 8.5, "necrosis": None}}))
+    assert (link.netloc, link.path) == ("binder.example", "/v2/gh/owner/repo/HEAD")
+    assert parse_qs(link.query) == {
+        "urlpath": ["voila/render/notebooks/sarcoma.ipynb?b.size_cm=8.5&b.necrosis=&v=1"]
+    }
