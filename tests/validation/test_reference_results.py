@@ -1,9 +1,11 @@
 """The example cohorts' known results, through the public interface."""
 
+import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
 import explorer
+from explorer.cohorts import tcga
 from tests.validation.helpers import numbers, row
 
 
@@ -115,6 +117,19 @@ def test_curves_fitted_on_tcga_are_called_flattered_there(thyroid):
     assert "flattered" not in row(table, "rss1", "harrell_c").note
     assert "flattered" in " ".join(report.calibration("rss1").notes)
     assert report.cuts.risks == (0.1, 0.3)
+
+
+def test_rss1_on_the_other_sequenced_papillary_patients(thyroid, shared_data):
+    folder = shared_data / "tcga_thyroid"
+    patients, variants = tcga._patients(folder).drop(thyroid.cohort.data.index), tcga._variants(folder)
+    sequenced = patients["barcode"].isin(variants["Tumor_Sample_Barcode"].astype(str).str[:12])
+    others = patients[
+        sequenced & ~patients["histologic_diagnosis_other"].str.contains("Follicular C|Oncocytic")
+    ]
+    outcomes = pd.DataFrame({"time": others["PFI.time"] / 365.25, "event": others["PFI"].astype(int)})
+    report = explorer.validate(explorer.Cohort(outcomes.join(tcga._inputs(others, variants))), ["rss1"])
+    assert (report.patients, report.events) == (128, 16)
+    assert numbers(row(report, "rss1", "auc_binary"))[:3] == approx([0.55, 0.38, 0.72], abs=0.01)
 
 
 def test_mgus2_incidence_beside_one_minus_km():

@@ -321,6 +321,7 @@ def test_thinned_curves_are_short_and_keep_their_totals():
     [
         ({"cohort": pd.DataFrame()}, "read_cohort"),
         ({"cohort": explorer.Cohort(pd.DataFrame({"r": [1]}))}, "no outcomes"),
+        ({"cohort": cohort_of([1, np.nan], [1, 0], r=[1, 2])}, "needs a time"),
         ({"models": []}, "one or more"),
         ({"models": ["nonesuch"]}, "not a built-in model"),
         ({"models": [explorer.Column("absent")]}, "no column 'absent'"),

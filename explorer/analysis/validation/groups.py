@@ -16,6 +16,7 @@ from explorer.stats.logrank import ChiSquare, log_rank
 
 TOLERANCE = 0.10
 """The liver paper's limit on the gap between predicted and observed survival."""
+_MOST_TIMES = 200
 
 
 class Group(NamedTuple):
@@ -108,7 +109,8 @@ def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
         raise NotEstimable(f"{prediction.title} has no survival curve to set against the observed one.")
     end, times = prediction.survival_at, prediction.model.curve_times()
     years = np.arange(max(2, math.ceil(curve.anchored_from)), math.floor(end) + 1)
-    times = np.union1d(np.append(times[times < end], end), years)
+    times = times[times < end]
+    times = np.union1d(np.append(times[:: len(times) // _MOST_TIMES + 1], end), years)
     # Hazards are proportional, so survival at any time is a power of survival at the end.
     powers = curve.hazard(times) / (curve.hazard(np.array(end)) or 1)
     groups, checks = [], []

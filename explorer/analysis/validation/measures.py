@@ -100,7 +100,8 @@ def _paired(comparison: Comparison, name: str, against: Any, measure: str, cuts:
     if measure in _ANALYTIC:
         return _proportion(comparison, name, measure).minus(_proportion(comparison, against, measure))
     if measure in NRI:
-        return getattr(nri(comparison, name, against, cuts), measure)
+        parts = comparison.once(("nri", name, against, *cuts), lambda: _nri(comparison, name, against, cuts))
+        return getattr(parts, measure)
     if measure == "idi":
         found = Estimate(improvement.idi(comparison.with_risks.outcomes, gain(comparison, name, against)))
     else:
@@ -124,7 +125,7 @@ def move(comparison: Comparison, name: str, against: str, cuts: Sequence[float])
     return new - old
 
 
-def nri(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> improvement.Nri[Estimate]:
+def _nri(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> improvement.Nri[Estimate]:
     outcomes, moves = comparison.with_risks.outcomes, move(comparison, name, against, cuts)
     require_horizon(outcomes)
     values, note = improvement.nri(outcomes, moves), improvement.nri_note(outcomes, moves)
@@ -142,7 +143,11 @@ def papers_form(comparison: Comparison, row: Row, cuts: Sequence[float]) -> Esti
         outcomes = comparison.with_risks.outcomes
         if measure == "idi":
             return improvement.binary_idi(outcomes, gain(comparison, name, against))
-        return getattr(improvement.binary_nri(outcomes, move(comparison, name, against, cuts)), measure)
+        parts = comparison.once(
+            ("papers' nri", name, against, *cuts),
+            lambda: improvement.binary_nri(outcomes, move(comparison, name, against, cuts)),
+        )
+        return getattr(parts, measure)
 
     label = "The papers' form, which counts censored patients as survivors."
     return attempt(work).noting(label, *comparison.risk_notes(name, against))

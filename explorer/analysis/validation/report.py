@@ -63,6 +63,10 @@ def validate(
         raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
     if not cohort.has_outcomes or not len(cohort.data):
         raise InputError("The cohort has no outcomes to judge a model by. Read it with time= and event=.")
+    if not ((cohort.data["time"] >= 0).all() and cohort.data["event"].isin([0, 1, 2]).all()):
+        raise InputError(
+            "Each patient needs a time from 0 and an event of 0, 1 or 2. Use explorer.read_cohort."
+        )
     if horizon is not None and (
         isinstance(horizon, bool) or not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf
     ):
