@@ -14,7 +14,7 @@ def test_the_intervals_cover_about_95_percent():
     """With 80 resamples a percentile interval is due to cover 92.7%, and each share has an error of 3%."""
     shares = coverage(cohorts=70, patients=300, resamples=80)
     assert len(shares) == 14
-    assert shares.min() > 0.84
+    assert shares.min() > 0.927 - 3 * 0.031
     assert 0.90 < shares.mean() < 0.97
 
 
