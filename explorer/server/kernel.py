@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-# Every page needs these, so a kernel that waits for its visitor imports them meanwhile.
-_PRELOADED = ("anywidget", "numpy", "explorer.widgets.pages")
+# Every page needs these, so a kernel that is kept ready imports them while it waits.
+_PRELOADED = ("explorer.widgets.pages", "explorer.widgets.disease")
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         with suppress(Exception):
             import_module(name)
     # A visitor may use the page's widgets, but not create others.
-    app.kernel.comm_manager.targets.pop("jupyter.widget")
+    app.kernel.comm_manager.targets.pop("jupyter.widget", None)
     gc.freeze()
     gc.enable()
     app.start()

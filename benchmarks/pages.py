@@ -1,0 +1,189 @@
+"""Our pages under `explorer` against the stock page under default Voilà, in one Chromium."""
+
+import math
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+import explorer
+from benchmarks.browser import Browser, Tab, chromium
+from benchmarks.timing import duration, print_table, verdict
+from explorer.server.notebooks import SHIPPED, notebook_names
+from explorer.server.settings import Settings
+from explorer.scoring.inputs import defaults
+from tests.browser import launch
+from tests.browser.launch import Site
+from tests.server.visitor import end_kernel
+
+VISITS, MOVES, DRAGS = 3, 40, 3
+CURVE = ".js-plotly-plot .js-line"
+SLIDER = ".pe-input-size_cm"
+SAM = explorer.load_model("sam")
+
+
+@dataclass
+class Use:
+    """What one page costs. Times are in seconds."""
+
+    cold: float
+    preheated: float
+    move: float
+    slow_move: float
+    drag: float
+    plotly_loads: int
+    socket_mb: float
+    kernel_mb: float
+
+
+@contextmanager
+def _stock(chart_count: int, preheat: bool) -> Iterator[Site]:
+    with tempfile.TemporaryDirectory() as folder:
+        code = f"from benchmarks.stock_page import stock_page\nstock_page({chart_count})"
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+        nbformat.write(notebook, Path(folder, "sarcoma.ipynb"))
+        options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={launch.free_port()}"]
+        command = [sys.executable, "-m", "voila", folder, *options, f"--preheat_kernel={preheat}"]
+        with launch.running(command, env={"PYTHONPATH": str(launch.ROOT)}) as site:
+            yield site
+
+
+def _serve(chart_count: int | None, preheat: bool) -> AbstractContextManager[Site]:
+    if chart_count:
+        return _stock(chart_count, preheat)
+    return launch.explorer() if preheat else launch.explorer("--preheat", 0)
+
+
+def _visit(browser: Browser, tab: Tab, site: Site, name: str, selector: str, ready: int) -> float:
+    """Seconds to the first paint of `selector`, from a quiet server with `ready` kernels waiting."""
+    launch.wait_until(lambda: len(site.kernels()) == ready, "the server to be at rest")
+    launch.settle(site.process, browser.process)
+    tab.go(site.url(name))
+    return tab.evaluate(f"probe.shown({selector!r})") / 1000
+
+
+def _caught_up(tab: Tab) -> float:
+    """Seconds from the last input until the page shows what `predict` gives for the slider's value."""
+    size = float(tab.evaluate(f"document.querySelector('{SLIDER} [role=slider]').ariaValueNow"))
+    survival = SAM.predict(defaults(SAM.spec.inputs) | {"size_cm": size}, horizon=10).survival.iloc[0]
+    return tab.evaluate(f"probe.caughtUp({survival})") / 1000
+
+
+def _moves(tab: Tab) -> list[float]:
+    taken = []
+    for _ in range(MOVES + 3):
+        tab.press("ArrowLeft")
+        # The benchmark's own call of predict must not compete with the page.
+        time.sleep(0.15)
+        taken.append(_caught_up(tab))
+    return taken[3:]
+
+
+def _drag(tab: Tab) -> float:
+    """Two seconds to and fro at 60 moves a second, in the slider's lower half, ending beyond all of it."""
+    handle, track = tab.evaluate(f"probe.watch({SLIDER!r})")
+    y = handle["y"] + handle["height"] / 2
+    tab.mouse("mousePressed", handle["x"] + handle["width"] / 2, y)
+    start = time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < 2:
+        tab.mouse(
+            "mouseMoved", track["x"] + track["width"] * (0.28 - 0.22 * math.cos(2.5 * math.pi * elapsed)), y
+        )
+        time.sleep(max(0, start + elapsed + 1 / 60 - time.perf_counter()))
+    for kind in ("mouseMoved", "mouseReleased"):
+        tab.mouse(kind, track["x"] + track["width"] * 0.53, y)
+    time.sleep(0.15)
+    return _caught_up(tab)
+
+
+def _first_curves(browser: Browser, site: Site, ready: int) -> float:
+    taken = []
+    for _ in range(VISITS):
+        with browser.tab() as tab:
+            taken.append(_visit(browser, tab, site, "sarcoma", CURVE, ready))
+            # Default Voilà leaves the kernel of a closed page running.
+            end_kernel(site, _kernel_id(tab))
+    return statistics.median(taken)
+
+
+def _kernel_id(tab: Tab) -> str:
+    return tab.evaluate("JSON.parse(document.getElementById('jupyter-config-data').textContent).kernelId")
+
+
+def _measure(browser: Browser, chart_count: int | None) -> Use:
+    with _serve(chart_count, preheat=False) as site:
+        cold = _first_curves(browser, site, 0)
+    ready = 1 if chart_count else Settings.preheat
+    with _serve(chart_count, preheat=True) as site:
+        preheated = _first_curves(browser, site, ready)
+        with browser.tab() as tab:
+            _visit(browser, tab, site, "sarcoma", CURVE, ready)
+            launch.wait_until(lambda: len(site.kernels()) > ready, "the next kernel to start")
+            launch.settle(site.process, browser.process)
+            loads = tab.evaluate("probe.loads()")
+            tab.evaluate(f"probe.watch({SLIDER!r})")
+            moves = _moves(tab)
+            drag = statistics.median(_drag(tab) for _ in range(DRAGS))
+            memory = site.kernel(_kernel_id(tab)).memory_info().rss
+    slow = statistics.quantiles(moves, n=20, method="inclusive")[-1]
+    move = statistics.median(moves)
+    return Use(cold, preheated, move, slow, drag, loads["plotly"], loads["socketBytes"] / 1e6, memory / 1e6)
+
+
+def _report(ours: Use, stock: Use, lean: Use) -> None:
+    rows = []
+    for label, field in [
+        ("First curve, cold kernel", "cold"),
+        ("First curve, preheated kernel", "preheated"),
+        ("Slider to paint, median", "move"),
+        ("Slider to paint, 95th percentile", "slow_move"),
+        ("End of a fast drag to its last value", "drag"),
+    ]:
+        mine, *others = (getattr(use, field) for use in (ours, stock, lean))
+        rows.append([label, duration(mine), *(f"{duration(one)} ({one / mine:.1f}×)" for one in others)])
+    rows.append(["Loads of plotly.js", *(use.plotly_loads for use in (ours, stock, lean))])
+    rows.append(["Through the socket", *(f"{use.socket_mb:.2f} MB" for use in (ours, stock, lean))])
+    rows.append(["Kernel after use", *(f"{use.kernel_mb:.0f} MB" for use in (ours, stock, lean))])
+    header = [
+        "",
+        "Ours",
+        "Stock: curve, icons and two bars as FigureWidgets",
+        "One FigureWidget and our HTML",
+    ]
+    print_table("The sarcoma page, with an empty browser cache", header, rows)
+
+    sooner, default, share = stock.cold / ours.cold, stock.cold / ours.preheated, ours.move / stock.move
+    targets = [
+        ("First curve, both cold", f"{sooner:.1f}× sooner", "3×", sooner >= 3),
+        ("First curve, `explorer` against default Voilà", f"{default:.1f}× sooner", "5×", default >= 5),
+        ("Slider to paint, median", f"{share:.2f} of the stock page's", "0.5", share <= 0.5),
+        ("Slider to paint, 95th percentile", duration(ours.slow_move), "100 ms", ours.slow_move < 0.1),
+        ("End of a fast drag", f"{ours.drag / ours.move:.1f} single moves", "3", ours.drag <= 3 * ours.move),
+        ("Loads of plotly.js", ours.plotly_loads, "1", ours.plotly_loads == 1),
+        ("Kernel", f"{ours.kernel_mb:.0f} MB", "150 MB", ours.kernel_mb <= 150),
+    ]
+    rows = [[*row, verdict(met)] for *row, met in targets]
+    print_table("Targets, against the stock page", ["", "Measured", "Target", ""], rows)
+
+
+def _every_page(browser: Browser) -> None:
+    """One visit to each page in turn, as a class would make them: the browser keeps its cache."""
+    rows = []
+    with launch.explorer() as site, browser.tab() as tab:
+        for name in ["index", *(Path(file).stem for file in notebook_names(SHIPPED))]:
+            content = _visit(browser, tab, site, name, ".pe-panel > *", Settings.preheat)
+            rows.append([name if rows else "index, empty cache", duration(content)])
+            tab.go("about:blank")
+    print_table("First paint of each page's results, under `explorer`", ["Page", "Time"], rows)
+
+
+def run() -> None:
+    with chromium() as browser:
+        _report(*(_measure(browser, chart_count) for chart_count in (None, 4, 1)))
+        _every_page(browser)
