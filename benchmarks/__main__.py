@@ -13,9 +13,8 @@ def main() -> None:
     areas = sys.argv[1:] or AREAS
     if unknown := set(areas) - set(AREAS):
         sys.exit(f"There is no benchmark called {', '.join(unknown)}. Choose from: {', '.join(AREAS)}.")
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    print(f"{machine}, Python {platform.python_version()}")
     failed = []
     for area in areas:
         print(f"\n## {area.capitalize()}", flush=True)

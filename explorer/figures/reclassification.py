@@ -8,14 +8,15 @@ from markupsafe import Markup
 from explorer.figures.html import render
 from explorer.stats.crosstab import Crosstab
 
-_TABLE = """<div class="pe-scroll" tabindex="0" role="group" aria-label="{{ caption }}">
+_TABLE = """<div class="pe-scroll" tabindex="0" role="group" aria-label="{{ caption | striptags }}">
 <table class="pe-table pe-cross"><caption>{{ caption }}</caption>
 <thead><tr><td></td><th scope="colgroup" colspan="{{ columns | length }}">{{ column_title }}</th></tr>
 <tr><th scope="col">{{ row_title }}</th>{% for label in columns %}<th scope="col">{{ label }}</th>{% endfor %}
 </tr></thead><tbody>
 {% for label in rows %}{% set r = loop.index0 %}<tr><th scope="row">{{ label }}</th>
 {% for column in columns %}{% set c = loop.index0 %}{% set count = total[r][c] %}
-<td class="{{ 'pe-marked' if (r, c) == marked }} {{ 'pe-same' if moves and r == c }} {{ 'pe-empty' if not count }}">
+<td class="{{ 'pe-marked' if (r, c) == marked }} {{ 'pe-same' if moves and r == c }}
+{{ 'pe-empty' if not count }}">
 {% if pick and count %}<button type="button" data-pick="{{ pick }}:{{ r }}:{{ c }}">{% endif %}
 <b class="pe-count">{{ count }}</b>
 {% if (r, c) == marked %}<span class="pe-mark">{{ mark }}</span>{% endif %}

@@ -1,4 +1,4 @@
-"""Conditions: `{ size_cm = { above = 8 }, nodes = ["n1a", "n1b"], bilobar = true }`, all of which must hold."""
+"""Conditions, such as `{ size_cm = { above = 8 }, nodes = ["n1a", "n1b"], bilobar = true }`."""
 
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self

@@ -79,7 +79,7 @@ class Formula:
         return [term.column(values, self.spec.subjects) for term in self._terms]
 
     def spread(self, distances: list[Floats], variance: Any = 0) -> Floats:
-        """Half the width of the range on the index's scale, for terms at these distances from their centres."""
+        """Half the range of the index, for terms at these distances from their centres."""
         if isinstance(self.curve.range, ConfidenceRange):
             stacked = np.stack(np.broadcast_arrays(*distances))
             form = (stacked * np.tensordot(self._covariance, stacked, 1)).sum(axis=0)

@@ -6,6 +6,7 @@ yes, or the position of a level. NaN is unknown.
 
 import math
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -148,6 +149,11 @@ class Input(Part):
         if self.kind == "number":
             return f"{code:g} {self.unit}".strip()
         return ("no", "yes")[int(code)] if self.kind == "boolean" else self.levels[int(code)].title
+
+
+def defaults(inputs: Mapping[str, Input]) -> dict[str, Value]:
+    """The patient that a page opens on."""
+    return {name: known.default for name, known in inputs.items()}
 
 
 def _spelling(text: object) -> str:

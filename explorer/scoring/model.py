@@ -43,7 +43,7 @@ class Model:
         """
         import pandas as pd
 
-        if np.ndim(horizon):
+        if isinstance(horizon, np.ndarray):
             raise InputError("horizon must be one number of years. For several times, use curve.")
         found = self.assess(patients, horizon)
         notes, position = found.distinct_notes()
@@ -88,7 +88,7 @@ class Model:
         return np.unique(np.r_[np.arange(0, end, step), self.spec.curve.times])
 
     def curve(self, patient: "Patient | pd.DataFrame") -> "pd.DataFrame":
-        """time, survival, low and high for one patient. Missing where `predict` gives none, for its reason."""
+        """time, survival, low and high for one patient. Each is missing where `predict` gives none."""
         import pandas as pd
 
         times = self.curve_times()

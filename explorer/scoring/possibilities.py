@@ -38,7 +38,8 @@ class Possibilities:
         self._formula, self._spec = formula, formula.spec
         self._terms = [term for terms in self._spec.sums.values() for term in terms]
         self._rules = [when for group in self._spec.groups for when in group.when]
-        self._conditions = [part.when for part in (*self._terms, *self._spec.cautions)] + self._rules
+        self._conditions = [term.when for term in self._terms] + self._rules
+        self._conditions += [caution.when for caution in self._spec.cautions]
         self.smooth = {term.input for term in self._terms if term.input}
         """The inputs that matter between their cut-points."""
 
@@ -134,4 +135,4 @@ class Possibilities:
                 end = np.argmax(index)
                 spread = formula.spread([column - column[end] for column in formula.design(values)])
                 slack[side] = np.max(index - index[end] + spread)
-        return points[picks or [0]], slack
+        return points[picks] if picks else points[:1], slack

@@ -9,8 +9,8 @@ import traitlets as t
 from explorer.cohorts.simulate import SIMULATED
 from explorer.errors import InputError
 from explorer.scoring.diseases import Disease, disease_ids, load_disease
-from explorer.scoring.inputs import Input
-from explorer.scoring.model import Model
+from explorer.scoring.inputs import Input, defaults
+from explorer.scoring.model import Model, Patient
 
 VIEWS = {
     "result": "Result",
@@ -25,7 +25,7 @@ VIEWS = {
 
 class Case(t.HasTraits):
     patient = t.Dict()
-    pinned = t.Dict(default_value=None, allow_none=True)
+    pinned: Any = t.Dict(default_value=None, allow_none=True)
     """Patient A, while the controls edit patient B."""
     shown: Any = t.List(t.Unicode())
     focus = t.Unicode()
@@ -37,7 +37,7 @@ class Case(t.HasTraits):
     columns = t.Unicode()
     by = t.Unicode("group")
 
-    def __init__(self, models: Sequence[Model]) -> None:
+    def __init__(self, models: Sequence[Model], start: Patient | None = None) -> None:
         super().__init__()
         self.models = {model.id: model for model in models}
         if not models or len(self.models) < len(models):
@@ -47,25 +47,23 @@ class Case(t.HasTraits):
         self.horizons = _horizons(models)
         crossed = len(models) > 1 and self.disease is not None and self.disease.example in SIMULATED
         self.views = [view for view in VIEWS if crossed or view != "reclassification"]
+        self.defaults = defaults(self.inputs)
+        self._start = self.defaults if start is None else {name: start.get(name) for name in self.inputs}
         self.reset()
-
-    @property
-    def defaults(self) -> dict[str, Any]:
-        return {name: known.default for name, known in self.inputs.items()}
 
     def reset(self) -> None:
         ids, disease = list(self.models), self.disease
         later = disease.on_request if disease and set(disease.models) <= set(ids) else []
         published = [[table.rows, table.columns] for table in disease.tables] if disease else []
         rows, columns = next((pair for pair in published if set(pair) <= set(ids)), [ids[:2][-1], ids[0]])
-        sized = (name for name in self.inputs if name in self.models[ids[0]].spec.inputs)
+        used = (name for name in self.inputs if name in self.models[ids[0]].spec.inputs)
         self.update(
-            patient=self.defaults,
+            patient=self._start,
             pinned=None,
             shown=[id for id in ids if id not in later],
             focus=ids[0],
             horizon=self.models[ids[0]].spec.horizon,
-            across=next(sized),
+            across=next(used),
             rows=rows,
             columns=columns,
             by="group",

@@ -10,7 +10,7 @@ import traitlets
 
 from explorer.errors import InputError
 from explorer.figures.html import render
-from explorer.scoring.inputs import Input, Value
+from explorer.scoring.inputs import Input, Value, defaults
 from explorer.widgets.layout import choice, make, text
 
 _NAME = """{% if known.definition %}<details><summary>{{ known.title }}</summary>
@@ -56,7 +56,7 @@ class NumberField(Field):
         self.slider.observe(lambda _: self._take(self._dragged()), "value")
         self.typed.observe(lambda _: self._take(self._read(self.typed.value)), "value")
         self.unknown.observe(lambda change: self._take(None if change.new else self._dragged()), "value")
-        self.observe(lambda _: self._quiet or self._display(), "value")
+        self.observe(lambda _: None if self._quiet else self._display(), "value")
 
     def _dragged(self) -> Value:
         return self._known.decode(round(self.slider.value, 9))
@@ -129,7 +129,3 @@ def _field(name: str, known: Input) -> Field:
     low, high = known.limits
     few = known.kind != "number" or (known.integer and high - low < 5 and float(low).is_integer())
     return ChoiceField(name, known) if few else NumberField(name, known)
-
-
-def defaults(inputs: Mapping[str, Input]) -> dict[str, Value]:
-    return {name: known.default for name, known in inputs.items()}

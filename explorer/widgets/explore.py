@@ -1,4 +1,4 @@
-"""The dashboard for one patient under some models. Every disease's page is this, made from its model files."""
+"""One patient under some models. Every disease's page is this, made from its model files."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,10 +28,10 @@ class Explorer(w.Box):
         linked: bool = False,
         model_tools: Sequence[w.Widget] = (),
     ) -> None:
-        self.case = case = Case([load_model(model) for model in models])
+        self.case = case = Case([load_model(model) for model in models], patient)
         case.views = list(views or case.views)
         case.view = case.views[0]
-        self.form = PatientForm(case.inputs, patient)
+        self.form = PatientForm(case.inputs, case.patient)
         self.panel = Panel()
         self.linked = linked
         self._drawn: dict[str, Any] = {}
@@ -61,20 +61,21 @@ class Explorer(w.Box):
         presets = case.disease.presets if case.disease else []
         options = [("Example patients…", False), *((preset.name, preset) for preset in presets)]
         self.presets = make(w.Dropdown, "pe-presets", description="Example patients", options=options)
-        self.presets.observe(lambda change: change.new and self._preset(change.new.values), "value")
+        self.presets.observe(self._preset, "value")
         show(self.presets, bool(presets))
         top = box([self.presets, button("Reset", case.reset)], "pe-tools pe-spread")
         return box([top, self.form, *self._model_switches()], "pe-stack pe-sidebar")
 
-    def _preset(self, values: Mapping[str, Any]) -> None:
-        self.form.patient = self.case.defaults | dict(values)
-        self.presets.index = 0
+    def _preset(self, change: Any) -> None:
+        if change.new:
+            self.form.patient = self.case.defaults | change.new.values
+            self.presets.index = 0
 
     def _model_switches(self) -> list[w.Widget]:
         case = self.case
         if len(case.models) < 3:
             return []
-        switches = {id: make(w.Checkbox, description=m.id, indent=False) for id, m in case.models.items()}
+        switches = {id: make(w.Checkbox, description=m.name, indent=False) for id, m in case.models.items()}
 
         def display(_: Any = None) -> None:
             for id, switch in switches.items():
@@ -85,7 +86,6 @@ class Explorer(w.Box):
                 case.shown = [other for other in case.models if (on if other == id else other in case.shown)]
 
         for id, switch in switches.items():
-            switch.description = case.models[id].name
             switch.observe(lambda change, id=id: toggle(id, change.new), "value")
         case.observe(display, "shown")
         display()

@@ -19,7 +19,7 @@ _PATIENTS = {"b": "patient", "a": "pinned"}
 _WORDS = ("focus", "view", "across", "rows", "columns", "by")
 
 Case = dict[str, Any]
-"""Values for an Explorer's traits: patient, pinned, shown, focus, horizon, view, across, rows, columns, by."""
+"""Values for the traits of a `case.Case`."""
 
 
 def query(case: Case) -> str:

@@ -11,11 +11,14 @@ from explorer.scoring.catalog import load_model, model_ids
 from explorer.scoring.diseases import disease_ids
 from explorer.scoring.model import Model
 from explorer.widgets.layout import page
+from explorer.widgets.lessons.syllabus import LESSONS, lesson_page
 
 # A page's title, and the module and name of what makes it. Each is imported only when it is opened.
 _PAGES = {
     "index": ("Cancer prognostic models", "widgets.pages", "_index"),
+    "lessons": ("Lessons", "widgets.lessons.syllabus", "syllabus"),
     "compare": ("Which model is better?", "widgets.compare.dashboard", "Compare"),
+    "build": ("Build a model", "widgets.build.dashboard", "Build"),
 }
 
 
@@ -31,6 +34,8 @@ def dashboard(what: Any = "index", *more: Any) -> w.Box:
         if what in _PAGES:
             title, module, name = _PAGES[what]
             return page(title, [getattr(import_module(f"explorer.{module}"), name)()], what)
+        if what in LESSONS:
+            return page(LESSONS[what].title, [lesson_page(what)], "lessons")
         if what in disease_ids():
             content = DiseasePage(what)
             return page(content.disease.name, [content], what)

@@ -22,7 +22,7 @@ def script(name: str) -> str:
 
 
 def failure(error: Exception) -> Block:
-    """An error as a page shows it. The log gets the place of a fault but not its message, which may hold data."""
+    """An error as a page shows it. The log gets a fault's place, but not its message, which may hold data."""
     if isinstance(error, InputError):
         return notice(str(error), "error")
     where = "".join(traceback.format_tb(error.__traceback__))

@@ -8,16 +8,19 @@ from playwright.sync_api import expect
 from explorer import load_model
 from explorer.figures.html import whole
 from explorer.scoring.diseases import disease_ids, load_disease
-from explorer.widgets.controls import defaults
+from explorer.scoring.inputs import defaults
 
-CURVE = "name => document.querySelector('.js-plotly-plot')?.data?.find(trace => trace.name === name)"
+DRAWS = """([name, time, survival]) => {
+  const curve = document.querySelector(".js-plotly-plot")?.data?.find((trace) => trace.name === name);
+  return curve && Math.abs(curve.y[curve.x.indexOf(time)] - survival) < 1e-12;
+}"""
 
 
 def expect_result(page, model, patient):
     """The drawn curve, the sentence, the icons, the bar and the table all give what `predict` gives."""
     survival, horizon = model.predict(patient)["survival"][0], model.spec.horizon
     page.wait_for_function(
-        f"([name, time, y]) => {{ const t = ({CURVE})(name); return t && Math.abs(t.y[t.x.indexOf(time)] - y) < 1e-12 }}",
+        DRAWS,
         arg=[model.name, horizon, survival],
     )
     count = whole(survival)

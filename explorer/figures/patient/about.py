@@ -35,13 +35,14 @@ def _multiplies(term: Term, spec: ModelFile) -> str:
     if term.form == "log":
         value = f"ln({value} + {term.offset:g})" if term.offset else f"ln({value})"
     elif term.form == "spline":
-        value = f"restricted cubic spline {term.basis} of {value}, knots {', '.join(f'{k:g}' for k in term.knots)}"
+        knots = ", ".join(f"{knot:g}" for knot in term.knots)
+        value = f"restricted cubic spline {term.basis} of {value}, knots {knots}"
     return value + (f" if {describe(term.when, spec.subjects)}" if term.when else "")
 
 
 def _sum(name: str, spec: ModelFile) -> Markup:
     terms = spec.sums[name]
-    columns = {
+    columns: dict[str, list[str]] = {
         "Term": [term.label for term in terms],
         "Weight": [_figure(term.ratio, "ln ") or _figure(term.coefficient) for term in terms],
         "Times": [_sourced(_multiplies(term, spec), term) for term in terms],

@@ -12,14 +12,16 @@ from explorer.figures.patient.curves import survival_chart
 from explorer.scoring.model import Model
 
 _ICONS = """<figure class="pe-icons" style="--colour:{{ colour }}">
-<div role="img" aria-label="100 people. {% for _, count, text in kinds %}{{ count }} {{ text }}. {% endfor %}">
-{% for style, count, _ in kinds %}{% for _ in range(count) %}<i class="{{ style }}"></i>{% endfor %}{% endfor %}</div>
+<div role="img" aria-label="100 people. {% for _, n, text in kinds %}{{ n }} {{ text }}. {% endfor %}">
+{% for style, count, _ in kinds %}{% for _ in range(count) %}<i class="{{ style }}"></i>{% endfor %}
+{% endfor %}</div>
 <figcaption>{% for style, count, text in kinds %}
 <span><i class="{{ style }}"></i> <b>{{ count }}</b> {{ text }}</span>{% endfor %}</figcaption></figure>"""
 
 _CARD = """<section class="pe-card" style="--colour:{{ colour }}" data-model="{{ r.model.id }}">
 <h2>{{ r.model.name }}</h2>
-<p><b class="pe-group">{{ group }}</b>{% if score %} <span class="pe-score">score {{ score }}</span>{% endif %}</p>
+<p><b class="pe-group">{{ group }}</b>
+{% if score %}<span class="pe-score">score {{ score }}</span>{% endif %}</p>
 {% if figure %}<div class="pe-bar" aria-hidden="true">
 {% if found.survival == found.survival %}<b style="width:{{ found.survival | whole }}%"></b>{% endif %}
 {% if found.low == found.low %}

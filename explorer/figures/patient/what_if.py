@@ -104,7 +104,7 @@ def _sweep_chart(
 
 def _runs(sweep: Sweep, known: Input) -> str:
     """Where along the range each group holds."""
-    runs = []
+    runs: list[str] = []
     for group, run in groupby(zip(sweep.groups, sweep.values, strict=True), key=lambda pair: pair[0]):
         values: list[Any] = [value for _, value in run]
         if known.kind != "number":
@@ -169,7 +169,5 @@ def one_at_a_time(reading: Reading, colour: str, patient: Patient) -> list[Block
     return [
         heading(f"Changing one input alone, by {model.name}"),
         table([*header, "Change", ""], rows),
-        aside(
-            "These compare different patients. They are not the effect of a treatment that changes the finding."
-        ),
+        aside("These compare different patients. They are not the effects of treatments."),
     ]

@@ -22,7 +22,7 @@ def signed_bar(fraction: float, colour: str, both_ways: bool) -> Markup:
         return Markup()
     width = abs(fraction) * (50 if both_ways else 100)
     left = (50 - width * (fraction < 0)) * both_ways
-    bar = '<div class="pe-share" aria-hidden="true"><b style="left:{:.0f}%;width:{:.0f}%;background:{}"></b></div>'
+    bar = '<div class="pe-share"><b style="left:{:.0f}%;width:{:.0f}%;background:{}"></b></div>'
     return Markup(bar).format(left, width, colour)
 
 
