@@ -29,7 +29,7 @@ def steps(curve: StepCurve, coarse: bool = False) -> tuple[Floats, Floats, Float
     """Time, value, low and high, from time 0. `coarse` reads them off a grid, hiding each patient's time."""
     if coarse:
         step = _ticks(curve.end or 1)[1] / _STEPS_A_TICK
-        time = np.arange(math.floor(curve.end / step + NOISE) + 1) * step
+        time = np.arange(math.ceil(curve.end / step - NOISE) + 1) * step
         at = np.searchsorted(curve.time, time + NOISE, side="right")
     else:
         curve = curve.thinned()

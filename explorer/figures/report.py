@@ -38,7 +38,7 @@ _PAGE = """<!doctype html>
 {% for heading, blocks in sections.items() %}
 <section class="pe-part"><h2 class="pe-part-title">{{ heading }}</h2>
 {% for block in blocks recursive %}
-{% if block.kind == "html" %}{{ block.html | safe }}
+{% if block.kind == "html" %}<div class="pe-html">{{ block.html | safe }}</div>
 {% elif block.kind == "row" %}<div class="{{ block.style }}">{{ loop(block.blocks) }}</div>
 {% else %}<div class="pe-chart" role="img" aria-label="{{ block.text }}"
  data-figure="{{ dumps(block.figure) }}" style="height: {{ block.figure.layout.height }}px"></div>

@@ -129,19 +129,19 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
     chart = kaplan_meier(
         curves, survival.endpoint(report), colours, [*predicted, key], title, f"predicted {name}", coarse
     )
-    rows = [
-        [
-            each["group"],
-            each["year"],
-            f"{each['at_risk']:,}",
-            html.percent(each["predicted"]),
-            html.percent(each["observed"]),
-            html.number(100 * each["difference"], 1, signed=True) + ("" if each["within"] else " ✗"),
-        ]
+    gaps = {
+        (each["year"], each["group"]): html.number(100 * each["difference"], 1, signed=True)
+        + ("" if each["within"] else " ✗")
         for each in found.checks.to_dict("records")
+    }
+    rows = [
+        [year, *(gaps.get((year, group), html.MISSING) for group in curves)]
+        for year in sorted({year for year, _ in gaps})
     ]
-    header = ["Group", "Year", "At risk", "Predicted", "Observed", "Gap, points"]
-    table = parts.table(report, f"predicted and observed {name}", title, header, rows, found.checks)
+    caption = "Predicted less observed survival, in points"
+    table = parts.table(
+        report, f"predicted and observed {name}", caption, ["Year", *curves], rows, found.checks
+    )
     return [
         parts.stamped(report, chart),
         _verdict(found),

@@ -64,7 +64,8 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
 
 def _cut_off(prediction: Prediction, threshold: float) -> str:
     if prediction.score is None:
-        return f"{prediction.classes.labels[math.floor(threshold) + 1]} or worse"
+        labels, position = prediction.classes
+        return f"{labels[position[position > threshold].min()]} or worse"
     return f"above {threshold:.5g}".replace("-", "−")
 
 

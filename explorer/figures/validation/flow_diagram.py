@@ -16,6 +16,7 @@ _FILLS = {
     "✗ wrong": faint("#D55E00", 0.65),
     "class": INK,
 }
+_MOVES = ["unmoved", "✓ right", "✗ wrong"]
 # Heights are in pixels: all the ribbons of one outcome, the gap between classes, and the line of a title.
 _RIBBONS, _GAP, _TITLE = 66, 14, 24
 _ACROSS = np.linspace(0, 1, 17)
@@ -50,18 +51,23 @@ def flow_diagram(moves: Reclassification, old: str, new: str) -> Chart:
         _class_axis(old, left, 2 * height),
         2 * height + 52,
         yaxis2=_class_axis(new, right, 2 * height) | {"overlaying": "y", "side": "right"},
-        annotations=titles,
+        annotations=titles + [_key()] * bool(moves.cuts),
         margin={"l": _margin(left), "r": _margin(right), "t": 26, "b": 26, "autoexpand": False},
         hovermode=False,
+        showlegend=False,
     )
-    frame["legend"] |= {"x": 0.5, "xanchor": "center", "font": {"size": 12}}
-    frame["legend"] |= {"itemclick": False, "itemdoubleclick": False}
-    kinds = ["unmoved", "✓ right", "✗ wrong"] if moves.cuts else ["patients"]
+    kinds = _MOVES if moves.cuts else ["patients"]
     traces = [_trace(kind, shapes) for kind in kinds] + [_trace("class", shapes) | {"yaxis": "y2"}]
     said = (
         f"The reclassification table as ribbons, from {old} to {new}, for those with and without the event."
     )
     return Chart(traces, frame, said, "reclassification flow")
+
+
+def _key() -> dict[str, Any]:
+    entry = Markup('<span style="color:{}">█</span> {}')
+    text = Markup("    ").join(entry.format(_FILLS[kind], kind) for kind in _MOVES)
+    return {"text": text, "x": 0.5, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
 
 
 class _Side:
@@ -85,7 +91,7 @@ def _ribbons(sizes: Any, old: _Side, new: _Side, right_way: int) -> Iterator[_Sh
     ends = new.tops + sizes.cumsum(axis=0) - sizes
     for row, column in np.argwhere(sizes):
         edge = starts[row, column] + (ends[row, column] - starts[row, column]) * _EASED
-        kind = ["unmoved", "✓ right", "✗ wrong"][np.sign(column - row) * right_way]
+        kind = _MOVES[np.sign(column - row) * right_way]
         outline = np.r_[_ACROSS, _ACROSS[::-1]], np.r_[edge, edge[::-1] + sizes[row, column]]
         yield _Shape(kind if right_way else "patients", *outline)
 
@@ -100,7 +106,6 @@ def _trace(kind: str, shapes: list[_Shape]) -> Trace:
         "x": np.concatenate([np.r_[shape.x, np.nan] for shape in own]).round(3),
         "y": np.concatenate([np.r_[shape.y, np.nan] for shape in own]).round(1),
         "name": kind,
-        "showlegend": kind not in ("class", "patients"),
     }
 
 

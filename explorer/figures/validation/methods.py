@@ -106,8 +106,8 @@ def _missing(report: Report) -> str:
     if report.filled is not None:
         return next(caveat.text for caveat in report.caveats if caveat.kind == "sensitivity")
     return (
-        "Nothing was imputed in this analysis. A patient was left out only if an unknown input left a "
-        "model's result open, and all models were judged on the same patients."
+        "Nothing was imputed, unless the description of the data says so. A patient was left out if an "
+        "unknown input left a model's result open, and all models were judged on the same patients."
     )
 
 

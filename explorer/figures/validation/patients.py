@@ -84,14 +84,11 @@ def case_mix(report: Report) -> list[Block]:
     heading = parts.topic("Against the development cohort", "case_mix")
     if not len(numbers):
         return [heading, html.aside("The files of these models do not describe their development cohorts.")]
-    rows = [
-        [
-            each["feature"] + parts.small(parts.title(report, each["model"])),
-            html.percent(each["development"]) + Markup(" ") + html.badge(each["status"]),
-            html.percent(each["cohort"]),
-        ]
-        for each in numbers.to_dict("records")
-    ]
+    rows = []
+    for _, same in numbers.groupby(["feature", "development", "status"], sort=False):
+        each, models = same.iloc[0], html.listed([parts.title(report, name) for name in same["model"]])
+        developed = html.percent(each["development"]) + Markup(" ") + html.badge(each["status"])
+        rows.append([each["feature"] + parts.small(models), developed, html.percent(each["cohort"])])
     return [
         heading,
         parts.table(report, "case mix", "Share of patients", ["", "Development", "Here"], rows, numbers),

@@ -28,11 +28,8 @@ def published(report: Report) -> list[Block]:
         if report.cohort.simulated_from
         else "Nothing here was tuned to the paper. Different patients give different results."
     )
-    errors = [
-        f"{each.title}: {error}"
-        for each in report.predictions.values()
-        for error in (each.model.spec.known_errors if each.model else [])
-    ]
+    models = [each.model for each in report.predictions.values() if each.model]
+    errors = dict.fromkeys(error for model in models for error in model.spec.known_errors)
     return [
         *blocks,
         parts.asides(report, [why, *numbers["note"]]),

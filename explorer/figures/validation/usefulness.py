@@ -9,6 +9,8 @@ from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import GREY, INK, Chart, axis, layout, line, percent_axis
 from explorer.figures.validation import parts
 
+_HIGHEST = 0.8
+"""Higher thresholds rest on a handful of patients. The download has them."""
 _TABLED = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
@@ -19,7 +21,7 @@ def usefulness(report: Report) -> list[Block]:
 def _curves(report: Report) -> list[Block]:
     found = report.decision_curves()
     helps = np.any([benefit > 0 for benefit in found.models.values()], axis=0) | (found.treat_all > 0)
-    reach = min(found.thresholds[helps].max(initial=0.1) + 0.05, 1)
+    reach = min(found.thresholds[helps].max(initial=0.1) + 0.05, _HIGHEST)
     shown = np.isin(found.thresholds, _TABLED) & (found.thresholds <= reach)
     rows = [
         [html.percent(threshold), *(html.number(100 * benefit, 1) for benefit in benefits)]

@@ -1,0 +1,181 @@
+import io
+import json
+from functools import partial
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import explorer
+from explorer.analysis.validation.recipe import to_python
+from explorer.figures import report as written
+from explorer.figures.validation.parts import sheets
+from explorer.scoring.catalog import model_from_fields
+from explorer.widgets.compare.dashboard import Compare
+from explorer.widgets.compare.study import VIEWS
+from tests.compare.helpers import HOSTILE, charts, click, read, sarcoma_table, saved, soup
+
+read_excel = partial(pd.read_excel, engine="openpyxl")
+
+
+def download(page, what):
+    page.study.view, files = "download", saved(page.panel)
+    click(page.panel, f"download:{what}")
+    page.downloads.wait()
+    [(name, data)] = files.items()
+    return name, data
+
+
+def repeated(script):
+    space = {}
+    exec(script, space)
+    return space["report"]
+
+
+def parsed(report, tmp_path):
+    """The written report without its copy of plotly.js."""
+    report.to_html(tmp_path / "report.html")
+    text, library, _ = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<script>")
+    assert library
+    return BeautifulSoup(text, "html.parser")
+
+
+def test_every_table_and_chart_of_a_simulated_cohort_says_so_when_downloaded():
+    page = Compare(resamples=0)
+    seen = 0
+    for view in VIEWS:
+        page.study.view = view
+        for panel in (page.panel, page.details):
+            files = saved(panel)
+            for sheet in sheets(panel.blocks):
+                click(panel, f"save:csv:{sheet.key}")
+            assert len(files) >= len(soup(panel.blocks).select("table"))
+            for name, data in files.items():
+                assert "simulated" in name
+                assert set(pd.read_csv(io.BytesIO(data))["source"]) == {"lund_simulated (simulated data)"}
+            for chart in charts(panel.blocks):
+                assert "simulated" in chart.name
+                assert "Simulated data" in [note["text"] for note in chart.layout["annotations"]]
+            seen += len(files) + len(charts(panel.blocks))
+    assert seen > 25
+
+
+@pytest.mark.parametrize(("kind", "reader"), [("csv", pd.read_csv), ("xlsx", read_excel)])
+def test_the_downloaded_measures_are_the_librarys_unrounded(kind, reader):
+    page = Compare(resamples=0)
+    page.study.view, files = "measures", saved(page.panel)
+    click(page.panel, f"save:{kind}")
+    table, expected = reader(io.BytesIO(*files.values())), page.report.table()
+    assert table["measure"].tolist() == expected["measure"].tolist()
+    np.testing.assert_allclose(
+        table[["estimate", "low", "p"]], expected[["estimate", "low", "p"]], rtol=1e-12
+    )
+
+
+def test_columns_that_differ_only_in_case_download_their_own_tables():
+    data = pd.DataFrame({"time": [1.0, 2, 3, 4], "event": 1, "score": [1, 1, 2, 2], "Score": [7, 8, 8, 8]})
+    page = Compare(explorer.Cohort(data), [explorer.Column("score"), explorer.Column("Score")], resamples=0)
+    page.study.view, files = "survival", saved(page.panel)
+    click(page.panel, f"save:csv:{[*sheets(page.panel.blocks)][1].key}")
+    assert pd.read_csv(io.BytesIO(*files.values()))["group"].tolist() == [7, 8]
+
+
+def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = sarcoma_table().assign(**{'it\'s a "score"': lambda table: table["size_cm"] ** 2})
+    table.loc[:9, "size_cm"] = np.nan
+    table.to_csv("ours.csv", index=False)
+    mine = model_from_fields(explorer.load_model("sam").fields() | {"name": "Mine"})
+    models = ["sin", mine, explorer.Column("own_risk", "risk"), explorer.Column('it\'s a "score"')]
+    page = Compare(read((tmp_path / "ours.csv")).where(depth="deep"), models, resamples=20)
+    with page.study.hold_trait_notifications():
+        page.study.horizon, page.study.cuts = 5, (0.15, 0.425)
+        page.study.favourable = page.study.anchor = True
+    name, data = download(page, "sam.toml")
+    (tmp_path / name).write_bytes(data)
+    script = download(page, "python")[1].decode()
+    page.background.wait()
+    assert soup(page.panel.blocks).select_one("pre").text == script
+    pd.testing.assert_frame_equal(repeated(script).table(), page.report.table())
+
+
+@pytest.mark.parametrize("horizon", [None, 4, 10])
+def test_the_python_repeats_an_analysis_of_an_example(horizon):
+    report = explorer.validate(
+        explorer.load_example("helsinki_simulated"), ["sam", "sin"], horizon, resamples=0
+    )
+    pd.testing.assert_frame_equal(repeated(to_python(report)).table(), report.table())
+
+
+def test_the_report_has_the_reporting_items_and_the_estimates(tmp_path):
+    report = explorer.validate(explorer.load_example("gbsg"), "rotterdam", 5, resamples=20)
+    page = parsed(report, tmp_path)
+    text = " ".join(page.main.get_text(" ").split())
+    for item in ["686 in the source", "285 events", "Missing data", "20 bootstrap resamples", "SHA-256"]:
+        assert item in text
+    assert "0.652 (0.620 to 0.685)" in text
+    assert f"numpy {np.__version__}" in text
+    assert "By subgroup: age" in text
+    assert not page.select("[src], [href]")
+
+
+def test_the_report_prints_a_confirmed_mapping(tmp_path):
+    table = sarcoma_table().assign(grade=lambda table: table["grade"].clip(upper=3))
+    cohort = explorer.read_cohort(
+        table,
+        time="years",
+        time_unit="years",
+        event="event",
+        disease="sarcoma",
+        levels={"grade": {1: 2, 2: 3, 3: 4}},
+    )
+    assert cohort.mappings[0] in parsed(explorer.validate(cohort, "sam", 5, resamples=0), tmp_path).main.text
+
+
+def test_the_report_holds_no_id_and_no_patients_time_or_risk(tmp_path):
+    table = sarcoma_table()
+    report = explorer.validate(read(table), ["sin", explorer.Column("own_risk", "risk")], 10, resamples=0)
+    page = parsed(report, tmp_path)
+    assert "MRN-" not in str(page)
+    figures = [json.loads(node["data-figure"]) for node in page.select("[data-figure]")]
+    across = {round(x, 5) for figure in figures for trace in figure["data"] for x in trace["x"] if x}
+    assert len(figures) > 8
+    assert not across & set(table["years"].round(5))
+    assert len(across & set(table["own_risk"].round(5))) < 3
+
+
+def test_numeric_ids_are_not_described_in_the_report(tmp_path):
+    data = sarcoma_table()[["years", "event", "own_risk"]].assign(patient_id=range(880001, 880151))
+    cohort = explorer.read_cohort(data, time="years", time_unit="years", event="event")
+    page = parsed(explorer.validate(cohort, explorer.Column("own_risk"), 5, resamples=0), tmp_path)
+    assert "880,0" not in page.main.text
+
+
+def test_users_text_stays_text_in_the_report_and_the_workbook(tmp_path):
+    table = sarcoma_table().rename(columns={"own_risk": HOSTILE}).assign(sex=["=1+1", "</script>"] * 75)
+    model = model_from_fields(explorer.load_model("sam").fields() | {"name": HOSTILE, "citation": HOSTILE})
+    report = explorer.validate(read(table), [model, explorer.Column(HOSTILE, "risk")], 5, resamples=0)
+    page = parsed(report, tmp_path)
+    assert HOSTILE in page.h1.text
+    assert "</script>" in page.main.text
+    assert not page.select("img")
+    assert not any("<img" in node["data-figure"] for node in page.select("[data-figure]"))
+    book = openpyxl.load_workbook(io.BytesIO(download(Compare(report.cohort, [model], 0), "tables")[1]))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == "=1+1"} == {"s"}
+
+
+def test_the_workbook_lists_each_of_the_reports_tables():
+    page = Compare(resamples=0)
+    name, data = download(page, "tables")
+    book = read_excel(io.BytesIO(data), sheet_name=None)
+    assert name == "validation-tables-simulated-data.xlsx"
+    assert list(book) == list(written.tables(page.report)) == ["Contents", *book["Contents"]["sheet"]]
+
+
+def test_a_report_that_cannot_be_written_says_why(tmp_path):
+    report = explorer.validate(explorer.load_example("lund_simulated"), "sin", resamples=0)
+    with pytest.raises(explorer.InputError, match="cannot be written"):
+        report.to_html(tmp_path / "no such folder" / "report.html")
