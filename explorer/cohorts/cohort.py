@@ -88,7 +88,8 @@ class Cohort:
         """The patients who pass every test. The others, and those with no value, join the exclusions.
 
         A test is a value, a list of values, or bounds: `where(age={"at_least": 55}, nodes=["n1a", "n1b"])`.
-        Give a dict for columns whose names have spaces.
+        `{"not": [...]}` leaves values out, and bounds on dates are years. Give a dict for columns whose
+        names have spaces.
         """
         cohort = self
         for name, test in {**(tests or {}), **named}.items():

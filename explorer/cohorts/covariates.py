@@ -172,25 +172,20 @@ def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float]
     result.spellings = [
         Spelling(cells.text(used[key]), int(totals[key]), meanings[key]) for key in sorted(used) if key
     ]
-    codes = distinct.spread(
-        (math.inf if (code := meanings.get(key)) is None else code for key in keys), float
-    )
-    faulty = ~np.isnan(codes) & ~spec.allows(codes)
+    each_code = np.array([math.inf if (code := meanings.get(key)) is None else code for key in keys])
+    is_odd = ~np.isnan(each_code) & ~spec.allows(each_code)
+    codes, faulty = np.where(is_odd, np.nan, each_code)[distinct.codes], is_odd[distinct.codes]
     # An odd cell among grades is a slip in that row. Many, or a grade 0, mean another scale.
     if faulty.any() and (
         spec.kind != "number" or _too_many(faulty, codes) or "0" in used.keys() - told.keys()
     ):
-        odd = [
-            each.text
-            for each in result.spellings
-            if each.code is None or (each.code == each.code and not spec.allows(np.asarray(each.code)))
-        ]
+        odd = [cells.text(distinct.values[at]) for at in np.flatnonzero(is_odd & (counts > 0))]
         raise Question(
             f"What is meant by {cells.quoted(odd)} in “{result.column}”? {spec.label} is {spec.expected}.",
             "levels",
             f"{{{name!r}: {{{odd[0]!r}: ...}}}}, with None for unknown",
         )
-    result.codes, result.faulty = np.where(faulty, np.nan, codes), faulty
+    result.codes, result.faulty = codes, faulty
     if is_four_tier(name, spec) and not result.confirmed:
         _ask_scale(result.column, result.codes)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from explorer.cohorts import cells, words
@@ -125,3 +126,11 @@ def read_dates(table: Table, name: str, day_first: bool | None) -> Dates:
         for day, value in zip(days, distinct.values, strict=True)
     )
     return Dates(distinct.spread(days, float), distinct.spread(unreadable, bool))
+
+
+def years(column: pd.Series) -> pd.Series:
+    """The year of each date, which does not depend on the order of day and month."""
+    distinct = Distinct.of(column)
+    days = (np.fmax(_day(value, True), _day(value, False)) for value in distinct.values)
+    found = (np.nan if np.isnan(day) else datetime.date.fromordinal(int(day)).year for day in days)
+    return pd.Series(distinct.spread(found, float), index=column.index)

@@ -1,4 +1,4 @@
-"""An uploaded file while the user answers questions about it. Each answer becomes a keyword of `read_cohort`."""
+"""An uploaded file while the user answers questions about it. Answers become `read_cohort` keywords."""
 
 import math
 from dataclasses import replace

@@ -71,11 +71,20 @@ def _meaning(value: Any, header: headers.Header) -> float | None:
         return 0
     # "Yes" under Alive, Survival or Disease free is the opposite of "yes" under Dead.
     is_reversed = header.has(words.REVERSED_WORDS) or (
-        header.has(frozenset({"free", "survival"})) and not header.has(words.STATUS_WORDS)
+        header.has(words.SURVIVAL_WORDS) and not _says_event(word, header)
     )
     if word in _BARE and not is_reversed and (explained or not header.legend):
         return float(word in words.YES)
     return None
+
+
+def _says_event(word: str, header: headers.Header) -> bool:
+    """By custom, 1 is the event under OS or Survival status. Under a bare Survival there is no custom."""
+    if "event" in header.words:
+        return True
+    return word.isdigit() and (
+        header.has(words.STATUS_WORDS) or not header.has(frozenset({"free", "survival"}))
+    )
 
 
 def _proposed(used: dict[str, Any], header: headers.Header) -> dict[str, float | None]:

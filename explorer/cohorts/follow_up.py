@@ -20,7 +20,7 @@ _A_YEAR = {"days": DAYS_A_YEAR, "weeks": DAYS_A_YEAR / 7, "months": 12, "years":
 @dataclass
 class FollowUp:
     columns: tuple[str, ...]
-    """A column of times; or the start date, then end dates of which each patient's first filled one counts."""
+    """A column of times; or the start date, then end dates of which the first filled one counts."""
     unit: str | None = None
     day_first: bool | None = None
     years: Floats | None = None
@@ -49,6 +49,8 @@ def candidates(table: Table, taken: list[str]) -> list[tuple[str, ...]]:
 
 
 def _holds_times(table: Table, name: str) -> bool:
+    if headers.role(name) not in ("time", "event"):
+        return False  # The disease-free interval before a liver resection is an input.
     sample = table.cells[name].iloc[:: max(1, len(table.cells) // 50)].tolist()
     # A bare Year, Month or Day is part of a date.
     return (

@@ -75,7 +75,9 @@ def _forms(alias: str) -> frozenset[str]:
 def names_time(header: Header) -> bool:
     """Follow-up, and no other duration: every word has to belong."""
     belongs = set(header.words) <= words.TIME_WORDS | words.ENDPOINT_WORDS
-    return belongs and bool(header.words or header.unit in words.SCALES[1])
+    return belongs and (
+        not set(header.words) <= words.VAGUE_WORDS if header.words else header.unit in words.SCALES[1]
+    )
 
 
 def names_event(header: Header) -> bool:

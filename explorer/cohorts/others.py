@@ -1,4 +1,4 @@
-"""The columns that are neither outcomes nor inputs. They keep their names, for restricting and model building."""
+"""The columns that are neither outcomes nor inputs. They keep their names."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _MOST_LEVELS = 2000
 
 
 def read_other(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
-    """Numbers as numbers, and levels as one category however they are spelt. Ids and prose stay as they are."""
+    """Numbers become numbers, and spellings of one level one category. Ids and prose stay."""
     if column.dtype.kind in "biumM" and not (column.dtype.kind == "i" and column.min() <= -999):
         return column.array
     if headers.names_id(headers.parse(str(column.name))):

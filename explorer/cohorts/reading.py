@@ -139,7 +139,7 @@ class Reading:
         for name in self.table.cells.columns:
             if name in inputs:
                 columns |= {each.name: each.values() for each in inputs[name]}
-            elif name not in self.outcomes.columns:
+            elif name not in self.outcomes.columns or (time and time.columns[1:] and name == time.columns[0]):
                 is_taken = name in ("time", "event", *renamed.values()) or self._could_mislead(name)
                 label = renamed.get(name) or (f"{name} (as given)" if is_taken else name)
                 columns[label] = read_other(self.table.cells[name], self.reader, remarks)

@@ -8,9 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from explorer.cohorts import cells, dates, headers
 from explorer.errors import InputError
 from explorer.scoring import conditions
 from explorer.scoring.inputs import Input
+
+MOST_LEVELS = 60
+"""A column with more values than this is taken to tell patients apart."""
 
 
 class Restricted(NamedTuple):
@@ -20,7 +24,21 @@ class Restricted(NamedTuple):
 
 
 def restrict(column: pd.Series, test: Any, spec: Input | None) -> Restricted:
-    passes, wording = _within(column, test) if isinstance(test, Mapping) else _among(column, test, spec)
+    if isinstance(test, Mapping) and set(test) == {"not"}:
+        dropped, wording = _among(column, test["not"], spec, "≠")
+        return _restricted(column, ~dropped, wording)
+    if not isinstance(test, Mapping):
+        return _restricted(column, *_among(column, test, spec, "="))
+    column = measured(column)
+    return _restricted(column, *_within(column, test, spec))
+
+
+def measured(column: pd.Series) -> pd.Series:
+    """What bounds apply to: the column itself, or the years of its dates."""
+    return dates.years(column).rename(f"year of {column.name}") if cells.holds_dates(column) else column
+
+
+def _restricted(column: pd.Series, passes: NDArray[np.bool_], wording: str) -> Restricted:
     unknown = column.isna().to_numpy()
     kept = passes & ~unknown
     if not kept.any():
@@ -30,7 +48,9 @@ def restrict(column: pd.Series, test: Any, spec: Input | None) -> Restricted:
     return Restricted(kept, reasons[unknown[~kept].astype(int)])
 
 
-def _within(column: pd.Series, test: Mapping[str, float]) -> tuple[NDArray[np.bool_], str]:
+def _within(
+    column: pd.Series, test: Mapping[str, float], spec: Input | None
+) -> tuple[NDArray[np.bool_], str]:
     name = str(column.name)
     try:
         condition: conditions.Condition = {name: conditions.Bounds(**test)}
@@ -39,17 +59,28 @@ def _within(column: pd.Series, test: Mapping[str, float]) -> tuple[NDArray[np.bo
     if not pd.api.types.is_numeric_dtype(column):
         raise InputError(f"{name} does not hold numbers. Give the values to keep, not bounds.")
     numbers = column.to_numpy(dtype=float, na_value=np.nan)
-    return conditions.holds(condition, {name: numbers}, {}), conditions.describe(condition, {})
+    return conditions.holds(condition, {name: numbers}, {}), conditions.describe(
+        condition, {name: spec} if spec else {}
+    )
 
 
-def _among(column: pd.Series, test: Any, spec: Input | None) -> tuple[NDArray[np.bool_], str]:
+def _among(column: pd.Series, test: Any, spec: Input | None, sign: str) -> tuple[NDArray[np.bool_], str]:
     wanted = list(test) if pd.api.types.is_list_like(test) else [test]
     if spec is not None:
         wanted = [spec.decode(spec.encode(value, str(column.name))) for value in wanted]
-    # Python's equality, under which False is 0, decides once for each distinct value.
-    matches = [value for value in column.dropna().unique().tolist() if value in wanted]
-    shown = [("no", "yes")[value] if isinstance(value, bool) else str(value) for value in wanted]
-    return column.isin(matches).to_numpy(dtype=bool), f"{column.name} = {' or '.join(shown)}"
+    distinct = cells.Distinct.of(column)
+    # Under Python's equality False is 0. Under that of keys, 7 is "007" and case does not count.
+    keys = {cells.key(value) for value in wanted} - {""}
+    exact = [value in wanted for value in distinct.values]
+    is_exact = sum(exact) >= len(wanted)
+    matches = (
+        exact if is_exact else [value in wanted or cells.key(value) in keys for value in distinct.values]
+    )
+    shown = [("no", "yes")[value] if isinstance(value, bool) else cells.text(value) for value in wanted]
+    # The wording goes into reports, which name no patient.
+    is_personal = len(distinct.values) > MOST_LEVELS + 1 or headers.names_id(headers.parse(str(column.name)))
+    values = "the chosen values" if is_personal else " or ".join(shown)
+    return distinct.spread(matches, bool), f"{column.name} {sign} {values}"
 
 
 def literal(value: Any) -> str:

@@ -27,7 +27,8 @@ class Coverage(NamedTuple):
     scored: int
     absent: list[str]
     unclear: list[str]
-    """The inputs with no column, and those with an open question."""
+    gaps: list[str]
+    """The inputs with no column, with an open question, and unknown in some who cannot be scored."""
 
 
 def models_for(cohort: Cohort) -> list[Model]:
@@ -39,12 +40,14 @@ def coverage(cohort: Cohort) -> list[Coverage]:
     for model in models_for(cohort):
         unclear = [name for name in model.spec.inputs if name in cohort.unclear]
         absent = [name for name in model.spec.inputs if name not in cohort.data and name not in unclear]
-        scored = 0
+        scored, gaps = 0, []
         if not unclear:
             result = model.assess(cohort.data)
-            ranked = result.score if "score" in model.spec.sums else result.rank
-            scored = int((~np.isnan(ranked) | result.withheld).sum())
-        found.append(Coverage(model, scored, absent, unclear))
+            is_open = np.isnan(result.score if "score" in model.spec.sums else result.rank) & ~result.withheld
+            scored = int((~is_open).sum())
+            held = [name for name in model.spec.inputs if name in cohort.data]
+            gaps = [name for name in held if cohort.data[name][is_open].isna().any()]
+        found.append(Coverage(model, scored, absent, unclear, gaps))
     return found
 
 
@@ -64,7 +67,7 @@ def score_cohort(
     if not chosen:
         raise InputError("The cohort's disease is not known, so there are no models. Choose the disease.")
     given = cohort.source.cells if cohort.source else cohort.data
-    inputs = cohort.data.reindex(given.index) if cohort.source_inputs is None else cohort.source_inputs
+    inputs = cohort.data if cohort.source_inputs is None else cohort.source_inputs
     needed = {name for model in chosen for name in model.spec.inputs} - set(inputs.columns)
     inputs = inputs.join(cohort.data[[name for name in cohort.data.columns if name in needed]])
     table = pd.concat([given, *(_results(model, inputs, cohort, horizon) for model in chosen)], axis=1)

@@ -75,9 +75,12 @@ DEATH_WORDS = _set("os overall death dead died deceased vital mortality")
 RECURRENCE_WORDS = _set("dfs rfs pfs efs pfi dfi recurrence recurred relapse progression")
 ENDPOINT_WORDS = DEATH_WORDS | RECURRENCE_WORDS | _set("dss css disease free specific survival surv event")
 TIME_WORDS = _set("time followup follow up fu futime rfstime survtime duration length last total")
+VAGUE_WORDS = _set("duration length last total disease free specific up overall")
+"""On their own, these do not make a column the follow-up."""
 STATUS_WORDS = _set("status event outcome indicator fustat")
 REVERSED_WORDS = _set("alive living censored censor censoring cens cnsr survived survivor")
 """A 1 or a "yes" under these may mean either thing."""
+SURVIVAL_WORDS = _set("free survival os dfs rfs pfs efs dss css")
 START_WORDS = _set("diagnosis diagnosed surgery operation op resection start entry baseline randomisation")
 END_WORDS = _set("last end exit followup follow fu death died recurrence relapse event seen contact")
 ID_NAMES = _set(

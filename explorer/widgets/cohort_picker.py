@@ -1,6 +1,7 @@
 """Choosing the cohort that a dashboard works on: an example, or the user's own file."""
 
 import os
+import re
 from collections.abc import Callable
 from copy import copy
 from pathlib import PurePath
@@ -37,7 +38,8 @@ class CohortPicker(w.Box):
         self.draft: Draft | None = None
         """The uploaded file while it is being checked."""
         self.tests: dict[str, Any] = {}
-        self._draft_in_use: Draft | None = None
+        self._confirmed: Draft | None = None
+        """The last file that was confirmed. It is kept, with its answers, while an example is in use."""
         self.messages, self.panel, self.background = Panel(), Panel(), Background("Downloading")
         self.upload = Upload(self.open_file, self.act)
         options = [(each.title, id) for id, each in EXAMPLES.items()]
@@ -91,8 +93,9 @@ class CohortPicker(w.Box):
             "answer": lambda field, *about: self._answer(field, value, *about),
             "use": self._use_draft,
             "cancel": lambda: self._check(None),
-            "edit": lambda: self._check(copy(self._draft_in_use)),
-            "restrict": lambda: self._add_test(value),
+            "edit": lambda: self._check(copy(self._confirmed)),
+            "restrict": lambda: self._set_test(value, restrict.open_test(self._whole.data[value])),
+            "drop": lambda name: self._set_test(name, {"not": re.findall(r"[^,\s][^,]*(?<!\s)", value)}),
             "keep": lambda name, position: self._keep(name, int(position), value),
             "bound": lambda name, side: self._bound(name, side, value),
             "unrestrict": lambda name: self._restrict({k: v for k, v in self.tests.items() if k != name}),
@@ -109,7 +112,7 @@ class CohortPicker(w.Box):
             actions[action](*arguments)
         except Exception as error:
             self.messages.show([failure(error)])
-            # Blocks that are sent again unchanged are not redrawn, and the control would keep the refused value.
+            # An unchanged block is not redrawn, so its control would keep the refused value.
             self.panel.show([])
             self._draw()
 
@@ -119,12 +122,14 @@ class CohortPicker(w.Box):
     def _view(self) -> list[Block]:
         if self.draft:
             return confirm.form(self.draft)
-        return overview.in_use(self.cohort, restrict.controls(self._whole, self.tests))
+        earlier = self._confirmed if self._shown.source is None else None
+        back = sources.back_to(earlier.table.name) if earlier else []
+        return [*back, *overview.in_use(self._shown, restrict.controls(self._whole, self.tests))]
 
-    def _use(self, whole: Cohort, draft: Draft | None = None, tests: dict[str, Any] | None = None) -> None:
-        cohort = _restricted(whole, tests or {})
-        self._whole, self._draft_in_use, self.draft, self.tests = whole, draft, None, tests or {}
-        self.panel.draw(lambda: overview.in_use(cohort, restrict.controls(whole, self.tests)))
+    def _use(self, whole: Cohort, tests: dict[str, Any] | None = None) -> None:
+        cohort = whole.where(tests)
+        self._whole, self._shown, self.draft, self.tests = whole, cohort, None, tests or {}
+        self._draw()
         self.cohort = cohort
 
     def _check(self, draft: Draft | None) -> None:
@@ -137,12 +142,12 @@ class CohortPicker(w.Box):
             self._draw()
 
     def _use_draft(self) -> None:
-        draft, before = self.draft, self._draft_in_use
+        draft = self.draft
         if draft is None or draft.cohort is None:
             return
         # A restriction outlives a change of reading, if its column is the same as before.
         old, new = self._whole.data, draft.cohort.data
-        is_same_file = before is not None and before.table is draft.table
+        is_same_file = self._whole.source is draft.table
         tests = {
             name: test
             for name, test in self.tests.items()
@@ -158,19 +163,17 @@ class CohortPicker(w.Box):
                 ]
             )
         self.example = None
-        self._use(draft.cohort, draft, tests)
+        self._confirmed = draft
+        self._use(draft.cohort, tests)
 
     def _restrict(self, tests: dict[str, Any]) -> None:
-        self._use(self._whole, self._draft_in_use, tests)
+        self._use(self._whole, tests)
 
-    def _add_test(self, name: str) -> None:
-        counts = restrict.values_of(self._whole.data[name])
-        self._restrict(self.tests | {name: {} if counts is None else counts.index.tolist()})
+    def _set_test(self, name: str, test: Any) -> None:
+        self._restrict(self.tests | {name: test})
 
     def _keep(self, name: str, position: int, keep: bool) -> None:
-        counts = restrict.values_of(self._whole.data[name])
-        assert counts is not None
-        values = counts.index.tolist()
+        values = restrict.counts_of(self._whole.data[name]).index.tolist()
         kept = [
             value
             for at, value in enumerate(values)
@@ -178,11 +181,12 @@ class CohortPicker(w.Box):
         ]
         if not kept:
             raise InputError("At least one value has to be kept.")
-        self._restrict(self.tests | {name: kept})
+        self._set_test(name, kept)
 
     def _bound(self, name: str, side: str, value: str) -> None:
         bounds = {other: cut for other, cut in self.tests[name].items() if other != side}
-        self._restrict(self.tests | {name: bounds | ({side: float(value)} if value else {})})
+        bounds |= {side: float(value)} if value else {}
+        self._set_test(name, bounds or restrict.open_test(self._whole.data[name]))
 
     def _fetch_tcga(self) -> None:
         def use(cohort: Cohort) -> None:
@@ -197,8 +201,3 @@ class CohortPicker(w.Box):
 
     def _download(self, ending: str, data: bytes) -> None:
         self.panel.download(f"{PurePath(self.cohort.name).stem} {ending}", data)
-
-
-def _restricted(whole: Cohort, tests: dict[str, Any]) -> Cohort:
-    """Bounds that are yet to be typed keep everyone who has a value."""
-    return whole.where({name: test or {"at_least": whole.data[name].min()} for name, test in tests.items()})

@@ -148,7 +148,7 @@ def test_restrictions_join_the_exclusions():
         5: "follow-up is negative (event)",
         3: "restricted to necrosis = yes",
         6: "restricted to necrosis = yes; value unknown",
-        2: "restricted to size cm > 8.5",
+        2: "restricted to tumour size > 8.5 cm",
     }
     assert len(whole.data) == 4
 

@@ -212,7 +212,7 @@ def test_unusable_files_get_a_message(data, cause):
         explorer.read_cohort(data)
 
 
-def test_a_password_is_named():
+def test_a_workbook_with_a_password_gets_a_message():
     plain = old_excel(clean_rows())
     # The FILEPASS record, which marks a workbook as encrypted, takes the place of one of the same length.
     write_access = struct.pack("<HH", 0x5C, 112)

@@ -47,6 +47,8 @@ def test_plain_statuses_are_read(name, values):
         ("censored", [0, 1]),
         ("Disease free", ["yes", "no"]),
         ("Survival", [0, 1]),
+        ("Disease-free status", ["yes", "no"]),
+        ("DFS", ["yes", "no"]),
         ("Death", ["yes", ""]),
     ],
 )
@@ -103,7 +105,8 @@ def test_several_endpoints_are_asked_about_and_never_crossed():
 
 
 def test_other_durations_are_not_follow_up():
-    assert not read("Operation time (days),Age (years),Year,status\n3,50,2019,dead\n").has_outcomes
+    names = "Operation time (days),Age (years),Year,DFI (months),Duration (months),status"
+    assert not read(f"{names}\n3,50,2019,12,4,dead\n").has_outcomes
 
 
 def test_follow_up_that_only_one_outcome_has_is_refused():

@@ -135,6 +135,31 @@ def test_restrictions(picker):
     assert len(picker.cohort.data) == (data["grade"] > 1).sum()
 
 
+def test_restrictions_by_year_and_by_id(picker):
+    rows = "".join(f"P{at},25/06/{1950 + at},2022-01-01,dead\n" for at in range(70))
+    picker.open_file(f"id,surgery,last seen,status\n{rows}".encode(), "dated.csv")
+    picker.act("use")
+    for name in ("id", "surgery"):
+        choose(picker, "Keep only some patients, by", name)
+    assert len(picker.cohort.data) == 70
+    picker.act("drop", "P68, p69 ", "id")
+    picker.act("bound", "2016", "surgery", "at_least")
+    assert listed(picker.cohort.data["id"]) == ["P66", "P67"]
+    assert set(picker.cohort.excluded["reason"]) == {
+        "restricted to id ≠ the chosen values",
+        "restricted to year of surgery ≥ 2016",
+    }
+
+
+def test_a_look_at_an_example_loses_no_answers(answered):
+    answered.act("use")
+    answered.example = "mgus2"
+    assert "Back to “messy.csv”" in page(answered).text
+    answered.act("edit")
+    answered.act("use")
+    assert listed(answered.cohort.data["size_cm"]) == [8, 4.5, 12]
+
+
 def test_dates_and_sheets_are_chosen(picker):
     dated = [
         ["id", "size_cm", "necrosis", "grade", "depth", "A", "B", "status"],

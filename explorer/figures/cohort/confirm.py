@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from explorer.cohorts import covariates, events, quantities, words
-from explorer.cohorts.choices import Question
 from explorer.cohorts.covariates import Covariate, Spelling
 from explorer.cohorts.draft import UNKNOWN, Draft, is_dated
+from explorer.cohorts.events import Events
+from explorer.cohorts.follow_up import FollowUp
 from explorer.cohorts.table import Table
 from explorer.figures.blocks import Block, Row
 from explorer.figures.cohort import overview
@@ -79,8 +80,8 @@ def _preview(source: Table) -> Markup:
     return Markup('<div class="pe-preview">{}</div>').format(grid)
 
 
-def _asking(question: Question | None) -> Markup:
-    return notice(question.ask, "warning") if question else Markup()
+def _asking(part: FollowUp | Events | Covariate | None) -> Markup:
+    return notice(part.question.ask, "warning") if part and part.question else Markup()
 
 
 def _outcomes(draft: Draft) -> Iterator[Block]:
@@ -92,12 +93,10 @@ def _outcomes(draft: Draft) -> Iterator[Block]:
     hint = (
         notice(f"{found.absent} Choose the columns here if the file has them.") if found.absent else Markup()
     )
-    yield hint + Markup().join(map(_asking, found.asked))
-    yield line(*_follow_up(draft, columns)) + _asking(found.time and found.time.question)
+    yield hint + Markup().join(notice(each.ask, "warning") for each in found.asked)
+    yield line(*_follow_up(draft, columns)) + _asking(found.time)
     status = found.events
-    yield line(field("Status", _at("event"), columns, status and status.column)) + _asking(
-        status and status.question
-    )
+    yield line(field("Status", _at("event"), columns, status.column if status else None)) + _asking(status)
     yield _coding(draft.coding)
     known = {*words.ENDPOINTS.values(), *(load_model(id).spec.endpoint for id in model_ids())}
     endpoints = {"": "not stated"} | {name: name for name in sorted(known)}
@@ -173,11 +172,15 @@ def _reading(read: Covariate, draft: Draft) -> Markup:
         controls.append(
             select(f"{spec.label} values", _at("scale", read.name), {"own": "they are real values"}, None)
         )
-    levels = line(*(labelled(f"{each.text} ({each.rows:,})", _level(read, each)) for each in read.spellings))
+    levels = line(
+        *(labelled(f"“{each.text}” ({each.rows:,}) means", _level(read, each)) for each in read.spellings)
+    )
+    if read.question and covariates.has_levels(spec) and controls:
+        levels = Markup()
     if not read.question:
         controls.append(Markup("<span>{}</span>").format(overview.distribution(read)))
         levels = details("Change what the values mean", levels)
-    return _asking(read.question) + line(*controls) + (levels if read.spellings else Markup())
+    return _asking(read) + line(*controls) + (levels if read.spellings else Markup())
 
 
 def _level(read: Covariate, spelling: Spelling) -> Markup:
@@ -204,15 +207,8 @@ def _result(draft: Draft) -> Iterator[Block]:
     if cohort is None:
         yield notice(draft.problem or "Answer the questions in step 1 to see the counts.", "warning")
     else:
-        yield Row(
-            [
-                overview.counts(cohort),
-                *overview.warnings(cohort),
-                overview.models(cohort),
-                overview.left_out(cohort),
-            ],
-            "pe-stack",
-        )
+        yield from (overview.counts(cohort), *overview.warnings(cohort))
+        yield Row([overview.models(cohort), overview.left_out(cohort)])
     yield line(
         button("Use these patients", address("use"), primary=True, enabled=cohort is not None),
         button("Cancel", address("cancel")),

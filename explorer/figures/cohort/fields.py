@@ -1,7 +1,8 @@
-"""Form controls as plain HTML. They show a user's column names and values, which widget state must not hold."""
+"""Form controls as plain HTML. They show a user's names and values, which widget state must not hold."""
 
 import json
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from markupsafe import Markup
 
@@ -35,9 +36,9 @@ def field(label: str, where: str, options: Mapping[str, str] | Iterable[str], va
     return labelled(label, select(label, where, options, value))
 
 
-def number_box(label: str, where: str, value: float | None) -> Markup:
-    box = Markup('<input type="number" step="any" data-pick="{}" value="{}">')
-    return labelled(label, box.format(where, "" if value is None else f"{value:.15g}"))
+def entry(label: str, where: str, value: str, kind: Literal["number", "text"]) -> Markup:
+    box = Markup('<input type="{}" {} data-pick="{}" value="{}">')
+    return labelled(label, box.format(kind, "step=any" * (kind == "number"), where, value))
 
 
 def button(label: str, where: str, primary: bool = False, enabled: bool = True) -> Markup:

@@ -32,7 +32,7 @@ def in_use(cohort: Cohort, restricting: list[Block]) -> list[Block]:
     change = line(button("Change how the file is read", address("edit"))) if cohort.source else ""
     about: list[Block] = [counts(cohort), *warnings(cohort), aside(cohort.description), how, change]
     return [
-        heading(Markup("In use: {}{}").format(title, mark)),
+        heading(Markup("In use: {}{}").format(title.removesuffix(" (simulated)") if mark else title, mark)),
         Row([[*about, *restricting, left_out(cohort)], [models(cohort), *_downloads(cohort)]]),
     ]
 
@@ -55,12 +55,15 @@ def distribution(read: Covariate) -> str:
     spec, known = read.spec, read.codes[~np.isnan(read.codes)]
     if has_levels(spec):
         found = np.bincount(known.astype(int))
-        parts = [f"{spec.show(spec.decode(code))}: {count:,}" for code, count in enumerate(found) if count]
+        prefix = f"{lower_first(spec.label)} " if spec.kind == "number" else ""
+        parts = [
+            f"{prefix}{spec.show(spec.decode(code))}: {count:,}" for code, count in enumerate(found) if count
+        ]
+    elif len(known):
+        low, middle, high = (f"{round(value, 2):g}" for value in np.percentile(known, [0, 50, 100]))
+        parts = [f"{low} to {high} {spec.unit}".strip() + f", median {middle}"]
     else:
-        low, middle, high = (
-            (f"{round(x, 2):g}" for x in np.percentile(known, [0, 50, 100])) if len(known) else "???"
-        )
-        parts = [f"{low} to {high} {spec.unit}".strip() + f", median {middle}"] if len(known) else []
+        parts = []
     if unknown := len(read.codes) - len(known):
         parts.append(f"unknown: {unknown:,}")
     return " · ".join(parts)
@@ -74,13 +77,13 @@ def models(cohort: Cohort) -> Markup:
 
 
 def _verdict(each: Coverage, total: int) -> tuple[str, str]:
-    def labels(names: list[str]) -> str:
-        return listed([lower_first(each.model.spec.inputs[name].label) for name in names])
+    def labels(names: list[str], conjunction: str = "and") -> str:
+        return listed([lower_first(each.model.spec.inputs[name].label) for name in names], conjunction)
 
     lacks = [f"an answer about {labels(each.unclear)}"] * bool(each.unclear)
     lacks += [f"a column for {labels(each.absent)}"] * bool(each.absent)
     if not lacks and each.scored < total:
-        lacks = [f"values that decide the result in {counted(total - each.scored, 'patient')}"]
+        lacks = [f"{labels(each.gaps, 'or')} in {counted(total - each.scored, 'patient')}"]
     scored = (
         f"all {total:,}"
         if each.scored == total

@@ -33,3 +33,7 @@ def download_offer() -> list[Block]:
             button("Use the simulated thyroid cohort", address("example", "thyroid_simulated")),
         ),
     ]
+
+
+def back_to(name: str) -> list[Block]:
+    return [line(button(f"Back to “{name}”", address("edit")))]
