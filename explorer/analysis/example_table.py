@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from explorer.analysis.class_labels import risk_labels
 from explorer.cohorts.simulate import simulate
 from explorer.errors import InputError
 from explorer.scoring.diseases import Disease
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
-from explorer.stats.crosstab import Crosstab, crosstab, risk_classes, risk_labels
+from explorer.stats.crosstab import Crosstab, crosstab, risk_classes
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,8 @@ def swatch(colour: str, text: str) -> Markup:
     return Markup('<span class="pe-swatch" style="background:{}"></span>{}').format(colour, text)
 
 
-_TABLE = """<div class="pe-scroll" tabindex="0" role="group" aria-label="{{ caption | striptags or 'Table' }}">
+_TABLE = """<div class="pe-scroll" tabindex="0" role="group"
+aria-label="{{ caption | striptags or 'Table' }}">
 <table class="pe-table">{% if caption %}<caption>{{ caption }}</caption>{% endif %}
 <thead><tr>{% for cell in header %}
 {% if cell %}<th scope="col">{{ cell }}</th>{% else %}<td></td>{% endif %}{% endfor %}</tr></thead>

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -52,8 +51,3 @@ def risk_classes(risk: NDArray[Any], cuts: Sequence[float]) -> NDArray[np.intp]:
     for cut in cuts:
         classes += risk >= cut * (1 - 1e-12)
     return classes
-
-
-def risk_labels(cuts: Sequence[float]) -> list[str]:
-    ends = [f"{100 * cut:.3g}" for cut in cuts]
-    return [f"under {ends[0]}%", *(f"{a} to {b}%" for a, b in pairwise(ends)), f"{ends[-1]}% or more"]

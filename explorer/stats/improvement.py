@@ -5,7 +5,6 @@ patient without a recorded event is a survivor.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -22,14 +21,6 @@ class Nri(NamedTuple, Generic[Value]):
     """Among events, the share moved up less the share moved down."""
     nri_nonevent: Value
     """Among the event-free, the share moved down less the share moved up."""
-
-
-def risk_classes(risk: Floats, cuts: Sequence[float]) -> Integers:
-    """From 0. A risk equal to a cut-off, but for floating-point noise, is in the class above it."""
-    classes = np.zeros(len(risk), np.intp)
-    for cut in cuts:
-        classes += risk >= cut * (1 - 1e-12)
-    return classes
 
 
 def tertiles(risk: Floats) -> list[float]:

@@ -98,7 +98,7 @@ class Explorer(w.Box):
         )
         focus = self._model_choice("Model", "focus")
         show(focus, len(case.models) > 1)
-        self._general = box([focus, self._bind(self.horizon, "horizon")], "pe-tools")
+        self._general = box([focus, self._bind(self.horizon, "horizon")], "pe-toolset")
         return box([self._general, *self._tools.values()], "pe-tools")
 
     def _view_tools(self, model_tools: Sequence[w.Widget]) -> dict[str, w.Box]:
@@ -116,7 +116,7 @@ class Explorer(w.Box):
             ]
             if case.disease and case.disease.cuts:
                 tools["reclassification"].append(self._bind(choice("By", ["group", "risk"]), "by"))
-        return {view: box(controls, "pe-tools pe-hidden") for view, controls in tools.items()}
+        return {view: box(controls, "pe-toolset pe-hidden") for view, controls in tools.items()}
 
     def _toggle_pin(self) -> None:
         self.case.pinned = None if self.case.pinned else dict(self.case.patient)
@@ -147,7 +147,7 @@ class Explorer(w.Box):
             self._last_view = case.view
         for view, tools in self._tools.items():
             show(tools, view == case.view)
-        show(self._general, case.view != "reclassification")
+        show(self._general, case.view not in ("why", "reclassification"))
         show(self.horizon, len(case.horizons) > 1 and case.view != "model")
         self.pin.description = "Unpin patient A" if case.pinned else "Pin as patient A"
 

@@ -10,7 +10,7 @@ from explorer.widgets.layout import PAGES
 from explorer.widgets.lessons.syllabus import LESSONS
 from tests.conftest import unavailable
 
-FINDINGS = """async () => (await axe.run({ exclude: [".pe-plot > *"] }, { resultTypes: ["violations"] })).violations
+FINDINGS = """async () => (await axe.run({ exclude: [".pe-plot > *"] })).violations
   .filter((found) => ["serious", "critical"].includes(found.impact))
   .map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 160)}`)"""
 OVERFLOW = """() => [...document.querySelectorAll(".pe-page *")]

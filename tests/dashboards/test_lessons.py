@@ -49,7 +49,8 @@ def test_a_lesson_has_an_aim_and_computed_answers_and_survives_its_sliders(name)
         [panel] = inside(live, Panel)
         for slider in inside(live, w.FloatSlider):
             seen = []
-            for slider.value in (slider.min, slider.max):
+            for end in (slider.min, slider.max):
+                slider.value = end
                 assert "pe-error" not in html(panel)
                 assert not re.search(r"\bnan\b", text(panel))
                 seen.append((html(panel), charts(panel)))

@@ -10,6 +10,7 @@ from explorer.analysis.validation.comparison import Comparison
 from explorer.stats import accuracy, calibration, improvement, roc
 from explorer.stats.concordance import concordance
 from explorer.stats.cox import CONSTANT, SEPARATED
+from explorer.stats.crosstab import risk_classes
 from explorer.stats.estimates import Estimate, Proportion, attempt, require_horizon
 from explorer.stats.followup import Floats, FollowUp, Integers
 from explorer.stats.risk_sets import RiskSets
@@ -121,7 +122,7 @@ def gain(comparison: Comparison, name: str, against: str) -> Floats:
 
 def move(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> Integers:
     """Each patient's class of risk by the model less that by the reference."""
-    new, old = (improvement.risk_classes(comparison.risk(each), cuts) for each in (name, against))
+    new, old = (risk_classes(comparison.risk(each), cuts) for each in (name, against))
     return new - old
 
 

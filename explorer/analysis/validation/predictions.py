@@ -18,6 +18,8 @@ from explorer.scoring.model import Model
 from explorer.stats.followup import Flags, Floats
 
 NO_HORIZON = "This needs a horizon."
+_ALMOST_CERTAIN = np.nextafter(1, 0)
+"""No curve reaches 0. A risk rounded to 1, in one extreme patient, would cost everyone the slope."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def from_model(model: Model, cohort: Cohort, horizon: float | None) -> tuple[Pre
         score=found.score if "score" in spec.sums else None,
         group=found.rank if spec.groups else None,
         withheld=found.withheld,
-        risk=None if no_risk else 1 - found.survival,
+        risk=None if no_risk else np.minimum(1 - found.survival, _ALMOST_CERTAIN),
         no_risk=no_risk,
         survival=found.survival if curve else None,
         survival_at=time,

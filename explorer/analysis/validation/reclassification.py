@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.class_labels import risk_labels
 from explorer.analysis.validation import measures
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import NRI, Row
-from explorer.analysis.validation.variables import Classes, number_labels
+from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
-from explorer.stats.crosstab import Crosstab, crosstab
+from explorer.stats.crosstab import Crosstab, crosstab, risk_classes
 from explorer.stats.estimates import Estimate
-from explorer.stats.improvement import Nri, risk_classes, tertiles
+from explorer.stats.improvement import Nri, tertiles
 
 MOST_CUTS = 20
 
@@ -76,10 +76,7 @@ class Reclassification:
     def _classes(self, name: str) -> Classes:
         if self.cuts is None:
             return self.comparison[name].classes
-        ends = number_labels(100 * np.array(self.cuts))
-        between = [f"{low} to under {high}%" for low, high in pairwise(ends)]
-        labels = [f"under {ends[0]}%", *between, f"{ends[-1]}% or more"]
-        return Classes(labels, risk_classes(self.comparison.risk(name), self.cuts))
+        return Classes(risk_labels(self.cuts), risk_classes(self.comparison.risk(name), self.cuts))
 
     @cached_property
     def counts(self) -> Crosstab:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.class_labels import number_labels
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input
@@ -61,22 +62,6 @@ def classify(values: Floats) -> Classes:
     return Classes(
         [a if a == b else f"{a} to {b}" for a, b in zip(text[::2], text[1::2], strict=True)], position
     )
-
-
-def number_labels(numbers: Floats) -> list[str]:
-    """With the fewest digits, from three, that tell them apart."""
-    for digits in range(3, 18):
-        labels = [
-            np.format_float_positional(number, max(digits, _whole(number)), fractional=False, trim="-")
-            for number in numbers
-        ]
-        if len(set(labels)) == len(set(numbers)):
-            break
-    return labels
-
-
-def _whole(number: float) -> int:
-    return len(f"{abs(number):.0f}")
 
 
 def column_of(cohort: Cohort, name: str) -> pd.Series:

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from explorer.figures.blocks import Block
-from explorer.figures.html import aside, badge, bullets, heading, number, table, years
+from explorer.figures.html import aside, badge, bullets, heading, table, years
 from explorer.scoring.conditions import describe
 from explorer.scoring.curves import Curve, ExtremesRange, PlausibleRange
 from explorer.scoring.model import Model
@@ -37,15 +37,17 @@ def _multiplies(term: Term, spec: ModelFile) -> str:
     elif term.form == "spline":
         knots = ", ".join(f"{knot:g}" for knot in term.knots)
         value = f"restricted cubic spline {term.basis} of {value}, knots {knots}"
-    return value + (f" if {describe(term.when, spec.subjects)}" if term.when else "")
+    value += f" if {describe(term.when, spec.subjects)}" if term.when else ""
+    weight = term.ratio or term.coefficient
+    return value if weight and weight.status == term.status else value + " " + badge(term.status)
 
 
 def _sum(name: str, spec: ModelFile) -> Markup:
     terms = spec.sums[name]
     columns: dict[str, list[str]] = {
-        "Term": [term.label for term in terms],
+        "Term": [Markup('{} <span class="pe-aside">{}</span>').format(t.label, t.note) for t in terms],
         "Weight": [_figure(term.ratio, "ln ") or _figure(term.coefficient) for term in terms],
-        "Times": [_sourced(_multiplies(term, spec), term) for term in terms],
+        "Times": [_multiplies(term, spec) for term in terms],
         "Standard error": [_figure(term.se) for term in terms],
         "Centred at": [_figure(term.mean) for term in terms],
     }
@@ -76,7 +78,7 @@ def _curve(model: Model, curve: Curve) -> list[Block]:
         Markup("<p>Survival = baseline<sup>exp({})</sup>. {}</p>").format(
             index, _sourced("Baseline:", curve)
         ),
-        table(["At", *map(years, times)], [["Baseline", *(number(value, 4) for value in baseline)]]),
+        table(["At", *map(years, times)], [["Baseline", *(f"{value:.4g}" for value in baseline)]]),
     ]
     if curve.range:
         text = "Range: the fit's 95% log-log confidence interval."

@@ -65,10 +65,11 @@ def parts() -> list[w.Widget]:
             "Three different questions",
             f"The Rotterdam breast model is tested here on {right.patients} real patients of the German GBSG "
             f"trial, {right.events} of whom had a recurrence or died within 5 years.",
-            "Discrimination asks whether it puts patients in the right order (Harrell's c). Calibration asks "
-            "whether 30% means 30% (the dots should lie on the diagonal). Usefulness asks whether treating those "
-            "above a threshold of risk beats treating everyone or no one (the highest net benefit wins). "
-            "The sliders spoil the model's risks without changing anyone's place in the order.",
+            "Discrimination asks whether it puts patients in the right order (Harrell's c). Calibration "
+            "asks whether 30% means 30% (the dots should lie on the diagonal). Usefulness asks whether "
+            "treating those above a threshold of risk beats treating everyone or no one (the highest net "
+            "benefit wins). The sliders spoil the model's risks without changing anyone's place in the "
+            "order.",
         ),
         live(
             view,
@@ -78,18 +79,19 @@ def parts() -> list[w.Widget]:
         questions(
             (
                 "Halve every hazard. What happens to c, and to observed / expected?",
-                f"c was {value(right, 'harrell_c', 3)} and is {value(halved, 'harrell_c', 3)}. Observed / expected "
-                f"goes from {value(right, 'oe')} to {value(halved, 'oe')}. A paper that reports only c cannot "
-                "tell you that its risks are wrong.",
+                f"c was {value(right, 'harrell_c', 3)} and is {value(halved, 'harrell_c', 3)}. Observed / "
+                f"expected goes from {value(right, 'oe')} to {value(halved, 'oe')}. A paper that reports "
+                "only c cannot tell you that its risks are wrong.",
             ),
             (
-                "An overfitted model is too sure of itself. Stretch the differences by 2: which measure notices most?",
+                "An overfitted model is too sure of itself. Stretch the differences by 2: which measure "
+                "notices most?",
                 f"The slope, from {value(right, 'slope')} to {value(bold, 'slope')}. Observed / expected is "
                 f"{value(bold, 'oe')}, since risks that are too high and too low largely cancel.",
             ),
             (
-                f"A treatment is worth its harms above a risk of {percent(THRESHOLD)}. Can a model with the same c "
-                "be worse than using no model?",
+                f"A treatment is worth its harms above a risk of {percent(THRESHOLD)}. Can a model with the "
+                "same c be worse than using no model?",
                 "Per 100 patients, the net benefit is {} with the true risks and {} with the halved hazards. "
                 "Treating everyone gives {}.".format(*benefits),
             ),

@@ -77,20 +77,21 @@ def parts() -> list[w.Widget]:
                 "With the controls as they start, is the curve better known at 2 years or at 8?",
                 f"At 2 years, where {small.at_risk_at([2])[0]} are at risk and the interval is "
                 f"{percent(early.low)} to {percent(early.high)}. At 8 years {small.at_risk_at([8])[0]} are "
-                f"left, and it is {percent(late.low)} to {percent(late.high)}: much wider for the size of the "
-                "estimate. Always read the numbers at risk before the tail of a curve.",
+                f"left, and it is {percent(late.low)} to {percent(late.high)}: much wider for the size of "
+                "the estimate. Always read the numbers at risk before the tail of a curve.",
             ),
             (
                 "Why not count those who left as survivors, or leave them out?",
                 f"Both are biased, however large the study. Among {MANY:,} simulated patients they give "
-                f"{percent(random.as_survivors.at(ASKED).value)} and {percent(random.dropped.at(ASKED).value)} "
-                f"at {ASKED:g} years. Kaplan-Meier gives {percent(random.estimated.at(ASKED).value)}, and the "
-                f"truth is {truth}.",
+                f"{percent(random.as_survivors.at(ASKED).value)} and "
+                f"{percent(random.dropped.at(ASKED).value)} at {ASKED:g} years. Kaplan-Meier gives "
+                f"{percent(random.estimated.at(ASKED).value)}, and the truth is {truth}.",
             ),
             (
                 "Patients now leave when they fall ill. Will a larger study rescue Kaplan-Meier?",
-                f"No. Among {MANY:,} it gives {percent(ill.estimated.at(ASKED).value)} against a true {truth}. "
-                "It assumes that those who leave are like those who stay, and the data cannot show otherwise.",
+                f"No. Among {MANY:,} it gives {percent(ill.estimated.at(ASKED).value)} against a true "
+                f"{truth}. It assumes that those who leave are like those who stay, and the data cannot "
+                "show otherwise.",
             ),
         ),
     ]

@@ -60,8 +60,8 @@ def view(ages: str, horizon: float) -> list[Block]:
 
 
 def _both(ages: str, horizon: float) -> str:
-    found = risks(ages)
-    return f"{percent(found.progression.at(horizon).value)} against {percent(found.naive_progression.at(horizon).value)}"
+    curves = risks(ages).progression, risks(ages).naive_progression
+    return " against ".join(percent(curve.at(horizon).value) for curve in curves)
 
 
 def parts() -> list[w.Widget]:
@@ -71,17 +71,19 @@ def parts() -> list[w.Widget]:
     return [
         prose(
             "The dead cannot progress",
-            f"These are {len(data):,} real Mayo Clinic patients with monoclonal gammopathy (Kyle et al., N Engl J "
-            f"Med 2002;346:564). {(data['event'] == 1).sum()} progressed to a plasma cell malignancy, and "
-            f"{(data['event'] == 2).sum()} died first.",
-            "Kaplan-Meier censors those deaths, as if the dead went on to progress like the living. The cumulative "
-            "incidence (Aalen-Johansen) counts them as never progressing. It is the risk that a patient really runs.",
+            f"These are {len(data):,} real Mayo Clinic patients with monoclonal gammopathy (Kyle et al., N "
+            f"Engl J Med 2002;346:564). {(data['event'] == 1).sum()} progressed to a plasma cell "
+            f"malignancy, and {(data['event'] == 2).sum()} died first.",
+            "Kaplan-Meier censors those deaths, as if the dead went on to progress like the living. The "
+            "cumulative incidence (Aalen-Johansen) counts them as never progressing. It is the risk that a "
+            "patient really runs.",
         ),
         live(view, ages=choice("Age", list(AGES)), horizon=slider("Horizon (years)", 20, 1, _END, 1)),
         questions(
             (
                 "Which method gives the higher risk of progression, and by how much?",
-                f"Cumulative incidence is the lower: {_both('all', 10)} at 10 years, and {_both('all', 20)} at 20.",
+                f"Cumulative incidence is the lower: {_both('all', 10)} at 10 years, and {_both('all', 20)} "
+                "at 20.",
             ),
             (
                 "In whom does the choice matter most?",
@@ -90,9 +92,9 @@ def parts() -> list[w.Widget]:
             ),
             (
                 f"Add the risks of progression and of dying first, by {_END} years. Can it pass 100%?",
-                f"The two cumulative incidences add to {percent(true_total)}, and never can. The two Kaplan-Meier "
-                f"figures add to {percent(total)}. SAM's curves censor other deaths too, so they overstate the "
-                "chance that an old patient dies of sarcoma.",
+                f"The two cumulative incidences add to {percent(true_total)}, and never can. The two "
+                f"Kaplan-Meier figures add to {percent(total)}. SAM's curves censor other deaths too, so "
+                "they overstate the chance that an old patient dies of sarcoma.",
             ),
         ),
     ]

@@ -23,7 +23,7 @@ def questions(*pairs: tuple[str, str]) -> Panel:
 
 
 def slider(label: str, value: float, low: float, high: float, step: float) -> w.FloatSlider:
-    limits = {"min": low, "max": high, "step": step}
+    limits: dict[str, Any] = {"min": low, "max": high, "step": step}
     return make(
         w.FloatSlider, description=label, value=value, readout_format=".0f" if step >= 1 else ".2f", **limits
     )

@@ -66,36 +66,37 @@ def parts() -> list[w.Widget]:
     return [
         prose(
             "Add, exponentiate, raise to a power",
-            "A Cox model gives each finding a hazard ratio. Add their logarithms to get the patient's score. "
-            "Subtract the average score and exponentiate: that is the hazard relative to the average patient. "
-            f"Survival is the average patient's, {BASELINE:g} at 10 years, raised to that power.",
+            "A Cox model gives each finding a hazard ratio. Add their logarithms to get the patient's "
+            "score. Subtract the average score and exponentiate: that is the hazard relative to the "
+            f"average patient. Survival is the average patient's, {BASELINE:g} at 10 years, raised to that "
+            "power.",
         ),
         Explorer([SAM], views=["why", "result", "nomogram"]),
         questions(
             (
                 f"The starting patient scores {number(deep.score[0])} and the average score is "
                 f"{number(SAM.formula.centre)}. What is their 10-year survival?",
-                f"The relative hazard is exp({number(deep.score[0] - SAM.formula.centre)}) = {number(relative)}, "
-                f"and {BASELINE:g} to that power is {percent(deep.survival[0])}.",
+                f"The relative hazard is exp({number(deep.score[0] - SAM.formula.centre)}) = "
+                f"{number(relative)}, and {BASELINE:g} to that power is {percent(deep.survival[0])}.",
             ),
             (
-                f"Depth has a hazard ratio of {number(ratio)}. Is this patient {number(ratio)} times as likely "
-                "to die of sarcoma as with a superficial tumour?",
+                f"Depth has a hazard ratio of {number(ratio)}. Is this patient {number(ratio)} times as "
+                "likely to die of sarcoma as with a superficial tumour?",
                 f"No: the risks are {percent(risks[0])} and {percent(risks[1])}, a ratio of "
                 f"{number(risks[0] / risks[1])}. Hazards multiply. Risks cannot, since they stop at 100%.",
             ),
         ),
         prose(
             "The average patient is not the average outcome",
-            "Survival falls further for a high score than it can rise for a low one. Make the patients more or "
-            "less alike, keeping their average score, and watch the two lines. At 1 they vary as in our assumed "
-            "Helsinki population.",
+            "Survival falls further for a high score than it can rise for a low one. Make the patients "
+            "more or less alike, keeping their average score, and watch the two lines. At 1 they vary as "
+            "in our assumed Helsinki population.",
         ),
         live(view, spread=slider("How much patients differ", 1, 0, 2, 0.1)),
         questions(
             (
-                "The paper illustrates its formula with the whole cohort's survival as the baseline. What would "
-                "the predictions then average?",
+                "The paper illustrates its formula with the whole cohort's survival as the baseline. What "
+                "would the predictions then average?",
                 f"{percent(survivals(1, average).mean())}, in a cohort whose survival is {percent(average)}. "
                 f"The baseline must be the average patient's, {percent(BASELINE)}. The two are equal only if "
                 "all patients are alike.",

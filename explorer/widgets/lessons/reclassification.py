@@ -34,9 +34,10 @@ def _cut_offs() -> list[w.Widget]:
     return [
         prose(
             "Who changes class?",
-            "Cut-offs turn risks into classes. A new model reclassifies well if those who go on to have the event "
-            "move up, and those who do not move down. The net reclassification improvement (NRI) adds the two net "
-            "shares. Here SAM replaces SIN, on patients simulated from SAM, with the paper's cut-offs to start.",
+            "Cut-offs turn risks into classes. A new model reclassifies well if those who go on to have "
+            "the event move up, and those who do not move down. The net reclassification improvement (NRI) "
+            "adds the two net shares. Here SAM replaces SIN, on patients simulated from SAM, with the "
+            "paper's cut-offs to start.",
         ),
         live(
             view,
@@ -45,17 +46,18 @@ def _cut_offs() -> list[w.Widget]:
         ),
         questions(
             (
-                f"The NRI starts at {number(usual.nri.value)}. Were {percent(abs(usual.nri.value))} of the patients "
-                "better classified?",
+                f"The NRI starts at {number(usual.nri.value)}. Were {percent(abs(usual.nri.value))} of the "
+                "patients better classified?",
                 f"No. It is {number(usual.nri_event.value)} among those with the event plus "
-                f"{number(usual.nri_nonevent.value)} among the rest: shares of two groups of different sizes. "
-                "It runs from −2 to 2, so report its parts.",
+                f"{number(usual.nri_nonevent.value)} among the rest: shares of two groups of different "
+                "sizes. It runs from −2 to 2, so report its parts.",
             ),
             (
                 "The models and patients stay the same. How far can the cut-offs alone move the NRI?",
-                f"Using round tens only, from {number(tried[least])} (at {' and '.join(map(percent, least))}) to "
-                f"{number(tried[most])} (at {' and '.join(map(percent, most))}). Cut-offs must come from a "
-                "clinical decision, and be fixed before the data are seen.",
+                f"Using round tens only, from {number(tried[least])} (at "
+                f"{' and '.join(map(percent, least))}) to {number(tried[most])} (at "
+                f"{' and '.join(map(percent, most))}). Cut-offs must come from a clinical decision, and be "
+                "fixed before the data are seen.",
             ),
         ),
     ]
@@ -97,21 +99,24 @@ def _migration() -> list[w.Widget]:
     return [
         prose(
             "Stage migration",
-            "The eighth edition of AJCC staging raised the age limit for thyroid cancer from 45 to 55, and stopped "
-            "counting microscopic extension. Drag this patient's age, then see what that does to a whole cohort.",
+            "The eighth edition of AJCC staging raised the age limit for thyroid cancer from 45 to 55, and "
+            "stopped counting microscopic extension. Drag this patient's age, then see what that does to a "
+            "whole cohort.",
         ),
         Explorer(EDITIONS, patient=patient, views=["why"]),
         Panel([Row(crossing(report, moves), "pe-stack")]),
         questions(
             (
                 "In which direction did patients move?",
-                f"Of {report.patients} simulated patients, {down} moved to a lower stage and {up} to a higher one.",
+                f"Of {report.patients} simulated patients, {down} moved to a lower stage and {up} to a "
+                "higher one.",
             ),
             (
                 "Nobody's disease changed. What happens to the outlook of each stage?",
-                f"It gets worse in {worse} of the {len(STAGES)} stages, while everyone's together stays the same. "
-                "A stage loses its mildest patients, and gains others who are worse than its own. With upward "
-                "moves every stage seems to improve instead: the Will Rogers phenomenon. " + risks,
+                f"It gets worse in {worse} of the {len(STAGES)} stages, while everyone's together stays the "
+                "same. A stage loses its mildest patients, and gains others who are worse than its own. "
+                "With upward moves every stage seems to improve instead: the Will Rogers phenomenon. "
+                + risks,
             ),
         ),
     ]

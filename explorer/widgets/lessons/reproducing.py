@@ -49,8 +49,9 @@ def _repeated(report: Report) -> list[w.Widget]:
     return [
         prose(
             "The same analysis again",
-            "Suh et al. (Endocrinol Metab 2020;35:435) built RSS1 and RSS2 from meta-analyses, and tested them on "
-            "public TCGA data. They state no inclusion rules, so the cohort has to be reconstructed.",
+            "Suh et al. (Endocrinol Metab 2020;35:435) built RSS1 and RSS2 from meta-analyses, and tested "
+            "them on public TCGA data. They state no inclusion rules, so the cohort has to be "
+            "reconstructed.",
             details(
                 f"These {report.patients} patients, with {report.events} events", report.cohort.description
             ),
@@ -60,9 +61,11 @@ def _repeated(report: Report) -> list[w.Widget]:
             (
                 f"The paper's AUC for RSS1 is {_paper('auc_binary')['rss1']}. How close do we come, and how "
                 "closely can it be known?",
-                f"Here it is {number(auc.value, 3)}, with an interval of {number(auc.low)} to {number(auc.high)}. "
-                f"The c-index furthest from the paper's is {load_model(furthest).name}'s, by "
-                f"{number(abs(gaps[furthest]))}." + badges(report) + Markup(published(report)[0]),
+                f"Here it is {number(auc.value, 3)}, with an interval of {number(auc.low)} to "
+                f"{number(auc.high)}. The c-index furthest from the paper's is "
+                f"{load_model(furthest).name}'s, by {number(abs(gaps[furthest]))}."
+                + badges(report)
+                + Markup(published(report)[0]),
             ),
         ),
     ]
@@ -78,16 +81,18 @@ def _adding() -> list[w.Widget]:
     return [
         prose(
             "Adding odds ratios, or multiplying them",
-            "Independent odds ratios multiply, which is to say that their logarithms add. RSS2 does that. RSS1 "
-            "adds the ratios themselves. Switch this patient's histology to classical and back.",
+            "Independent odds ratios multiply, which is to say that their logarithms add. RSS2 does that. "
+            "RSS1 adds the ratios themselves. Switch this patient's histology to classical and back.",
         ),
         Explorer([rss1, rss2], patient=patient, views=["why"]),
         questions(
             (
-                "The follicular variant about halves the odds. What does it do to each score, and does it matter?",
-                "It always takes the same off RSS2, and halves the odds that RSS2 stands for. It takes almost "
-                f"nothing off RSS1. This patient scores {number(added)} and {number(logged)}, on opposite sides of "
-                f"the cut-offs. So do {differ.sum()} of the {differ.size} possible profiles.",
+                "The follicular variant about halves the odds. What does it do to each score, and does it "
+                "matter?",
+                "It always takes the same off RSS2, and halves the odds that RSS2 stands for. It takes "
+                f"almost nothing off RSS1. This patient scores {number(added)} and {number(logged)}, on "
+                f"opposite sides of the cut-offs. So do {differ.sum()} of the {differ.size} possible "
+                "profiles.",
             ),
         ),
     ]
@@ -130,16 +135,16 @@ def _cut_off(report: Report) -> list[w.Widget]:
     return [
         prose(
             "A cut-off chosen on the validation data",
-            "The paper chose the cut-off that best separated these patients, then reported how well it separated "
-            "these patients. Look for the best one yourself.",
+            "The paper chose the cut-off that best separated these patients, then reported how well it "
+            "separated these patients. Look for the best one yourself.",
         ),
         live(partial(_at_cut, report, score, event), cut=slider("Cut-off", paper, 8.03, 20.03, 0.1)),
         questions(
             (
                 "Choose the best cut-off in half of the patients. Will it do as well in the other half?",
-                f"Over {len(cuts)} random halvings, Youden's index averages {number(own.mean())} where the cut-off "
-                f"was chosen and {number(other.mean())} in the other half. Nine in ten of the chosen cut-offs lie "
-                f"between {number(low, 1)} and {number(high, 1)}." + badges(report),
+                f"Over {len(cuts)} random halvings, Youden's index averages {number(own.mean())} where the "
+                f"cut-off was chosen and {number(other.mean())} in the other half. Nine in ten of the "
+                f"chosen cut-offs lie between {number(low, 1)} and {number(high, 1)}." + badges(report),
             ),
         ),
     ]
@@ -169,7 +174,8 @@ def _errors() -> list[w.Widget]:
                 f"A ratio is the geometric mean of its limits, here {number(math.sqrt(low * high), 3)}.",
             ),
             (
-                f"The liver paper set aside {set_aside} of {treated} patients and modelled {said}. Does that add up?",
+                f"The liver paper set aside {set_aside} of {treated} patients and modelled {said}. Does "
+                "that add up?",
                 f"It leaves {treated - set_aside}. All the errors that we know of:"
                 + bullets(dict.fromkeys(errors)),
             ),
@@ -191,8 +197,8 @@ def parts() -> list[w.Widget]:
         )
 
     stand_in = (
-        "The real patients have not been downloaded, so simulated ones stand in. Their outcomes were drawn from "
-        "RSS2: they show the method, and cannot confirm the paper."
+        "The real patients have not been downloaded, so simulated ones stand in. Their outcomes were drawn "
+        "from RSS2: they show the method, and cannot confirm the paper."
     )
     label = f"Download the real TCGA patients ({tcga.TOTAL_BYTES / 1e6:.0f} MB)"
     offer = [Panel([notice(stand_in, "warning")]), button(label, fetch, primary=True), download]

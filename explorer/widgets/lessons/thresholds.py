@@ -80,14 +80,15 @@ def parts() -> list[w.Widget]:
     return [
         prose(
             "A step, or a slope",
-            "SIN asks whether a sarcoma is above 8 cm. SAM uses its size. A threshold is easy to remember, but "
-            "it treats near neighbours as different and distant cases as the same. Drag the size across 8 cm.",
+            "SIN asks whether a sarcoma is above 8 cm. SAM uses its size. A threshold is easy to remember, "
+            "but it treats near neighbours as different and distant cases as the same. Drag the size "
+            "across 8 cm.",
         ),
         Explorer(["sam", "sin"], views=["what_if", "result"]),
         questions(
             (
-                "The starting patient's tumour is measured as 8.0 cm by one pathologist and 8.1 cm by another. "
-                "How much does each model's 10-year survival change?",
+                "The starting patient's tumour is measured as 8.0 cm by one pathologist and 8.1 cm by "
+                "another. How much does each model's 10-year survival change?",
                 f"SIN goes from {_survival('sin', size_cm=8)} to {_survival('sin', size_cm=8.1)}. "
                 f"SAM goes from {_survival('sam', size_cm=8)} to {_survival('sam', size_cm=8.1)}.",
             ),
@@ -98,8 +99,8 @@ def parts() -> list[w.Widget]:
         ),
         prose(
             "Would a better cut do?",
-            "Harrell's c is the chance that, of two patients, the one ranked worse has the event first. These "
-            "patients were simulated from SAM, so risk truly rises with each centimetre.",
+            "Harrell's c is the chance that, of two patients, the one ranked worse has the event first. "
+            "These patients were simulated from SAM, so risk truly rises with each centimetre.",
         ),
         live(view, cut=slider("Cut (cm)", 8, CUTS[0], CUTS[-1], 1)),
         questions(
@@ -111,8 +112,8 @@ def parts() -> list[w.Widget]:
         ),
         prose(
             "Thresholds add up",
-            "Pittsburgh's grade counts four factors: more than 2 tumours, a size above 8 cm, an interval of 30 "
-            "months or less, and both lobes.",
+            "Pittsburgh's grade counts four factors: more than 2 tumours, a size above 8 cm, an interval "
+            "of 30 months or less, and both lobes.",
         ),
         Explorer(
             [pittsburgh, "fong"],
@@ -123,8 +124,9 @@ def parts() -> list[w.Widget]:
             (
                 "Give this patient one more tumour, 1 mm more size and one month less. What happens?",
                 f"Grade {grades[0]} becomes grade {grades[1]}, and 5-year tumour-free survival goes from "
-                f"{_survival('pittsburgh', **short)} to {_survival('pittsburgh', **over)} on the reconstructed "
-                "curves. Each is the average of a wide band of patients, and suits those at its edge least.",
+                f"{_survival('pittsburgh', **short)} to {_survival('pittsburgh', **over)} on the "
+                "reconstructed curves. Each is the average of a wide band of patients, and suits those at "
+                "its edge least.",
             ),
         ),
     ]

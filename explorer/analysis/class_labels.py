@@ -1,0 +1,30 @@
+"""Names for the classes between cut-offs."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.scoring.inputs import Floats
+
+
+def risk_labels(cuts: Sequence[float]) -> list[str]:
+    ends = number_labels(100 * np.array(cuts))
+    between = [f"{low} to under {high}%" for low, high in pairwise(ends)]
+    return [f"under {ends[0]}%", *between, f"{ends[-1]}% or more"]
+
+
+def number_labels(numbers: Floats) -> list[str]:
+    """With the fewest digits, from three, that tell them apart."""
+    for digits in range(3, 18):
+        labels = [
+            np.format_float_positional(number, max(digits, _whole(number)), fractional=False, trim="-")
+            for number in numbers
+        ]
+        if len(set(labels)) == len(set(numbers)):
+            break
+    return labels
+
+
+def _whole(number: float) -> int:
+    return len(f"{abs(number):.0f}")
