@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import hashlib
 import mimetypes
+import re
 from functools import cache
 from importlib.metadata import distribution, version
 from pathlib import Path
@@ -17,12 +18,15 @@ from voila.utils import get_data_dir, get_voila_labextensions_path
 from explorer.server.settings import is_loopback
 
 EXTENSIONS = ("@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8", "anywidget")
+_EXTENSION_CHUNK = re.compile(r"extensions/.+/static/\d+\.\w+\.js")
 
 
 @cache
 def address() -> str:
     """Where the files are, below the server's base. It changes with any package that supplies one."""
-    versions = " ".join(version(name) for name in ("plotly", "voila", "jupyterlab_widgets", "anywidget"))
+    versions = " ".join(
+        version(name) for name in ("plotly", "voila", "jupyterlab_widgets", "anywidget", "prognosis-explorer")
+    )
     return f"explorer/assets/{hashlib.sha256(versions.encode()).hexdigest()[:12]}"
 
 
@@ -45,8 +49,15 @@ def files() -> dict[str, Path]:
 
 @cache
 def _content(name: str) -> bytes:
-    content = files()[name].read_bytes()
-    return eager(content) if name == "plotly.min.js" else content
+    prepare = {"plotly.min.js": eager, "voila/voila.js": _with_chunks}.get(name, bytes)
+    return prepare(files()[name].read_bytes())
+
+
+def _with_chunks(voila: bytes) -> bytes:
+    """Voilà's script, after the seventy or so files that it and the widgets would ask for one by one."""
+    named = {f"voila/{number.decode()}.voila.js" for number in re.findall(rb"\.e\((\d+)\)", voila)}
+    chunks = [path for name, path in files().items() if name in named or _EXTENSION_CHUNK.fullmatch(name)]
+    return b"".join(b"(function(){%b\n})();\n" % path.read_bytes() for path in chunks) + voila
 
 
 def eager(plotly: bytes) -> bytes:
