@@ -120,7 +120,7 @@ def test_collinear_constant_and_nearly_collinear_terms_are_explained():
     patients = drawn(200, same=7.0)
     data = patients.data
     data["total"], data["copy"] = data.x + data.z, data.x + 0.05 * np.sin(np.arange(200))
-    assert "fixed by “X” and “Z”" in only_note(patients, ["x", "z", "total"], "total")
+    assert "fixed by “X, per unit” and “Z, per unit”" in only_note(patients, ["x", "z", "total"], "total")
     assert "does not vary" in only_note(patients, ["x", "same"], "same")
     notes = explorer.fit_cox(patients, ["x", "z", "copy"]).table()["note"]
     assert [note.startswith("Nearly collinear") for note in notes] == [True, False, True]
@@ -194,7 +194,11 @@ def test_deciles_show_a_wrong_form_and_accept_the_right_one():
     twin = explorer.fit_cox(
         explorer.Cohort(patients.data.assign(tenth=tenths)), [Covariate("tenth", "category"), "z"]
     )
-    assert_allclose(right.deciles["coefficient"], [0, *twin.table()["coefficient"][:9]], atol=1e-9)
+    assert_allclose(
+        right.deciles["coefficient"][1:] - right.deciles["coefficient"][0],
+        twin.table()["coefficient"][:9],
+        atol=1e-7,
+    )
     assert_allclose(right.deciles["fitted"], right.deciles["coefficient"], atol=0.3)
 
 

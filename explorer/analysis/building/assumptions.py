@@ -11,10 +11,9 @@ from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
 from explorer.scoring.conditions import holds
-from explorer.scoring.inputs import Floats
 from explorer.stats.calibration import equal_groups
 from explorer.stats.cox import fit_sets
-from explorer.stats.estimates import NotEstimable
+from explorer.stats.estimates import NotEstimable, Z
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
 from explorer.stats.proportional import proportional_hazards
 
@@ -46,14 +45,14 @@ def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
 @dataclass(frozen=True, eq=False)
 class Linearity:
     deciles: pd.DataFrame
-    """median, patients, events, and the log hazard ratio against the reference decile, adjusted for the
+    """median, patients, events, and the log hazard ratio against their average, adjusted for the
     other covariates: coefficient, low and high from the deciles, and `fitted` from the model's form."""
     p: float
     """The likelihood-ratio test of what the deciles add to the form. A small P says the form is wrong."""
 
 
 def linearity(fitted: Fitted, effect: Effect) -> Linearity:
-    """The reference is the lowest tenth with an event. Ties stay together, so there may be fewer."""
+    """Tied values stay together, so there may be fewer than ten deciles."""
     sample = fitted.sample
     if sample.inputs[effect.name].kind != "number":
         raise InputError(f"{effect.name} does not hold numbers, so it has no form to check.")
@@ -61,23 +60,27 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
     x = sample.codes[effect.name]
     decile = equal_groups(x)
     patients, events = np.bincount(decile), np.bincount(decile, sample.outcomes.event).astype(int)
-    reference = int(np.argmax(events > 0))
+    reference = int(events.argmax())
     marks = np.delete(decile[:, None] == np.arange(len(patients)), reference, axis=1)
     design, own = sample.design(fitted.terms), fitted.blocks[list(fitted.effects).index(effect)]
     free = fit_sets(sample.sets, np.c_[marks, np.delete(design, own, axis=1)])
     added = fit_sets(sample.sets, np.c_[design, marks]).against(fitted.fit)
     shape = np.bincount(decile, design[:, own] @ fitted.fit.coefficients[own]) / patients
 
-    def of_deciles(values: Floats) -> Floats:
-        return np.insert(values[: marks.shape[1]], reference, 0)
-
+    # Against one decile, that decile's own chance error would shift every dot away from the line.
+    count = marks.shape[1]
+    known = np.insert(np.isfinite(free.coefficients[:count]), reference, True)
+    weights = known * events / (known @ events)
+    contrast = np.delete(np.eye(len(patients)) - weights, reference, axis=1)
+    centred = np.where(known, contrast @ np.nan_to_num(free.coefficients[:count]), np.nan)
+    margin = Z * np.sqrt(np.diag(contrast @ np.nan_to_num(free.covariance[:count, :count]) @ contrast.T))
     deciles = {
         "median": [np.median(x[decile == at]) for at in range(len(patients))],
         "patients": patients,
         "events": events,
-        "coefficient": of_deciles(free.coefficients),
-        "low": of_deciles(free.low),
-        "high": of_deciles(free.high),
-        "fitted": shape - shape[reference],
+        "coefficient": centred,
+        "low": centred - margin,
+        "high": centred + margin,
+        "fitted": shape - weights @ shape,
     }
     return Linearity(pd.DataFrame(deciles), added.p if added.df else math.nan)

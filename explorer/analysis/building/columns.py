@@ -32,15 +32,15 @@ def input_for(cohort: Cohort, name: str) -> Input:
     return cohort.inputs.get(name) or _infer(name, cohort.data[name].dropna())
 
 
-def usable_inputs(cohort: Cohort) -> dict[str, Input]:
-    """Every column that can be a covariate."""
-    found = {}
-    for name in cohort.data.columns:
+def usable_inputs(cohort: Cohort) -> tuple[dict[str, Input], list[str]]:
+    """Every column that can be a covariate, and why each of the others cannot."""
+    found, refused = {}, []
+    for name in cohort.data.columns.difference(["time", "event"], sort=False):
         try:
             found[name] = input_for(cohort, name)
-        except InputError:
-            continue
-    return found
+        except InputError as reason:
+            refused.append(str(reason))
+    return found, refused
 
 
 def _infer(name: str, column: pd.Series) -> Input:

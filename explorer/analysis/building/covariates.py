@@ -187,7 +187,7 @@ def _curved(covariate: Covariate, known: Input, x: Floats, sample: Sample) -> Ef
         plus = " + 1" * offset
         logged = term(f"log({lower_first(known.label)}{plus}){capped}", form="log", offset=offset, **shared)
         return Effect(name, [logged], [f"log({name}{plus}){capped}"])
-    per = f", per {known.unit}" if known.unit and covariate.form != "spline" else ""
+    per = "" if covariate.form == "spline" else f", per {known.unit or 'unit'}"
     terms, keys = [term(f"{known.label}{per}{capped}", **shared)], [f"{name}{capped}"]
     if covariate.form == "spline":
         knots = covariate.knots or _knots(name, x if cap is None else np.minimum(x, cap))

@@ -10,6 +10,7 @@ from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.model import Model
 from explorer.scoring.terms import NUMBERS
+from explorer.stats.estimates import Z
 
 Path = tuple[str | int, ...]
 
@@ -57,6 +58,13 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
     if fields["id"] == model.id:
         fields["id"] = f"{model.id[:70]}-edited"
     return model_from_fields(fields, "The edited model")
+
+
+def se_of_ratio(low: float, high: float) -> float:
+    """The standard error of a coefficient, from the 95% interval of its ratio."""
+    if not 0 < low < high:
+        raise InputError(f"A ratio's interval runs from above 0 to a higher number, not {low:g} to {high:g}.")
+    return math.log(high / low) / (2 * Z)
 
 
 def _drop_stale_range(fields: Fields, changed: list[Path]) -> list[str]:

@@ -195,7 +195,9 @@ def fit_grades(
     for name in set_aside:
         if sample.inputs[name].kind != "boolean":
             raise InputError(f"Patients are set aside by a yes/no column, which {name} is not.")
-        sample = sample.without(sample.codes[name] == 1, f"set aside for {name}")
+        sample = sample.without(
+            sample.codes[name] == 1, f"set aside ({lower_first(sample.inputs[name].label)})"
+        )
     recipe = _Recipe(candidates, tolerance, permutations, seed)
     screened, selection, trials = recipe.follow(sample.known([*set_aside, *names]), progress)
     if not selection.kept:

@@ -1,0 +1,130 @@
+"""Risk grades: the result, and each step that led to it."""
+
+import numpy as np
+
+from explorer.analysis.building.grades import RiskGrades
+from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.screening import SCREENING_P, Screened
+from explorer.cohorts.cohort import counted
+from explorer.figures import charts, html
+from explorer.figures.blocks import Block, Row
+from explorer.figures.building import common
+from explorer.figures.charts import Chart
+from explorer.figures.kaplan_meier import group_colours, kaplan_meier
+from explorer.scoring.conditions import lower_first
+
+
+def headline(found: RiskGrades) -> list[Block]:
+    labels = [lower_first(term.label) for term in found.fitted.terms]
+    answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {html.listed(labels)}"
+    return common.headline(found.fitted.sample, answer, found.fitted.too_few_events)
+
+
+def grades(found: RiskGrades) -> list[Block]:
+    sample, curves, yearly = found.fitted.sample, found.curves(), found.by_grade()
+    colours = group_colours(len(curves))
+    predicted = [
+        charts.line(np.r_[0, own["year"]], np.r_[1, own["predicted"]], "", colour, "dash", showlegend=False)
+        for own, colour in zip((yearly[yearly["grade"] == grade] for grade in curves), colours, strict=True)
+    ]
+    key = charts.line([np.nan], [np.nan], "predicted", charts.GREY, "dash")
+    chart = kaplan_meier(curves, "Survival", colours, [*predicted, key], "Grade", "grades")
+    years = [year for year in (2, 5, 10) if (yearly["year"] == year).any()] or [1]
+    rows = [
+        [grade, f"{own['patients'].iloc[0]:,}"]
+        + [
+            f"{html.percent(each['predicted'])}\u00a0/\u00a0{html.percent(each['observed'])}"
+            for each in own[own["year"].isin(years)].to_dict("records")
+        ]
+        for grade, own in yearly.groupby("grade", sort=False)
+    ]
+    header = ["Grade", "Patients", *map(html.years, years)]
+    tests = found.goodness_of_fit()
+    fit = [[name, html.p_value(p), note] for name, p, note in tests[["test", "p", "note"]].to_numpy()]
+    tables: list[Block] = [
+        common.table(sample, "Survival, predicted / Kaplan-Meier", header, rows, yearly),
+        html.aside(
+            "Grade 1 has no risk factor, and each factor adds one. A dash means that too few were followed."
+        ),
+        common.table(
+            sample, f"Goodness of fit at {html.years(tests['horizon'][0])}", ["", "P", ""], fit, tests
+        ),
+        html.aside("A small P says that predicted and observed risks differ by more than chance."),
+    ]
+    return [
+        Row([common.stamped(sample, chart, "bottom left"), tables]),
+        "Factors found by a search are partly luck, the more so in a small cohort. “On new patients” shows how much.",
+    ]
+
+
+def screening(found: RiskGrades) -> list[Block]:
+    sample = found.fitted.sample
+    rows = [
+        [
+            common.label(sample, row.name),
+            row.factor.terms[0].label if row.factor else row.note,
+            html.p_value(row.p),
+            html.p_value(row.corrected_p),
+            "passes" if row.passed else "",
+        ]
+        for row in found.screened
+    ]
+    header = ["", "Those who did worse", "Log-rank P", "Corrected P", ""]
+    return [
+        common.table(sample, "Screening", header, rows, found.screening()),
+        html.aside(
+            "Trying many cut-points finds a small P by luck. The corrected P is how often the same search "
+            f"does as well after the outcomes are shuffled. A covariate passes below {SCREENING_P}."
+        ),
+        Row([_search(sample, row) for row in found.screened if row.search], "pe-grid"),
+    ]
+
+
+def _search(sample: Sample, row: Screened) -> list[Block]:
+    assert row.search
+    known, size = sample.inputs[row.name], np.abs(row.search.z)
+    shown = np.union1d(np.linspace(0, len(size) - 1, 300).astype(int), [row.search.best])
+    traces = [
+        charts.line(row.search.cuts[shown], size[shown].round(3), "Each cut", common.COLOUR),
+        charts.points([row.search.cut], [size.max()], f"Best: {row.search.cut:g}", common.SECOND, 11),
+    ]
+    down = charts.axis("Log-rank statistic, |z|", rangemode="tozero")
+    text = f"The best cut-point of {known.label} is {row.search.cut:g}."
+    chart = Chart(traces, charts.layout(charts.axis(known.title), down, 250), text, f"cut-points {row.name}")
+    return [html.heading(known.label, 3), common.stamped(sample, chart)]
+
+
+def selection(found: RiskGrades) -> list[Block]:
+    sample, subsets, numbers = found.fitted.sample, found.subsets(), found.table()
+    tried = [
+        [
+            ", ".join(common.label(sample, effect.name) for effect in trial.fitted.effects),
+            html.number(100 * trial.gap, 1),
+            "close enough" if within else "",
+        ]
+        for trial, within in zip(found.trials, subsets["within"], strict=True)
+    ]
+    rule = (
+        f"The smallest set is kept that stays within {100 * found.recipe.tolerance:g} percentage points of "
+        "Kaplan-Meier, each year from the second, in every sizeable category of patient."
+    )
+    if not subsets["within"].any():
+        rule += " No set could be shown to do so, and every factor that selection kept stays in."
+    labels = [term.label for term in found.fitted.terms]
+    rows = [
+        [name, common.ratio(row), html.p_value(row["p"])]
+        for name, row in zip(labels, numbers.to_dict("records"), strict=True)
+    ]
+    closest = common.table(
+        sample, "The closest set of each size", ["", "Widest gap, points", ""], tried, subsets
+    )
+    final = common.table(sample, "The final factors", ["", "Hazard ratio", "P"], rows, numbers)
+    return [
+        Row([common.selection_table(found.selection), [closest, html.aside(rule)]]),
+        Row(
+            [
+                [final, *common.term_notes(found.fitted)],
+                common.forest(sample, labels, {"Together": numbers}, "Hazard ratio"),
+            ]
+        ),
+    ]

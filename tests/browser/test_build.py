@@ -1,0 +1,137 @@
+"""The build dashboard in Chromium."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from survival import datasets
+
+import explorer
+from explorer.figures.html import whole
+from explorer.scoring.catalog import model_from_bytes
+from explorer.scoring.inputs import defaults
+from tests.building.cohorts import ROTTERDAM
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "building.md").read_text(encoding="utf-8")
+
+
+def download(page):
+    with page.expect_download() as event:
+        page.get_by_role("button", name="Download the model", exact=True).click()
+    return event.value.path().read_bytes()
+
+
+def open_model(page, data):
+    with page.expect_file_chooser() as chooser:
+        page.locator(".pe-steps").get_by_text("Open a model file").click()
+    chooser.value.set_files({"name": "model.toml", "mimeType": "text/plain", "buffer": data})
+
+
+def enter(box, text):
+    box.fill(text)
+    box.press("Enter")
+
+
+def expect_answer(page, model, **changes):
+    survival = model.predict(defaults(model.spec.inputs) | changes)["survival"][0]
+    expect(page.locator(".pe-answer b")).to_have_text(str(whole(survival)))
+
+
+def test_build_explore_download_upload_and_compare(open_page):
+    page = open_page("build")
+    expect(page.locator(".pe-built")).to_contain_text("A Cox model on 6 covariates")
+    expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
+
+    page.get_by_role("button", name="Change cohort or upload").click()
+    page.get_by_label("Example", exact=True).select_option(label="Rotterdam breast cancer")
+    expect(page.locator(".pe-built")).to_contain_text("positive nodes")
+    page.get_by_role("button", name="Close").click()
+    page.get_by_label("Follow-up", exact=True).select_option(label="cut at 5 years")
+    for label, form, setting in [
+        ("Tumour size", "thresholds", "2; 5"),
+        ("Positive nodes", "smooth curve", "0; 1; 9"),
+        ("Grade", "thresholds", "2"),
+    ]:
+        page.get_by_label(f"Form of {label}").select_option(label=form)
+        expect(page.get_by_label(f"Setting of {label}")).to_be_visible()
+        enter(page.get_by_label(f"Setting of {label}"), setting)
+    enter(page.get_by_label("Name", exact=True), "<b>Mine</b>")
+    nodes = explorer.Covariate("positive_nodes", "spline", knots=[0, 1, 9])
+    fit = explorer.fit_cox(explorer.load_example("rotterdam"), [ROTTERDAM[0], nodes, ROTTERDAM[2]], horizon=5)
+    model = fit.to_model("<b>Mine</b>")
+    page.get_by_role("radio", name="On new patients").check()
+    expect(page.get_by_role("heading", name=f"c of about {fit.optimism().corrected_c:.3f}")).to_be_visible()
+
+    page.get_by_role("radio", name="2 Try it").check()
+    expect_answer(page, model)
+    enter(page.get_by_label("Positive nodes, typed"), "12")
+    expect_answer(page, model, positive_nodes=12)
+    saved = download(page)
+    assert saved.decode() == model.to_toml()
+
+    later = open_page("build")
+    open_model(later, b"format = 1")
+    expect(later.get_by_role("alert")).to_contain_text("model.toml needs correcting")
+    open_model(later, saved)
+    expect(later.get_by_text("Showing “<b>Mine</b>”, from your file")).to_be_visible()
+    expect_answer(later, model)
+    later.get_by_role("radio", name="3 Compare").check()
+    expect(later.locator(".pe-cohort-line:visible")).to_contain_text("GBSG")
+    later.get_by_role("radio", name="Measures").check()
+    table = (
+        explorer.validate(explorer.load_example("gbsg"), [model], 5, resamples=0).table().set_index("measure")
+    )
+    expect(later.locator(".pe-measures")).to_contain_text(f"{table['estimate']['harrell_c']:.3f}")
+    expect(later.locator(".pe-measures")).to_contain_text("<b>Mine</b>")
+
+
+def test_the_manuals_walk_through_adds_a_new_disease(open_page):
+    """The steps name their controls in bold, and this presses those, on R's lung cancer data."""
+    steps = MANUAL.split("## A new disease")[1].split("\nFor a published")[0]
+    header = re.search(r"```csv\n(.*)", steps)[1].split(",")
+    change, use, close, add, linearity, hazards, optimism, name, try_it, save, load = re.findall(
+        r"\*\*(.+?)\*\*", steps
+    )
+    lung = pd.DataFrame(datasets.load_lung())
+    columns = [lung["time"], lung["status"].map({1: "alive", 2: "dead"}), lung["age"]]
+    columns += [lung["sex"].map({1: "male", 2: "female"}), lung["ph.ecog"]]
+    sheet = pd.DataFrame(dict(zip(header, columns, strict=True))).to_csv(index=False).encode()
+
+    page = open_page("build")
+    page.get_by_role("button", name=change).click()
+    page.get_by_label("Cohort file").set_input_files(
+        {"name": "lung.csv", "mimeType": "text/csv", "buffer": sheet}
+    )
+    page.get_by_role("button", name=use).click()
+    expect(page.locator(".pe-cohort-line")).to_contain_text("228 patients, 165 events")
+    page.get_by_role("button", name=close).click()
+    for covariate in header[2:]:
+        page.get_by_label(add).select_option(label=covariate)
+        expect(page.locator(".pe-built")).to_contain_text(re.compile(covariate, re.I))
+    for view, shown in [
+        (linearity, "the form is wrong"),
+        (hazards, "All together"),
+        (optimism, "expect a c"),
+    ]:
+        page.get_by_role("radio", name=view).check()
+        expect(page.locator(".pe-build")).to_contain_text(shown)
+    enter(page.get_by_label(name, exact=True), "Lung cancer")
+    page.get_by_role("radio", name=try_it).check()
+    page.get_by_role("radio", name="Nomogram").check()
+    expect(page.locator(".pe-explorer .js-plotly-plot")).to_contain_text("Total points")
+    expect(page.get_by_role("button", name=save, exact=True)).to_be_enabled()
+    saved = download(page)
+
+    model = model_from_bytes(saved)
+    # R: coxph(Surv(time, status) ~ age + sex + ph.ecog, lung), whose sex is 2 for a woman.
+    assert [term.weight for term in model.spec.sums["score"]] == pytest.approx(
+        [0.011067, 0.552612, 0.463728], abs=1e-6
+    )
+    later = open_page("build", width=390)
+    expect(later.get_by_text(load).first).to_be_visible()
+    open_model(later, saved)
+    expect(later.get_by_text("Showing “Lung cancer”")).to_be_visible()
+    expect_answer(later, model)
+    assert later.evaluate("document.documentElement.scrollWidth") <= 390
