@@ -37,6 +37,17 @@ class Choices:
     decimal: str | None = None
     outcomes: bool = True
 
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal cannot be {self.decimal!r}. Give '.' or ','.")
+        for keyword in ("columns", "units", "levels"):
+            if not isinstance(getattr(self, keyword), Mapping):
+                raise InputError(f"{keyword} must be a dict, with the inputs' names as its keys.")
+        if not all(isinstance(told, Mapping) for told in self.levels.values()):
+            raise InputError("levels needs a dict for each input, as in {'sex': {1: 'male', 2: 'female'}}.")
+        if self.columns.keys() & {"time", "event"}:
+            raise InputError("columns is for the models' inputs. Name the outcomes with time= and event=.")
+
     def given(self) -> dict[str, Any]:
         """The keywords that differ from their defaults."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}

@@ -38,7 +38,13 @@ def read_delimited(data: bytes, name: str) -> Table:
         found = found._replace(names=found.names[: _width(head, found)])
         faults = {} if _is_regular(data, delimiter, found) else _faulty_rows(data, delimiter, found)
         body = _body(data, delimiter, found, head)
-    except (csv.Error, pd.errors.ParserError):
+    except csv.Error:
+        raise InputError(
+            f"A cell is longer than {csv.field_size_limit():,} characters, perhaps because a "
+            'quotation mark (") '
+            "is never closed. Correct it, or save the table as xlsx."
+        ) from None
+    except pd.errors.ParserError:
         raise InputError(
             'The file is cut off, or a quotation mark (") in it is never closed. Save it again from '
             "the original."
@@ -64,7 +70,7 @@ def _utf8(data: bytes) -> bytes:
 
 def _delimiter(data: bytes) -> str:
     # The detector's time goes with the cells it sees, and the top of a table tells as much as the rest.
-    lines = data[:65536].decode(errors="ignore").split("\n")[:30]
+    lines = re.sub(rb'[^;,\t|"\n]{100,}', b"text", data[:65536]).decode(errors="ignore").split("\n")[:30]
     sample = "\n".join(line for line in lines if line.strip() and not line.startswith("sep="))
     dialect = (
         Detector().detect(sample, delimiters=[";", ",", "\t", "|"], method="consistency") if sample else None

@@ -112,16 +112,14 @@ def _as_told(used: dict[str, Any], choices: Choices, header: headers.Header) -> 
                 raise InputError(f"{value!r} is listed under two meanings. Give it one.")
     if choices.event_values is None:
         return _proposed({key: value for key, value in used.items() if key not in told}, header) | told
-    if (
-        choices.event_values
-        and 1 not in told.values()
-        and not (choices.censored_values or _all_censored(used, header))
-    ):
+    rest = {key: value for key, value in used.items() if key not in told}
+    # A listed value that nobody has is probably misspelt, unless the others are all accounted for.
+    is_accounted_for = choices.censored_values or _all_censored(rest, header)
+    if choices.event_values and 1 not in told.values() and not is_accounted_for:
         raise InputError(
             f"event_values: no patient has {cells.quoted(choices.event_values)}. The column holds "
             f"{cells.quoted(filter(None, map(cells.text, used.values())), 12)}."
         )
-    rest = {key: value for key, value in used.items() if key not in told}
     unknown = {key for key, value in rest.items() if cells.means_unknown(value) or key in _UNKNOWN_CODES}
     return told | {
         key: math.nan if key in unknown or choices.censored_values is not None else 0 for key in rest

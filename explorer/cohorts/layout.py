@@ -82,19 +82,22 @@ def _is_a_patient(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _continues_header(row: Row, below: Sequence[Row]) -> bool:
-    """A row of units, or one with words over most columns of numbers and nothing that a patient has."""
-    filled = _filled(row)
+    """A row of units, keys or further names. One in doubt counts as a patient, and so cannot vanish."""
+    filled = [cell for cell in _filled(row) if cells.tidy(cell) != "-"]
     if not filled or not below or any(map(cells.is_measurement, filled)):
         return False
-    if any(map(_unit, filled)) and all(_unit(cell) or cells.tidy(cell) == "-" for cell in filled):
-        return True
-    numeric = [
-        at
-        for at in range(len(row))
-        if sum(bool(cells.quantity(r[at])) for r in below[:12]) > len(below[:12]) / 2
-    ]
+    if all(_unit(cell) or headers.parse(cells.text(cell)).legend for cell in filled):
+        return not _is_a_patient(row, below) and not any(":" in cells.text(cell)[:2] for cell in filled)
+    numeric = [at for at in range(len(row)) if _is_mostly_numbers([later[at] for later in below[:12]])]
     worded = sum(not cells.means_unknown(row[at]) for at in numeric)
-    return worded > len(numeric) / 2 and not _is_a_patient(row, below[4:] or below)
+    is_like_names = len(_roles(row)) >= 2 or len({cells.text(cell)[:4] for cell in filled}) == 1
+    if worded <= len(numeric) / 2 or (worded < 4 and not (is_like_names and len(filled) > 1)):
+        return False
+    return not _is_a_patient(row, below[4:] or below)
+
+
+def _is_mostly_numbers(column: Row) -> bool:
+    return sum(cells.quantity(cell) is not None for cell in column) > len(column) / 2
 
 
 def _unit(cell: Any) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.cohorts import cells, headers
+from explorer.cohorts import cells, headers, words
 from explorer.cohorts.cells import Distinct
 from explorer.cohorts.choices import Question
 from explorer.cohorts.cohort import counted
@@ -16,7 +16,9 @@ _MOST_LEVELS = 2000
 
 def read_other(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
     """Numbers become numbers, and spellings of one level one category. Ids and prose stay."""
-    if column.dtype.kind in "biumM" and not (column.dtype.kind == "i" and column.min() <= -999):
+    if column.dtype.kind in "biumM" and not (
+        column.dtype.kind == "i" and column.isin(words.MISSING_CODES).any()
+    ):
         return column.array
     if headers.names_id(headers.parse(str(column.name))):
         return column

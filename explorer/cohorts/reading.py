@@ -207,8 +207,6 @@ class Reading:
 
 
 def interpret(table: Table, choices: Choices) -> Reading:
-    if choices.decimal not in (None, ".", ","):
-        raise InputError(f"decimal cannot be {choices.decimal!r}. Give '.' or ','.")
     reader = NumberReader(table, choices.decimal)
     outcomes = read_outcomes(table, choices, reader)
     recognised = recognise(table, choices, outcomes.columns)

@@ -95,6 +95,7 @@ def _of_any_disease(found: Mapping[str, dict[str, list[str]]], fitting: Mapping[
         for name, spec in load_disease(id).inputs.items():
             if name not in inputs or spec.limits[1] > inputs[name].limits[1]:
                 inputs[name] = spec
-            if name in fitting[id] and not any(columns[name][0] in each for each in candidates.values()):
+            fits = name in fitting[id] or (spec.kind == "number" and columns.get(name) == [name])
+            if fits and not any(columns[name][0] in each for each in candidates.values()):
                 candidates.setdefault(name, columns[name])
     return Recognised(None, inputs, candidates)

@@ -146,6 +146,32 @@ def test_a_first_patient_without_numbers_is_not_taken_for_a_header():
     assert list(reasons(cohort)) == [2]
 
 
+@pytest.mark.parametrize("first", ["P0,big,soon,dead", "P0,,soon,0:LIVING", ",,,1:DECEASED"])
+def test_a_first_patient_who_is_like_no_other_does_not_vanish(first):
+    cohort = read(f"id,size_cm,months,status\n{first}\nP1,2,3,alive\nP2,3,4,alive\n")
+    assert list(reasons(cohort)) == [2]
+
+
+def test_a_row_that_keys_the_codes_is_followed():
+    cohort = read("months,status\n,0=dead 1=alive\n3,0\n4,1\n")
+    assert (listed(cohort.data["event"]), reasons(cohort)) == ([1, 0], {})
+
+
+def test_nullable_columns():
+    table = pd.DataFrame({"months": [12, None], "event": [True, False], "x": [-999, 1], "y": None})
+    cohort = explorer.read_cohort(table.convert_dtypes().astype({"y": "Int64"}))
+    assert listed(cohort.data.iloc[0]) == [1, 1, None, None]
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [{"columns": ["id"]}, {"columns": {"time": "grade"}}, {"levels": {"grade": 4}}, {"decimal": ";"}],
+)
+def test_faulty_keywords_are_named(keywords):
+    with pytest.raises(InputError, match=next(iter(keywords))):
+        read(CLEAN, **keywords)
+
+
 def test_rows_whose_cells_have_shifted_are_left_out():
     cohort = read("\n".join([HEADER, "P8,3,5,4,yes,deep,12,dead", "P9,4,yes,deep,12,dead", *ROWS]))
     assert_clean(cohort)
