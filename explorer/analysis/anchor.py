@@ -97,6 +97,10 @@ def with_curve(model: Model, sample: Sample, terms: list[Fields], curve: Fields,
         fields = {key: value for key, value in fields.items() if key not in ("event", "event_free")}
         fields |= outcome_fields(sample.cohort.disease, sample.cohort.endpoint)
     added = [*sample_notes(sample), *filter(None, notes)]
+    if spec.curve and spec.notes:
+        added.append("The curve is new. What the notes below say of a curve is about the original one.")
+    if sample.cohort.simulated_from:
+        fields["summary"] = f"{spec.summary} Its curve was fitted on simulated patients.".strip()
     return fields | {
         "horizon": min(spec.horizon, curve["times"][-1]),
         "curve": curve | {"sum": name},

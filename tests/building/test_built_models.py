@@ -77,6 +77,7 @@ def test_saving_and_loading_a_published_or_changed_model_changes_no_prediction(i
 
 def test_the_file_holds_no_patients_time_or_value():
     patients = drawn(200, name=[f"Patient {at}" for at in range(200)])
+    patients = patients.where(name=patients.data["name"][1:].tolist())
     model = explorer.fit_cox(patients, ["x", Covariate("z", "spline")]).to_model()
     text = model.to_toml()
     numbers = {round(float(each), 7) for each in re.findall(r"-?\d+\.\d+(?:e-?\d+)?", text)}

@@ -101,6 +101,20 @@ def test_every_figure_of_every_model_can_be_edited(id):
         assert (edited[figure.key].value, edited[figure.key].status) == (value, "user")
 
 
+@pytest.mark.parametrize(("id", "old", "new"), [("rss1", 2, 3), ("pittsburgh", 8, 6), ("ajcc8", 4, 3)])
+def test_a_cut_point_moves_everywhere_that_it_is_used_and_labels_follow(id, old, new):
+    model = explorer.load_model(id)
+    row = model.spec.inputs["size_cm"].label
+    (figure,) = [each for each in explorer.model_figures(model) if (each.row, each.value) == (row, old)]
+    edited = explorer.edit_model(model, {figure.key: new})
+    data = example(f"{model.spec.disease}_simulated").data
+    moved = data.assign(size_cm=np.where(data.size_cm > new, old + 1, old - 1))
+    pd.testing.assert_frame_equal(
+        edited.predict(data)[["score", "group"]], model.predict(moved)[["score", "group"]]
+    )
+    assert not any(f"{old} cm" in term.label for terms in edited.spec.sums.values() for term in terms)
+
+
 def test_an_edit_drops_a_confidence_interval_that_no_longer_applies():
     patient = {"size_cm": 3, "positive_nodes": 2, "grade": 3}
     assert explorer.edit_model("rotterdam", {}).predict(patient)["low"].notna().all()

@@ -54,6 +54,18 @@ def test_a_significant_factor_that_matters_little_is_left_out_of_the_smallest_se
     assert (list(found.selection.kept), found.factors) == (["weak", "strong"], ["strong"])
 
 
+def test_a_factor_that_only_looks_harmful_is_not_counted():
+    random = np.random.default_rng(0)
+    severe = random.random(4000) < 0.5
+    treated = random.random(4000) < np.where(severe, 0.9, 0.1)
+    time = random.exponential(8 * np.exp(-1.5 * severe + 0.5 * treated))
+    patients = explorer.Cohort(drawn(4000).data.assign(time=time, event=1, severe=severe, treated=treated))
+    found = explorer.fit_grades(patients, ["severe", "treated"], tolerance=0)
+    assert found.screening()["factor"].tolist() == ["severe", "treated"]
+    assert found.factors == ["severe"]
+    assert "fell below 1" in found.selection.table()["outcome"][0]
+
+
 def test_levels_of_a_category_are_split_into_worse_and_better():
     patients = drawn(600)
     patients.data["site"] = np.where(patients.data.x > 0, ["a", "c"] * 300, ["b", "d"] * 300)

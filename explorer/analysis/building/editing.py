@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from explorer.analysis.building.stored import Fields, naming
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
+from explorer.scoring.conditions import Bounds, describe
 from explorer.scoring.model import Model
 from explorer.scoring.terms import NUMBERS
 from explorer.stats.estimates import Z
 
 Path = tuple[str | int, ...]
 
-_WORDS = {"se": "standard error", "at_least": "at least", "at_most": "at most"}
+_WORDS = {"se": "standard error"}
+_CUTS = "Cut-points"
 _EDITED = "An edited copy of {}. Figures marked as the user's are not the authors', whatever the text says."
 
 
@@ -37,18 +39,19 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
     """A copy with new numbers, by the keys of `model_figures`. The original is not touched."""
     model = load_model(model)
     fields = model.fields()
-    known = {figure.key: (figure, path) for figure, path in _figures(fields)}
+    known = {figure.key: (figure, paths) for figure, paths in _figures(fields)}
     changed: list[Path] = []
     for key, value in changes.items():
         if key not in known:
             raise InputError(f"{model.name} has no figure {key}. Choose from: {', '.join(list(known)[:60])}.")
-        figure, path = known[key]
+        figure, paths = known[key]
         if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
             raise InputError(f"{figure.row}: the {figure.quantity} must be a number, not {value!r}.")
-        if value != figure.value:
+        for path in paths if value != figure.value else ():
             _at(fields, path[:-1])[path[-1]] = float(value)
             _owner(fields, path).update(status="user", note=f"Edited by the user, from {model.name}.")
             changed.append(path)
+    _relabel(fields, changed, model)
     notes = [_EDITED.format(model.name), *_drop_stale_range(fields, changed)] if changed else []
     fields |= naming(name or f"{model.name}, edited") | {"notes": [*notes, *model.spec.notes]}
     if changed:
@@ -65,6 +68,22 @@ def se_of_ratio(low: float, high: float) -> float:
     if not 0 < low < high:
         raise InputError(f"A ratio's interval runs from above 0 to a higher number, not {low:g} to {high:g}.")
     return math.log(high / low) / (2 * Z)
+
+
+def _relabel(fields: Fields, changed: list[Path], model: Model) -> None:
+    """A label such as "Size above 8 cm" must not outlive its number."""
+    for path in {path[:3] for path in changed if path[0] == "sums" and path[3] not in NUMBERS}:
+        each, subjects = _at(fields, path), model.spec.subjects
+        when = {
+            name: Bounds(**test) if isinstance(test, dict) else test
+            for name, test in each.get("when", {}).items()
+        }
+        words = [subjects[each["input"]].label] if each.get("input") in subjects else []
+        words += [f"bend {each.get('basis', 1)}"] * ("knots" in each) + [describe(when, subjects)] * bool(
+            when
+        )
+        label = ", ".join(words + [f"capped at {each.get('cap', 0):g}"] * ("cap" in each))
+        each["label"] = label[:1].upper() + label[1:]
 
 
 def _drop_stale_range(fields: Fields, changed: list[Path]) -> list[str]:
@@ -103,12 +122,17 @@ def _owner(fields: Fields, path: Path) -> Fields:
     return next(part for part in parts if isinstance(part, dict) and isinstance(part.get("status"), str))
 
 
-def _figures(fields: Fields) -> Iterator[tuple[Figure, Path]]:
-    for section, row, quantity, path in (*_of_sums(fields), *_of_groups(fields), *_of_curve(fields)):
-        steps = path[:-1] if path[-1] == "value" else path
+def _figures(fields: Fields) -> list[tuple[Figure, list[Path]]]:
+    """Each figure with its places. A cut-point that several terms or rules share is one figure."""
+    found: dict[object, tuple[Figure, list[Path]]] = {}
+    for section, row, quantity, path in (*_of_sums(fields), *_of_cuts(fields), *_of_curve(fields)):
+        steps, value = path[:-1] if path[-1] == "value" else path, _at(fields, path)
         key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps)[1:]
-        status = _owner(fields, path)["status"]
-        yield Figure(key, section, row, _WORDS.get(quantity, quantity), _at(fields, path), status), path
+        figure = Figure(
+            key, section, row, _WORDS.get(quantity, quantity), value, _owner(fields, path)["status"]
+        )
+        found.setdefault((row, value) if section == _CUTS else key, (figure, []))[1].append(path)
+    return list(found.values())
 
 
 _Place = tuple[str, str, str, Path]
@@ -120,24 +144,33 @@ def _of_sums(fields: Fields) -> Iterator[_Place]:
         for at, each in enumerate(terms):
             path, row = ("sums", name, at), each["label"]
             yield from ((section, row, key, (*path, key, "value")) for key in NUMBERS if key in each)
-            yield from ((section, row, key, (*path, key)) for key in ("cap", "offset") if key in each)
+
+
+def _of_cuts(fields: Fields) -> list[_Place]:
+    """Thresholds, caps and knots, together by what they cut."""
+    places: list[_Place] = []
+
+    def title(name: str) -> str:
+        return fields["inputs"].get(name, {}).get("label", name.replace("_", " ").capitalize())
+
+    def add(path: Path, when: Fields, purpose: str) -> None:
+        for name, test in when.items():
+            for side in test if isinstance(test, dict) else ():
+                quantity = side.replace("_", " ") + purpose * (name not in fields["inputs"])
+                places.append((_CUTS, title(name), quantity, (*path, name, side)))
+
+    for name, terms in fields.get("sums", {}).items():
+        for at, each in enumerate(terms):
+            add(("sums", name, at, "when"), each.get("when", {}), "")
+            if "cap" in each:
+                places.append((_CUTS, f"{title(each['input'])}, cap", "cap", ("sums", name, at, "cap")))
             for knot in range(len(each.get("knots", []))):
-                yield section, row, f"knot {knot + 1}", (*path, "knots", knot)
-            yield from _of_condition(fields, section, row, (*path, "when"), each.get("when", {}))
-
-
-def _of_groups(fields: Fields) -> Iterator[_Place]:
+                path = ("sums", name, at, "knots", knot)
+                places.append((_CUTS, f"{title(each['input'])}, knots", f"knot {knot + 1}", path))
     for at, group in enumerate(fields.get("groups", [])):
-        row = f"{fields.get('group_word', 'group').capitalize()} {group['name']}"
         for alternative, when in enumerate(group.get("when", [])):
-            yield from _of_condition(fields, "Groups", row, ("groups", at, "when", alternative), when)
-
-
-def _of_condition(fields: Fields, section: str, row: str, path: Path, when: Fields) -> Iterator[_Place]:
-    for name, test in when.items():
-        subject = fields["inputs"].get(name, {}).get("label", name.replace("_", " ")).lower()
-        for side in test if isinstance(test, dict) else ():
-            yield section, row, f"{subject} {_WORDS.get(side, side)}", (*path, name, side)
+            add(("groups", at, "when", alternative), when, f", for {group['name']}")
+    return sorted(places, key=lambda place: place[1])
 
 
 def _of_curve(fields: Fields) -> Iterator[_Place]:

@@ -157,16 +157,25 @@ class Selection:
     removed: dict[str, float]
     """In order of removal, each with its likelihood-ratio P at the time."""
     kept: dict[str, float]
+    protective: Sequence[str] = ()
+    """Supposed risk factors that were removed for having a ratio below 1, whatever their P."""
 
     def table(self) -> pd.DataFrame:
-        rows = [(name, f"removed at step {at + 1}", p) for at, (name, p) in enumerate(self.removed.items())]
+        rows = [
+            (name, f"removed at step {at + 1}" + ": its ratio fell below 1" * (name in self.protective), p)
+            for at, (name, p) in enumerate(self.removed.items())
+        ]
         rows += [(name, "kept", p) for name, p in self.kept.items()]
         return pd.DataFrame(rows, columns=["covariate", "outcome", "p"])
 
 
-def backward(fitted: Fitted) -> Selection:
-    """Remove the covariate with the largest likelihood-ratio P, while that is REMOVAL_P or more."""
+def backward(fitted: Fitted, risks_only: bool = False) -> Selection:
+    """Remove the covariate with the largest likelihood-ratio P, while that is REMOVAL_P or more.
+
+    With `risks_only`, each covariate is one term, which also goes if it turns out to lower the risk.
+    """
     removed: dict[str, float] = {}
+    protective: list[str] = []
     while fitted.effects:
         # Reversed, so that of two covariates that say the same the later one goes.
         smaller = {effect.name: fitted.dropping(effect) for effect in reversed(fitted.effects)}
@@ -174,6 +183,10 @@ def backward(fitted: Fitted) -> Selection:
         p = {name: test.p if test.df else 1.0 for name, test in tests.items()}
         weakest = max(p, key=p.__getitem__)
         if p[weakest] < REMOVAL_P:
-            return Selection(fitted, removed, dict(reversed(p.items())))
+            below = np.flatnonzero((fitted.fit.coefficients < 0) & risks_only)
+            if not len(below):
+                return Selection(fitted, removed, dict(reversed(p.items())), protective)
+            weakest = fitted.effects[below[0]].name
+            protective.append(weakest)
         removed[weakest], fitted = p[weakest], smaller[weakest]
-    return Selection(fitted, removed, {})
+    return Selection(fitted, removed, {}, protective)

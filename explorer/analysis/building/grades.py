@@ -44,9 +44,8 @@ class _Recipe:
         self, sample: Sample, progress: Progress | None = None
     ) -> tuple[list[Screened], Selection, list[Trial]]:
         screened = screen(sample, self.covariates, self.permutations, self.seed, progress)
-        selection = backward(
-            fit_effects(sample, [row.factor for row in screened if row.factor and row.passed])
-        )
+        passed = [row.factor for row in screened if row.factor and row.passed]
+        selection = backward(fit_effects(sample, passed), risks_only=True)
         return screened, selection, smallest_set(selection.fitted, self.tolerance)
 
 

@@ -15,7 +15,7 @@ from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.odds_ratios import Ratios, score_terms
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_outcomes
-from explorer.analysis.building.stored import SIMULATED, Fields, naming, outcome_fields
+from explorer.analysis.building.stored import Fields, naming, outcome_fields
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields
@@ -99,8 +99,6 @@ class LiteratureScore:
             fields["groups"] = [high | source, {"name": "low"} | source]
         if self.scored is None:
             return model_from_fields(fields)
-        if self.scored.cohort.simulated_from:
-            fields["summary"] += f" {SIMULATED}"
         fields["eligible"] += f" The curve is that of {self.scored.summary}."
         return anchor(
             model_from_fields(fields), self.scored.cohort, self.scored.outcomes.horizon, times=times

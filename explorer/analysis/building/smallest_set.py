@@ -66,7 +66,7 @@ class _Categories:
         self.observed = np.array([observed(sample, members[profile], self.years) for members in sets])
 
     def gap(self, fitted: Fitted) -> float:
-        if fitted.fit.problem or np.isnan(self.observed).all():
+        if not np.all(fitted.fit.coefficients > 0) or np.isnan(self.observed).all():
             return math.nan
         expected = self.weights @ predicted(fitted, fitted.index(self.profiles), self.years)
         return float(np.nanmax(np.abs(expected - self.observed)))

@@ -15,6 +15,7 @@ import numpy as np
 from explorer.analysis.building.columns import above_zero, covered, levels_seen
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
+from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.scoring.conditions import lower_first
@@ -29,6 +30,7 @@ FEWEST_PATIENTS = 5
 """At risk where a curve ends, and with an event between the anchors within a year."""
 SIMULATED = "Fitted on simulated patients: it shows the method, and says nothing about real ones."
 _UNTESTED = "It has not been tested on other patients."
+_RESTRICTED = "restricted to "
 _LONGEST = 200
 
 
@@ -134,8 +136,6 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
     """Everything but the sums and groups of a model built on `fitted`'s sample."""
     sample, cohort = fitted.sample, fitted.sample.cohort
     outcome = outcome_fields(cohort.disease, cohort.endpoint)
-    reasons = cohort.excluded["reason"].unique().tolist()
-    limits = "".join(f", {why}" for why in reasons if why.startswith("restricted") and "unknown" not in why)
     inputs = {effect.name: _input(fitted, effect.name) for effect in fitted.effects}
     shares = zip(fitted.terms, fitted.fit.means, strict=True)
     return {
@@ -145,7 +145,7 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
         **outcome,
         "horizon": min(sample.outcomes.horizon or outcome["horizon"], curve["times"][-1]),
         "time_zero": "the start of follow-up",
-        "eligible": f"Patients like the {sample.summary}{limits}.",
+        "eligible": f"Patients like the {sample.summary}{_restrictions(cohort)}.",
         "citation": "Built with Prognosis Explorer; not published",
         "summary": f"{summary} {SIMULATED if cohort.simulated_from else _UNTESTED}",
         "notes": [*filter(None, [fitted.too_few_events]), *sample_notes(sample)],
@@ -158,6 +158,17 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
             if term.when
         ],
     }
+
+
+def _restrictions(cohort: Cohort) -> str:
+    """Only those that describe a kind of patient: a list of values might be patients' names or numbers."""
+    reasons = [why for why in cohort.excluded["reason"].unique() if why.startswith(_RESTRICTED)]
+    said = []
+    for why in (why for why in reasons if not why.endswith("value unknown")):
+        column, listing, values = why.removeprefix(_RESTRICTED).partition(" = ")
+        plain = not listing or column in cohort.inputs or values in ("yes", "no")
+        said.append(f", {why}" if plain else f", restricted by {column}")
+    return "".join(said)
 
 
 def _input(fitted: Fitted, name: str) -> Input:

@@ -63,7 +63,7 @@ def _can_be_fitted(cohort: Cohort, name: str) -> bool:
 
 
 def cohort_to_test_on(model: Model, cohort: Cohort) -> Cohort | str:
-    """The user's own patients, or else an example that suits the model, other than its own if there is one."""
+    """The user's own patients, or an example that suits the model: a second one, where there is one."""
     if not is_example(cohort):
         return cohort
     if model.spec.disease != cohort.disease and model.spec.disease in disease_ids():

@@ -71,6 +71,8 @@ def ratio(row: Mapping[Any, Any]) -> str:
     """A row of a fit's table, as its ratio and interval. One near 1 gets the digits that it needs."""
     if html.is_missing(row["ratio"]):
         return "no estimate"
+    if abs(row["coefficient"]) > np.log(1e6):
+        return "off the scale"
     if max(abs(row["coefficient"]), row["se"]) > 4:
         return f"{row['ratio']:.2g}" + parts.small(f"({row['low']:.2g} to {row['high']:.2g})")
     digits = int(np.clip(np.ceil(-np.log10(row["se"] or 1)), 2, 6))
@@ -95,10 +97,10 @@ def forest(sample: Sample, labels: Sequence[str], series: Mapping[str, pd.DataFr
         charts.line([1, 1], [-0.6, len(labels) - 0.4], "No effect", charts.GREY, "dot", showlegend=False)
     ]
     for at, (name, rows) in enumerate(series.items()):
-        middle, low, high = (rows[column].to_numpy(dtype=float) for column in ("ratio", "low", "high"))
+        middle, low, high = rows[["ratio", "low", "high"]].to_numpy(dtype=float).clip(1e-4, 1e4).T
         colour = SECOND if at else COLOUR
         bars = {
-            "array": np.minimum(high, 1e3) - middle,
+            "array": high - middle,
             "arrayminus": middle - low,
             "width": 0,
             "color": colour,

@@ -53,7 +53,7 @@ def grades(found: RiskGrades) -> list[Block]:
     ]
     return [
         Row([common.stamped(sample, chart, "bottom left"), tables]),
-        "Factors found by a search are partly luck, the more so in a small cohort. “On new patients” shows how much.",
+        "Factors found by a search are partly luck, above all in a small cohort. See “On new patients”.",
     ]
 
 
