@@ -83,7 +83,8 @@ class NumberField(Field):
         try:
             self.typed.value = f"{value:.10g}" if isinstance(value, int | float) else value or ""
             self.unknown.value = value is None
-            if isinstance(value, int | float) and math.isfinite(value):
+            # A handle that is being dragged is left alone: by now the browser has moved it further.
+            if isinstance(value, int | float) and math.isfinite(value) and value != self._dragged():
                 # The browser would snap the handle to a step, and send that back in place of a typed value.
                 slider.value = round(slider.min + round((value - slider.min) / slider.step) * slider.step, 9)
         finally:

@@ -23,6 +23,9 @@ function plotly(model) {
   }));
 }
 
+const withoutPositions = (key, value) =>
+  ["x", "y"].includes(key) && Array.isArray(value) ? [value.length, value.includes(null)] : value;
+
 function chart(node, model) {
   const plot = element("div", "pe-plot", node);
   const saving = element("div", "pe-save", node);
@@ -33,9 +36,13 @@ function chart(node, model) {
     const Plotly = await plotly(model);
     if (!plot.clientWidth || (!near && !node.closest(".pe-printout"))) return;
     if (drawn?.block === block && drawn.width === plot.clientWidth) return;
-    drawn = { block, width: plot.clientWidth };
+    const [before, width] = [drawn?.frame, plot.clientWidth];
     const { data, layout } = structuredClone(block.figure);
-    await Plotly.react(plot, data, { ...layout, width: drawn.width }, CONFIG);
+    drawn = { block, width, frame: JSON.stringify([width, block.figure], withoutPositions) };
+    // Where only points moved, an instant transition redraws the traces and spares the axes and legend.
+    const fixed = layout.xaxis?.range && layout.yaxis?.range && data.every(({ type }) => type === "scatter");
+    if (fixed && drawn.frame === before) layout.transition = { duration: 0 };
+    await Plotly.react(plot, data, { ...layout, width }, CONFIG);
   }
 
   for (const format of ["png", "svg"]) {

@@ -20,6 +20,9 @@ from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
 
 
+_MARK: dict[str, Any] = {"showlegend": False, "cliponaxis": False, "hovertemplate": "%{y:.0%}"}
+
+
 def _points(before: float, after: float) -> str:
     """The difference of the two whole percentages shown, so that the reader's subtraction agrees."""
     if is_missing(before) or is_missing(after):
@@ -89,11 +92,13 @@ def _sweep_chart(
         traces.append(trace | {"mode": "lines+markers" if known.integer or not numeric else "lines"})
         if current is not None:
             here = [1 - reading.headline.survival]
-            traces.append(charts.points([place(current)], here, "This patient", colour, 13, showlegend=False))
+            traces.append(charts.points([place(current)], here, "This patient", colour, 13, **_MARK))
         spans.append(f"{name} {percent(sweep.risk[0])} to {percent(sweep.risk[-1])}")
     first = next(iter(sweeps))
+    values = sweeps[first].values
+    scale = {"range": [values[0], values[-1]]} if numeric else {"type": "category", "automargin": True}
     layout = charts.layout(
-        charts.axis(known.title, type="linear" if numeric else "category", automargin=not numeric),
+        charts.axis(known.title, **scale),
         charts.percent_axis(f"Risk by {years(first.horizon)}"),
         280,
         showlegend=True,
