@@ -44,6 +44,14 @@ def hospital_table(rows: int) -> pd.DataFrame:
     )
 
 
+def coded_table(rows: int) -> pd.DataFrame:
+    """The same patients in nothing but short numbers, which is what pandas reads fastest."""
+    drawn = pd.DataFrame(simulate("lund_simulated", rows, seed=1))
+    coded = drawn[["grade", "necrosis", "vascular_invasion"]].astype(int)
+    outcomes = {"months": (drawn["time"] * 12).round(1), "status": (drawn["event"] == 1).astype(int)}
+    return coded.assign(id=np.arange(rows), size_cm=drawn["size_cm"].round(1), **outcomes)
+
+
 def peak_megabytes(work: Callable[[], object]) -> float:
     tracemalloc.start()
     try:
@@ -53,11 +61,11 @@ def peak_megabytes(work: Callable[[], object]) -> float:
         tracemalloc.stop()
 
 
-def _csv(folder: Path) -> None:
+def _csv(folder: Path, make: Callable[[int], pd.DataFrame], about: str) -> None:
     rows, costs = [], []
     for size in SIZES:
         path = folder / f"{size}.csv"
-        hospital_table(size).to_csv(path, index=False)
+        make(size).to_csv(path, index=False)
         ours, bare = seconds(partial(explorer.read_cohort, path)), seconds(partial(pd.read_csv, path))
         memory = peak_megabytes(partial(explorer.read_cohort, path))
         costs.append((ours / size, memory / size))
@@ -75,7 +83,7 @@ def _csv(folder: Path) -> None:
             ]
         )
     header = ["Rows", "File (MB)", "read_cohort", "pandas.read_csv", "Ratio", "Target", "", "Peak (MB)"]
-    print_table("Reading and recognising a CSV file of 11 columns", header, rows)
+    print_table(f"Reading and recognising a CSV file of {about}", header, rows)
     growth = zip(["time", "memory"], np.divide(costs[-1], costs[-2]), strict=True)
     print_table(
         f"Cost of a row at {SIZES[-1]:,} rows, over that at {SIZES[-2]:,}",
@@ -121,5 +129,6 @@ def _others(folder: Path) -> None:
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        _csv(Path(folder))
+        _csv(Path(folder), coded_table, "7 columns of short numbers")
+        _csv(Path(folder), hospital_table, "11 columns of ids, words and numbers")
         _others(Path(folder))

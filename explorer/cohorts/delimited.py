@@ -20,7 +20,7 @@ from explorer.errors import InputError
 _SAMPLE_ROWS = 1000
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?|")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_WORD = re.compile(r"(?i)(?!true|false|inf|nan)[^\W\d].*|.*\d[-/:]\d.*")
+_WORD = re.compile(r"(?i)(?!inf|nan)[^\W\d].*|.*\d[-/:]\d.*")
 _NOT_A_TABLE = (
     "This is not a table: it holds binary data, null characters or a page. Save it as CSV, xlsx, "
     "xls, ods, SPSS or Stata."
@@ -53,7 +53,7 @@ def read_delimited(data: bytes, name: str) -> Table:
 
 
 def _utf8(data: bytes) -> bytes:
-    """The text in UTF-8, with one kind of line end and no blank lines at the bottom."""
+    """The text in UTF-8, with no blank lines at the bottom."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
     if (
         text is None
@@ -62,15 +62,15 @@ def _utf8(data: bytes) -> bytes:
     ):
         raise InputError(_NOT_A_TABLE)
     data = text.encode()
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     data = data.removesuffix(b"\x1a")
-    return data.rstrip(b"\n") + b"\n" if data.endswith(b"\n\n") else data
+    return data.rstrip(b"\r\n") + b"\n" if data.endswith((b"\n\n", b"\n\r\n", b"\r")) else data
 
 
 def _delimiter(data: bytes) -> str:
     # The detector's time goes with the cells it sees, and the top of a table tells as much as the rest.
-    lines = re.sub(rb'[^;,\t|"\n]{100,}', b"text", data[:65536]).decode(errors="ignore").split("\n")[:30]
+    lines = re.sub(rb'[^;,\t|"\n]{100,}', b"text", data[:65536]).decode(errors="ignore").splitlines()[:30]
     sample = "\n".join(line for line in lines if line.strip() and not line.startswith("sep="))
     dialect = (
         Detector().detect(sample, delimiters=[";", ",", "\t", "|"], method="consistency") if sample else None

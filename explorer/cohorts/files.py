@@ -38,8 +38,9 @@ def _bytes(source: Any) -> bytes:
     if isinstance(source, str | os.PathLike):
         try:
             with Path(source).expanduser().open("rb") as file:
-                limits.check_bytes(os.fstat(file.fileno()).st_size)
-                return _bytes(file)
+                limits.check_bytes(size := os.fstat(file.fileno()).st_size)
+                # A pipe has no size to go by.
+                return file.read() if size else _bytes(file)
         except OSError as error:
             raise InputError(
                 f"{str(source)[:200]} cannot be opened: {error.strerror}. Check the path."

@@ -28,6 +28,20 @@ def test_text_files(encoding, delimiter, line_end):
     assert_clean(explorer.read_cohort(CLEAN.replace(",", delimiter).replace("\n", line_end).encode(encoding)))
 
 
+def test_mixed_line_ends():
+    assert_clean(read(f"Title\r{HEADER}\r\n{ROWS[0]}\r{ROWS[1]}\n{ROWS[2]}\r\r\n\r\n"))
+
+
+def test_a_long_file_is_read_as_a_short_one():
+    lines = [
+        f"{at:05},{at % 40 + 0.5},{['TRUE', 'FALSE', ''][at % 3]},{at % 70},{at % 2}" for at in range(1500)
+    ]
+    long, short = (
+        read("\r\n".join(["id,size_cm,necrosis,months,status", *lines[:n]])).data for n in (1500, 99)
+    )
+    assert {name: listed(long[name][:99]) for name in long} == {name: listed(short[name]) for name in short}
+
+
 def test_each_kind_of_source(tmp_path):
     path = tmp_path / "mine.csv"
     path.write_bytes(CLEAN.encode())
