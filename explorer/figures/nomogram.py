@@ -104,7 +104,7 @@ def _scale(model: Model, name: str, code: float) -> _Scale:
             [
                 *np.linspace(low, high, 200),
                 *values,
-                *model.possibilities.cuts(name),
+                *np.clip(model.possibilities.cuts(name), low, high),
                 np.nan_to_num(code, nan=low),
             ]
         )
@@ -205,9 +205,9 @@ def _labels(ticks: list[Tick]) -> Iterator[tuple[Tick, int, str]]:
     for tick in ticks:
         width = _LETTER * len(tick.label)
         side, left = "center", tick.at - width / 2
-        if left + width > 103:
+        if left + width > 104:
             side, left = "left", tick.at - width
-        elif left < -3 or (tick.lane is None and len(tick.label) > 3 and tick.at + width < 103):
+        elif left < -4 or (tick.lane is None and len(tick.label) > 3 and tick.at + width < 104):
             side, left = "right", tick.at
         lanes = range(len(ticks)) if tick.lane is None else [tick.lane]
         for lane in lanes:

@@ -11,7 +11,7 @@ from explorer.figures.charts import Chart
 from explorer.figures.html import percent
 from explorer.figures.nomogram import nomogram
 from explorer.scoring.catalog import model_ids
-from tests.building.cohorts import drawn
+from tests.building.cohorts import drawn, example
 
 ADDITIVE = [id for id in model_ids() if "score" in explorer.load_model(id).spec.sums]
 
@@ -75,6 +75,11 @@ def test_a_curved_effect_and_a_value_past_the_slider_stay_on_the_ruler():
     marks = chart(model, {"x": 9, "z": 0.3}).data[-1]["x"][1:]
     assert marks[0] == pytest.approx(100)
     assert ((marks >= 0) & (marks <= 100 + 1e-9)).all()
+
+
+def test_a_ruler_ends_with_its_slider_and_not_at_a_distant_caution():
+    model = explorer.fit_cox(example("helsinki_simulated"), ["size_cm"]).to_model()
+    assert "→ 100 points" in chart(model, {"size_cm": model.spec.inputs["size_cm"].span[1]}).text
 
 
 def test_a_staging_system_gets_a_sentence():
