@@ -6,8 +6,8 @@ has a row for each resample. A row that is at all awkward is left to `cox`, whic
 
 import numpy as np
 
-from explorer.stats.concordance import _earlier_and_higher, _ties
-from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.concordance import _earlier_and_higher, _runs, _ties
+from explorer.stats.followup import Flags, Floats, FollowUp, Integers
 
 _MOST_STEPS = 8
 
@@ -23,10 +23,11 @@ def cox_rows(turn: Integers, x: Floats, start: Floats) -> Floats:
     `turn` is rows by patients, each row increasing. `x` is covariates by rows by patients.
     """
     rows, count = turn.shape
-    spread = np.maximum(x.std(axis=(1, 2)), np.finfo(float).tiny)
-    x = (x - x.mean(axis=2, keepdims=True)) / spread[:, None, None]
-    by_row, event = x.transpose(1, 0, 2), turn % 2 == 0
-    first, after, share, real = _tied_events(turn)
+    x = x - x.mean(axis=2, keepdims=True)
+    spread = np.maximum(np.sqrt(np.vecdot(x, x).mean(axis=1) / count), np.finfo(float).tiny)
+    x /= spread[:, None, None]
+    by_row, event = x.transpose(1, 0, 2), turn & 1 == 0
+    first, after, share, real = _tied_events(turn, event)
     beta = np.tile(start * spread, (rows, 1))
     onwards = np.zeros((len(x) + 1, rows, count + 1))
     flat, ridge = onwards.reshape(len(onwards), -1), 1e-9 * np.eye(len(x))
@@ -52,18 +53,18 @@ def cox_rows(turn: Integers, x: Floats, start: Floats) -> Floats:
     return np.where(settled[:, None], beta / spread, np.nan)
 
 
-def _tied_events(turn: Integers) -> tuple[Integers, Integers, Floats, Floats]:
+def _tied_events(turn: Integers, event: Flags) -> tuple[Integers, Integers, Floats, Floats]:
     """For each event: where its tied events begin and end (in rows of count + 1), and Efron's share.
 
     Rows with fewer events are padded; the last array is 0 there, and 1 for a real event.
     """
     rows, count = turn.shape
-    events = np.count_nonzero(turn % 2 == 0, axis=1)
+    events = np.count_nonzero(event, axis=1)
     real = np.arange(max(events.max(), 1)) < events[:, None]
     row = np.arange(rows)[:, None]
-    position = np.argsort(turn % 2 == 1, axis=1, kind="stable")[:, : real.shape[1]] * real + row * count
+    position = np.argsort(~event, axis=1, kind="stable")[:, : real.shape[1]] * real + row * count
     keys = (turn + row * (turn.max() + 1)).ravel()
-    first, after = (np.searchsorted(keys, keys[position], side) for side in ("left", "right"))
+    first, after = (edges[position] for edges in _runs(keys))
     return first + row, after + row, (position - first) / (after - first), real * 1.0
 
 
@@ -73,23 +74,22 @@ def harrell_rows(turn: Integers, scores: Floats, weights: Floats) -> Floats:
     Weights count patients. `turn` is increasing. The result is NaN where no two patients can be compared.
     """
     rows, count = scores.shape
-    offset = np.arange(rows)[:, None] * count
+    size = rows * count
     # Ranks run on from row to row, so that no patient is ever compared with one of an earlier row.
-    by_rank = np.argsort(scores, axis=1, kind="stable") + offset
-    ordered = scores.ravel()[by_rank]
-    rank_sorted = (np.diff(ordered, axis=1, prepend=-np.inf) > 0).ravel().cumsum()
-    rank = np.empty(rows * count, np.intp)
-    rank[by_rank.ravel()] = rank_sorted
-    order = (np.argsort(turn * len(rank) + rank.reshape(rows, count), axis=1, kind="stable") + offset).ravel()
-    place = np.empty_like(rank)
-    place[by_rank.ravel()] = np.arange(len(rank))
+    by_rank = np.argsort(scores, axis=1) + np.arange(rows)[:, None] * count
+    rank = (np.diff(scores.ravel()[by_rank], axis=1, prepend=-np.inf) > 0).ravel().cumsum()
+    by_rank = np.sort(rank * size + by_rank.ravel()) % size
+    turn_by_rank = turn[by_rank % count]
+    place = np.sort((by_rank // count * (turn[-1] + 1) + turn_by_rank) * size + np.arange(size)) % size
+    order = by_rank[place]
 
-    as_event = weights * (turn % 2 == 0)
+    as_event = weights * (turn & 1 == 0)
     counts, events = weights.reshape(len(weights), -1), as_event.reshape(len(weights), -1)
-    right = counts.take(order, axis=1) * _counts_above(place[order], events.take(order, axis=1))
-    tied = _ties(rank_sorted, np.tile(turn, rows)[by_rank.ravel()], events.take(by_rank.ravel(), axis=1))[1]
-    right += counts.take(by_rank.ravel(), axis=1) * tied / 2
-    earlier = (as_event.cumsum(axis=2) - as_event).take(np.searchsorted(turn, turn), axis=2)
+    right = counts.take(order, axis=1) * _counts_above(place, events.take(order, axis=1))
+    if rank[-1] < size:
+        tied = _ties(rank, turn_by_rank, events.take(by_rank, axis=1))[1]
+        right += counts.take(by_rank, axis=1) * tied / 2
+    earlier = (as_event.cumsum(axis=2) - as_event).take(_runs(turn)[0], axis=2)
     pairs = (weights * earlier).sum(axis=2)
     return right.reshape(weights.shape).sum(axis=2) / np.where(pairs > 0, pairs, np.nan)
 
