@@ -58,13 +58,14 @@ def _move(visitor: Visitor, count: int) -> float:
 def _tour(visitor: Visitor, seen: set[str]) -> None:
     """Open every tab, nested ones too, and press each main button that appears."""
     _show_panels(visitor)
+    launch.settle(visitor.site.kernel(visitor.kernel_id))
     for button in set(_styled(visitor, "pe-primary")) - seen:
         seen.add(button)
         visitor.tell(button, {"event": "click"})
-        launch.settle(visitor.site.kernel(visitor.kernel_id))
-        _show_panels(visitor)
-    for tabs in set(_styled(visitor, "pe-tabs")) - seen:
-        seen.add(tabs)
+    # Tabs that have no choices yet get them later, once there is a result to show.
+    filled = {tabs for tabs in _styled(visitor, "pe-tabs") if visitor.widgets[tabs]["_options_labels"]} - seen
+    seen |= filled
+    for tabs in filled:
         for index in range(len(visitor.widgets[tabs]["_options_labels"])):
             visitor.change(tabs, index=index)
             _tour(visitor, seen)
@@ -125,7 +126,6 @@ def _after_use(site: Site) -> None:
     for name, most in [*((name, 150) for name in disease_ids()), ("compare", 250), ("build", 250)]:
         with Visitor(site, name) as visitor:
             _tour(visitor, set())
-            launch.settle(site.kernel(visitor.kernel_id))
             memory, errors = _kernel_mb(visitor), len(visitor.errors)
             rows.append(
                 [name, f"{memory:.0f} MB", errors, f"{most} MB", verdict(memory <= most and not errors)]

@@ -5,19 +5,20 @@ from typing import Any
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.services.kernels.handlers import KernelHandler
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, authenticated
 from voila.app import Voila
 from voila.handler import BaseVoilaHandler
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
-from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from explorer.server import assets
 from explorer.server.notebooks import notebook_names
 
 HOME = "/voila/render/index.ipynb"
 _KERNEL = r"(?P<kernel_id>\w+-\w+-\w+-\w+-\w+)"
+_MAX_PARTS = 10_000
 
 
 class Page(TornadoVoilaHandler):
@@ -33,6 +34,22 @@ class Page(TornadoVoilaHandler):
             async for html in self.get_generator(path=path):
                 self.write(html)
                 await self.flush()
+
+
+class KernelSocket(KernelWebsocketHandler):
+    """Not Voilà's subclass, which hangs the server on sending bytes to a client of the older protocol."""
+
+    def on_message(self, message: str | bytes) -> None:
+        if isinstance(message, bytes):
+            # Jupyter believes the number of parts that a message claims, and would count up to any.
+            claimed = (
+                int.from_bytes(message[:8], "little")
+                if self.selected_subprotocol
+                else int.from_bytes(message[:4])
+            )
+            if claimed > _MAX_PARTS:
+                return self.close(1002)
+        return super().on_message(message)
 
 
 class Home(RequestHandler):
@@ -58,7 +75,7 @@ def routes(app: Voila) -> list[Any]:
         ("/", Home),
         ("/voila/render/(.*)", Page, {**shared, "template_paths": app.template_paths, "config": app.config}),
         (f"/api/kernels/{_KERNEL}", KernelHandler),
-        (f"/api/kernels/{_KERNEL}/channels", VoilaKernelWebsocketHandler),
+        (f"/api/kernels/{_KERNEL}/channels", KernelSocket),
         (f"/voila/api/shutdown/{_KERNEL}", VoilaShutdownKernelHandler),
         assets.route("/"),
         ("/login", Refusal, {**shared, "status": 403}),

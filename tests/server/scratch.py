@@ -15,6 +15,7 @@ def read(change):
     print("printed", change.new[:40])
     os.write(2, change.new[:40].encode())
     answer.value = f"length {len(change.new)}"
+    answer.send({}, [b"a download"])
     if change.new.startswith("Jane"):
         raise ValueError(change.new)
 

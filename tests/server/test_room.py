@@ -182,6 +182,15 @@ def test_messages_pass_up_to_the_limit(room):
         visitor.leave()
 
 
+@pytest.mark.parametrize("protocols", [None, ["v1.kernel.websocket.jupyter.org"]])
+def test_a_garbled_message_closes_only_its_own_socket(room, visitor, protocols):
+    with open_socket(room, visitor.kernel_id, subprotocols=protocols) as socket:
+        socket.send((20_000).to_bytes(8, "little") if protocols else (20_000).to_bytes(4))
+        with pytest.raises(ConnectionClosed, match="1002"):
+            list(socket)
+    assert doubled(visitor, 5) == "twice is 10"
+
+
 def test_scripts_are_cached_and_compressed_for_other_computers(room, visitor):
     path = page_config(visitor.page.text)["plotlyUrl"].lstrip("/")
     near = fetch(room, path, headers={"Accept-Encoding": "gzip"})
