@@ -7,7 +7,7 @@ window.timed = async (act, counts) => {
     watcher.observe(document.body, { subtree: true, childList: true });
     act();
   });
-  return (await probe.shown(".js-plotly-plot")) - start;
+  return (await probe.shown(".pe-count")) - start;
 };
 
 window.step = (key) =>

@@ -58,7 +58,7 @@ def _visit(browser: Browser, site: Site, name: str, script: Script) -> tuple[dic
     """The times, and the kernel's megabytes afterwards."""
     with browser.tab() as tab:
         tab.go(site.url(name))
-        tab.evaluate("probe.shown('.js-plotly-plot')")
+        tab.evaluate("probe.shown('.js-plotly-plot, .pe-picture')")
         launch.settle(site.process, browser.process)
         tab.evaluate(Path(__file__).with_suffix(".js").read_text())
         taken = _times(tab, script)

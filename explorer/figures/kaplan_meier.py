@@ -118,7 +118,9 @@ def _frame(
     x = axis("Years", range=[-0.04 * end, 1.04 * end], tickvals=ticks)
     y = percent_axis(y_title, range=[0, 1.02 * max(top, 0.05)], domain=[1 - plot / inner, 1])
     square = Markup('{} <span style="color:{}">■</span>  ')
-    names = [square.format(_short(label), colour) for label, colour in zip(curves, colours, strict=True)]
+    names = [
+        square.format(shortened(label, 22), colour) for label, colour in zip(curves, colours, strict=True)
+    ]
     at_risk = axis(
         "",
         domain=[0, rows / inner],
@@ -135,5 +137,5 @@ def _frame(
     return layout(x, y, inner + 56, margin={"l": 66, "r": 18, "t": 30, "b": 26}, **below)
 
 
-def _short(label: str) -> str:
-    return label if len(label) <= 22 else label[:21] + "…"
+def shortened(label: str, most: int) -> str:
+    return label if len(label) <= most else label[: most - 1] + "…"

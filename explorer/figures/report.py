@@ -44,7 +44,6 @@ _PAGE = """<!doctype html>
  data-figure="{{ dumps(block.figure) }}" style="height: {{ block.figure.layout.height }}px"></div>
 {% endif %}
 {% endfor %}</section>{% endfor %}</main>
-<script>{{ plotly }}</script><script>{{ script }}</script></body></html>
 """
 _LEFT_TO_AUTHORS = (
     "This report gives the items of the TRIPOD+AI reporting guideline that follow from the data. The authors "
@@ -98,9 +97,10 @@ def tables(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, pd.
     return {"Contents": contents} | {name: sheet.frame() for name, sheet in zip(names, found, strict=True)}
 
 
-def page(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> str:
+def page(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> bytes:
+    """In UTF-8. The scripts stay as bytes: as text, each copy of plotly.js would take up to 20 MB."""
     names = html.listed([each.title for each in report.predictions.values()])
-    return html.render(
+    content = html.render(
         _PAGE,
         title=f"{names} on {parts.cohort_title(report.cohort)}",
         badges=parts.badges(report),
@@ -110,9 +110,9 @@ def page(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> str:
         sections={heading: _unfolded(serialise(blocks)) for heading, blocks in sections(report, by).items()},
         dumps=lambda figure: json.dumps(figure, separators=(",", ":")),
         style=Markup(html.stylesheet()),
-        plotly=Markup(plotly_js().read_text(encoding="utf-8")),
-        script=Markup(Path(__file__).with_suffix(".js").read_text(encoding="utf-8")),
     )
+    scripts = plotly_js().read_bytes(), Path(__file__).with_suffix(".js").read_bytes()
+    return b"%b<script>%b</script><script>%b</script></body></html>" % (content.encode(), *scripts)
 
 
 def _unfolded(blocks: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -125,8 +125,8 @@ def _unfolded(blocks: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def write(report: Report, path: str | PathLike[str]) -> None:
-    text = page(report)
+    data = page(report)
     try:
-        Path(path).write_text(text, encoding="utf-8")
+        Path(path).write_bytes(data)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

@@ -1,4 +1,4 @@
-"""A Panel for the views of a Report, whose tables can be downloaded."""
+"""A Panel for the views of a Report, whose tables and pictures can be downloaded."""
 
 from collections.abc import Iterable
 
@@ -6,10 +6,12 @@ from explorer.cohorts import export
 from explorer.errors import InputError
 from explorer.figures.blocks import Block
 from explorer.figures.validation.parts import sheets
-from explorer.widgets.panel import Panel, failure
+from explorer.widgets.panel import Panel, failure, script
 
 
 class TablePanel(Panel):
+    _esm = script("panel.js") + script("pictures.js")
+
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         super().__init__(blocks)
         self.add_class("pe-saves-tables")

@@ -1,5 +1,7 @@
 """The compare dashboard in Chromium, through Voilà."""
 
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +11,6 @@ from explorer.figures.html import number
 from tests.compare.helpers import HOSTILE, sarcoma_table
 
 COUNTS = ".pe-crossing .pe-count"
-FLOW = "document.querySelector('.pe-crossing .js-plotly-plot')"
 
 
 @pytest.fixture(scope="module")
@@ -20,9 +21,10 @@ def report():
 def expect_table(page, moves):
     expect(page.locator(COUNTS)).to_have_text([str(count) for count in moves.counts.total.ravel()])
     expect(page.locator(".pe-nri")).to_contain_text(number(moves.nri.nri.value))
-    label = moves.rows.labels[0]
-    page.wait_for_function(f"label => {FLOW}?.layout?.yaxis.ticktext[0] === label", arg=label)
-    expect(page.locator(".pe-crossing .ytick").first).to_have_text(label)
+    ribbons = [count for count in [*moves.counts.events.flat, *moves.counts.event_free.flat] if count]
+    expect(page.locator(".pe-picture title")).to_have_text(
+        [re.compile(f"^{count} from") for count in ribbons]
+    )
 
 
 def save(page, button, folder):
@@ -38,7 +40,7 @@ def test_it_opens_computed_and_the_table_follows_a_drag(open_page, report):
     expect_table(page, report.moves("sam"))
     expect(page.locator(".pe-nri .pe-interval")).to_be_visible()
     expect(page.get_by_text("The cut-offs are published")).to_be_attached()
-    for selector in (".pe-verdicts", ".pe-cross", ".pe-crossing .js-plotly-plot"):
+    for selector in (".pe-verdicts", ".pe-cross", ".pe-picture"):
         expect(page.locator(selector)).to_be_in_viewport(ratio=1)
 
     handle, track = page.get_by_role("slider").first, page.locator(".noUi-base").first.bounding_box()
@@ -67,22 +69,27 @@ def test_a_cell_and_a_patient_are_opened_by_keyboard(open_page, report):
     rows = page.locator(".pe-listing tbody button")
     expect(rows).to_have_text([f"Row {index + 1}" for index in patients.index[:10]])
     expect(rows.last).to_be_in_viewport()
-    rows.nth(2).press("Enter")
-    survival = explorer.load_model("sam").predict(patients)["survival"].iloc[2]
-    expect(page.locator(".pe-patient .pe-answer b")).to_have_text(f"{100 * survival:.0f}")
-    expect(page.locator(".pe-patient .pe-answer")).to_be_in_viewport()
+    for position in (2, 0):
+        rows.nth(position).press("Enter")
+        survival = explorer.load_model("sam").predict(patients)["survival"].iloc[position]
+        expect(page.locator(".pe-patient .pe-answer b")).to_have_text(f"{100 * survival:.0f}")
+        expect(page.locator(".pe-patient .pe-answer")).to_be_in_viewport()
     assert page.url == address
     expect(page.locator(".pe-patient a[href*='?'], .pe-patient [data-copy]")).to_have_count(0)
+    page.get_by_role("button", name="Close").press("Enter")
+    expect(page.locator(".pe-explorer, .pe-listing")).to_have_count(0)
 
 
 def test_every_tab_fits_a_phone_and_tables_and_charts_download(open_page, report, tmp_path):
     page = open_page("compare", width=390, height=800)
-    page.locator(".pe-plot").scroll_into_view_if_needed()
     expect_table(page, report.moves("sam"))
     table = pd.read_csv(save(page, page.locator(".pe-crossing [data-pick^='save:csv']"), tmp_path))
     assert table["total"].tolist() == report.reclassification("sam")["total"].tolist()
     picture = save(page, page.locator(".pe-crossing").get_by_role("button", name="SVG"), tmp_path)
     assert "Simulated data" in picture.read_text(encoding="utf-8")
+    picture = save(page, page.locator(".pe-crossing").get_by_role("button", name="PNG"), tmp_path)
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert picture.stat().st_size > 20_000
     shown = page.locator(".pe-saves-tables").first
     for tab in page.locator(".pe-tabs input").all()[1:]:
         before = shown.inner_text()

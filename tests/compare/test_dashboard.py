@@ -10,9 +10,11 @@ import pytest
 
 import explorer
 from explorer.analysis.validation.offers import READY
+from explorer.cohorts import tcga
 from explorer.widgets.compare import dashboard
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.compare.results import Results
+from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.study import VIEWS
 from tests.compare.helpers import click, read, sarcoma_table, saved, soup, totals, words
 
@@ -69,6 +71,26 @@ def test_thyroid_is_simulated_with_an_offer_until_tcga_is_cached(page, shared_da
     assert totals(page.details.blocks) == [203, 68, 3, 23, 55, 12]
     page.study.view = "published"
     assert "RSS1 0.751 0.761 (0.680 to 0.842)" in words(page.panel.blocks)
+
+
+def test_the_offer_of_tcga_fetches_it_and_a_failure_leaves_the_simulated_cohort(
+    page, shared_data, monkeypatch
+):
+    def offline(_):
+        raise explorer.InputError("There is no network.")
+
+    click(page.cohorts.panel, "ready:1")
+    monkeypatch.setattr(tcga, "fetch", offline)
+    click(page.cohorts.panel, "tcga")
+    picker = page.cohorts.picker
+    picker.background.wait()
+    assert "no network" in words(picker.background.errors.blocks)
+    assert page.report.cohort.name == "thyroid_simulated"
+    monkeypatch.setattr(tcga, "fetch", lambda _: shared_data / "tcga_thyroid")
+    page.cohorts.reveal(False)
+    click(page.cohorts.panel, "tcga")
+    picker.background.wait()
+    assert (page.report.cohort.name, names(page)) == ("tcga_thyroid", ["rss1", "ajcc8", "ata2015"])
 
 
 def test_dragging_a_cut_off_gives_the_librarys_table_and_nri(page):
@@ -136,6 +158,19 @@ def test_a_slow_bootstrap_neither_blocks_the_controls_nor_delivers_late(monkeypa
     slow[0].join()
     assert (page.report.horizon, page.report.resamples) == (5, 30)
     assert library(5, 30).summary().calibration[0] in words(page.summary.blocks)
+
+
+def test_background_work_stands_still_while_the_user_has_the_way():
+    way, steps = RightOfWay(), []
+    job = threading.Thread(
+        target=way.yielding(lambda tell: tell(1, 1)), args=[lambda *step: steps.append(step)]
+    )
+    with way.taken():
+        job.start()
+        job.join(0.1)
+        assert not steps
+    job.join()
+    assert steps == [(1, 1)]
 
 
 def test_a_cell_lists_its_patients_and_one_opens_in_an_explorer(page):

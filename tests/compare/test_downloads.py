@@ -89,7 +89,7 @@ def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path,
     table.to_csv("ours.csv", index=False)
     mine = model_from_fields(explorer.load_model("sam").fields() | {"name": "Mine"})
     models = ["sin", mine, explorer.Column("own_risk", "risk"), explorer.Column('it\'s a "score"')]
-    page = Compare(read((tmp_path / "ours.csv")).where(depth="deep"), models, resamples=20)
+    page = Compare(read(tmp_path / "ours.csv").where(depth="deep"), models, resamples=20)
     with page.study.hold_trait_notifications():
         page.study.horizon, page.study.cuts = 5, (0.15, 0.425)
         page.study.favourable = page.study.anchor = True
@@ -99,6 +99,16 @@ def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path,
     page.background.wait()
     assert soup(page.panel.blocks).select_one("pre").text == script
     pd.testing.assert_frame_equal(repeated(script).table(), page.report.table())
+
+
+def test_the_python_reads_an_uploaded_file_as_the_user_confirmed_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sarcoma_table().rename(columns={"years": "follow-up years"}).to_csv("ours.csv", index=False, sep=";")
+    page = Compare(resamples=0)
+    page.cohorts.picker.open_file((tmp_path / "ours.csv").read_bytes(), "ours.csv")
+    page.cohorts.picker.act("use")
+    assert page.report.patients == 150
+    pd.testing.assert_frame_equal(repeated(download(page, "python")[1]).table(), page.report.table())
 
 
 @pytest.mark.parametrize("horizon", [None, 4, 10])
@@ -136,12 +146,14 @@ def test_the_report_prints_a_confirmed_mapping(tmp_path):
 
 def test_the_report_holds_no_id_and_no_patients_time_or_risk(tmp_path):
     table = sarcoma_table()
-    report = explorer.validate(read(table), ["sin", explorer.Column("own_risk", "risk")], 10, resamples=0)
+    cohort = read(table).where(patient_id=table["patient_id"][5:])
+    report = explorer.validate(cohort, ["sin", explorer.Column("own_risk", "risk")], 10, resamples=0)
     page = parsed(report, tmp_path)
     assert "MRN-" not in str(page)
+    assert "restricted to patient_id" in page.main.text
     figures = [json.loads(node["data-figure"]) for node in page.select("[data-figure]")]
     across = {round(x, 5) for figure in figures for trace in figure["data"] for x in trace["x"] if x}
-    assert len(figures) > 8
+    assert len(figures) >= 8
     assert not across & set(table["years"].round(5))
     assert len(across & set(table["own_risk"].round(5))) < 3
 

@@ -48,18 +48,18 @@ def test_a_coarse_curve_is_the_true_one_at_its_times_and_ends_at_the_same_value(
 
 def test_ribbons_are_as_thick_as_the_moves_that_they_stand_for(report):
     moves = report.moves("sam")
-    traces = {trace["name"]: trace for trace in flow_diagram(moves, "old", "new").data}
+    picture = soup([flow_diagram(report, moves)])
 
-    def thickness(kind):
-        outlines = traces[kind]["y"].reshape(-1, 35)
-        return (outlines[:, 33] - outlines[:, 0]).sum()
+    def thickness(paths):
+        return sum(float(re.search(r"v([^c]+)", path["d"])[1]) for path in paths)
 
-    whole = sum(map(thickness, ["unmoved", "✓ right", "✗ wrong"])) / 2
+    green = picture.find(string="✓ right").parent.find_previous("rect")["fill"]
+    share = 2 * thickness(picture("path", fill=green)) / thickness(picture("path"))
     old, new = (np.digitize(report.predictions[name].risk, [0.2, 0.6]) for name in ("sin", "sam"))
     data = report.cohort.data
     event, free = (data["event"] == 1) & (data["time"] <= 10), data["time"] > 10
     right = (new > old)[event].mean() + (new < old)[free].mean()
-    assert thickness("✓ right") / whole == pytest.approx(right, abs=0.01)
+    assert share == pytest.approx(right)
     assert tallies(moves) == (
         (event.sum(), (new > old)[event].sum(), (new < old)[event].sum()),
         (free.sum(), (new < old)[free].sum(), (new > old)[free].sum()),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.analysis.validation.ids import is_id
 from explorer.analysis.validation.predictions import Column, from_model
-from explorer.cohorts import headers
 from explorer.cohorts.cohort import Cohort
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model
@@ -43,17 +43,13 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
     return Offer(source, source.name, bool(scored), lacks + some)
 
 
-def is_id(column: str) -> bool:
-    return headers.names_id(headers.parse(column))
-
-
 def numeric_columns(cohort: Cohort) -> dict[str, bool]:
     """The columns that can be compared as a score, and whether each could also be a risk."""
     columns = {name: values for name, values in cohort.data.items() if name not in ("time", "event")}
     return {
         str(name): bool(values.dtype.kind == "f" and values.min() >= 0 and values.max() <= 1)
         for name, values in columns.items()
-        if values.dtype.kind in "biuf" and values.notna().any() and not is_id(str(name))
+        if values.dtype.kind in "biuf" and values.notna().any() and not is_id(name)
     }
 
 

@@ -1,6 +1,6 @@
 """What can be taken away from a comparison. A click reports "download:WHAT"."""
 
-from explorer.analysis.validation.recipe import model_files
+from explorer.analysis.validation.recipe import model_files, to_python
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
 from explorer.figures.html import aside, heading, render
@@ -35,5 +35,5 @@ def downloads(report: Report) -> list[Block]:
         render(_CHOICES, choices=choices),
         aside("Each table has its own CSV and Excel buttons, and each chart its own PNG and SVG."),
         heading("Repeat this in Python", 3),
-        code(report),
+        code(to_python(report)),
     ]

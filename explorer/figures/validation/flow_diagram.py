@@ -1,5 +1,9 @@
-"""Ribbons from each patient's class by one model to their class by another."""
+"""Ribbons from each patient's class by one model to their class by another.
 
+It is plain SVG, which follows a drag in a fraction of plotly's time and shows before plotly.js has loaded.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -7,114 +11,122 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.analysis.validation.reclassification import Reclassification
-from explorer.figures.charts import GREY, INK, Chart, Trace, axis, faint, layout
+from explorer.analysis.validation.report import Report
+from explorer.figures.charts import GREY, INK, faint
+from explorer.figures.html import render
+from explorer.figures.kaplan_meier import shortened
+from explorer.figures.validation import parts
 
-_FILLS = {
-    "unmoved": faint(GREY, 0.2),
-    "patients": faint("#0072B2", 0.3),
-    "✓ right": faint("#009E73", 0.65),
-    "✗ wrong": faint("#D55E00", 0.65),
-    "class": INK,
-}
-_MOVES = ["unmoved", "✓ right", "✗ wrong"]
-# Heights are in pixels: all the ribbons of one outcome, the gap between classes, and the line of a title.
-_RIBBONS, _GAP, _TITLE = 66, 14, 24
-_ACROSS = np.linspace(0, 1, 17)
-_EASED = _ACROSS**2 * (3 - 2 * _ACROSS)
-_BAR = 0.02
+_MOVES = {"unmoved": faint(GREY, 0.2), "✓ right": faint("#009E73", 0.65), "✗ wrong": faint("#D55E00", 0.65)}
+_UNJUDGED = faint("#0072B2", 0.3)
+# In pixels: the picture's width, all the ribbons of one outcome, the gap between classes, and a line of text.
+_WIDTH, _RIBBONS, _GAP, _LINE = 430, 74, 13, 20
+
+_PICTURE = """<div class="pe-picture">
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {{ width }} {{ height }}"
+ role="img" aria-label="{{ text }}" font-family="system-ui, sans-serif" font-size="12" fill="{{ ink }}">
+<rect width="100%" height="100%" fill="#fff"/><g font-size="13" font-weight="600">
+<text x="4" y="15">{{ old }}</text><text x="{{ width - 4 }}" y="15" text-anchor="end">{{ new }}</text></g>
+{% for flow in flows %}{% set middle = (left + right) / 2 %}
+<text x="{{ middle }}" y="{{ flow.top - 6 }}" text-anchor="middle" font-size="13">{{ flow.title }}</text>
+{% for start, end, size, fill, title in flow.ribbons %}
+<path fill="{{ fill }}" d="M{{ left }} {{ start }}C{{ middle }} {{ start }} {{ middle }} {{ end }} {{ right }}
+ {{ end }}v{{ size }}c{{ middle - right }} 0 {{ middle - right }} {{ start - end }} {{ left - right }}
+ {{ start - end }}z"><title>{{ title }}</title></path>{% endfor %}
+{% for bars, x, shift, anchor in [(flow.before, left - 5, -4, "end"), (flow.after, right, 9, "start")] %}
+{% for top, size, label in bars %}<rect x="{{ x }}" y="{{ top }}" width="5" height="{{ size }}"/>
+<text x="{{ x + shift }}" y="{{ top + size / 2 + 4 }}" text-anchor="{{ anchor }}">{{ label }}</text>
+{% endfor %}{% endfor %}{% endfor %}
+{% for kind, fill in key.items() %}<g transform="translate({{ left + 88 * loop.index0 }} {{ bottom }})">
+<rect y="-9" width="14" height="10" fill="{{ fill }}"/><text x="18">{{ kind }}</text></g>{% endfor %}
+<text x="4" y="{{ height - 5 }}" fill="#7a4f00" font-weight="600">{{ stamp }}</text></svg>
+<div class="pe-save">{% for format in ["png", "svg"] %}
+<button type="button" data-picture="{{ name }}.{{ format }}"
+ title="Download this chart as {{ format | upper }}">
+{{- format | upper }}</button>{% endfor %}</div></div>"""
 
 
-class _Shape(NamedTuple):
-    kind: str
-    x: Any
-    y: Any
+class Bar(NamedTuple):
+    top: float
+    size: float
+    label: str
 
 
-def flow_diagram(moves: Reclassification, old: str, new: str) -> Chart:
-    """Those with the event above, and the event-free below. `old` and `new` are the models' titles."""
-    counts = moves.counts
-    height = _TITLE + _RIBBONS + _GAP * max(counts.total.shape)
-    outcomes = [("With the event", counts.events, 1), ("Event-free", counts.event_free, -1)]
-    shapes: list[_Shape] = []
-    left, right, titles = [], [], []
-    for at, (outcome, table, right_way) in enumerate(outcomes):
-        top, scale = at * height + _TITLE, _RIBBONS / max(table.sum(), 1)
-        before, after = [_Side(table.sum(axis=over) * scale, top) for over in (1, 0)]
-        shapes += _ribbons(table * scale, before, after, right_way if moves.cuts else 0)
-        shapes += [*before.bars(-_BAR), *after.bars(1)]
-        left += before.labels(moves.rows.labels)
-        right += after.labels(moves.columns.labels)
-        text = Markup("<b>{}</b> ({:,})").format(outcome, table.sum())
-        titles.append({"x": 0.5, "y": top - 12, "text": text, "showarrow": False})
-    frame = layout(
-        axis("", range=[-2 * _BAR, 1 + 2 * _BAR], visible=False),
-        _class_axis(old, left, 2 * height),
-        2 * height + 52,
-        yaxis2=_class_axis(new, right, 2 * height) | {"overlaying": "y", "side": "right"},
-        annotations=titles + [_key()] * bool(moves.cuts),
-        margin={"l": _margin(left), "r": _margin(right), "t": 26, "b": 26, "autoexpand": False},
-        hovermode=False,
-        showlegend=False,
+class Ribbon(NamedTuple):
+    start: float
+    end: float
+    size: float
+    fill: str
+    title: str
+
+
+class Flow(NamedTuple):
+    """The patients with one outcome."""
+
+    title: str
+    top: float
+    before: list[Bar]
+    after: list[Bar]
+    ribbons: list[Ribbon]
+
+
+def flow_diagram(report: Report, moves: Reclassification) -> Markup:
+    """Those with the event above, and the event-free below."""
+    old, new = parts.title(report, moves.against), parts.title(report, moves.model)
+    each = _LINE + _RIBBONS + _GAP * (max(moves.counts.total.shape) - 1) + 6
+    flows = [
+        _flow(moves, "With the event", moves.counts.events, 1, 2 * _LINE),
+        _flow(moves, "Event-free", moves.counts.event_free, -1, 2 * _LINE + each),
+    ]
+    stamp, bottom = parts.stamp(report), 2 * _LINE + 2 * each - 6
+    return render(
+        _PICTURE,
+        flows=flows,
+        old=shortened(old, 53 - min(len(new), 33)),
+        new=shortened(new, 33),
+        left=_margin(flows[0].before),
+        right=_WIDTH - _margin(flows[0].after),
+        width=_WIDTH,
+        bottom=bottom,
+        height=bottom + _LINE,
+        key=_MOVES if moves.cuts else {},
+        ink=INK,
+        stamp=stamp,
+        name=parts.file_name(report, "reclassification flow"),
+        text=f"The reclassification table as ribbons, from {old} to {new}. {stamp}",
     )
-    kinds = _MOVES if moves.cuts else ["patients"]
-    traces = [_trace(kind, shapes) for kind in kinds] + [_trace("class", shapes) | {"yaxis": "y2"}]
-    said = (
-        f"The reclassification table as ribbons, from {old} to {new}, for those with and without the event."
-    )
-    return Chart(traces, frame, said, "reclassification flow")
 
 
-def _key() -> dict[str, Any]:
-    entry = Markup('<span style="color:{}">█</span> {}')
-    text = Markup("    ").join(entry.format(_FILLS[kind], kind) for kind in _MOVES)
-    return {"text": text, "x": 0.5, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+def _margin(bars: list[Bar]) -> int:
+    """Wide enough for a class of risk, so that the ribbons stay put during a drag."""
+    return 14 + 7 * max(10, *(len(bar.label) for bar in bars))
 
 
-class _Side:
-    """One model's classes as bars, from the top down."""
-
-    def __init__(self, sizes: Any, top: float) -> None:
-        self.sizes, self.tops = sizes, top + np.cumsum(sizes + _GAP) - sizes - _GAP
-
-    def bars(self, x: float) -> Iterator[_Shape]:
-        for top, size in zip(self.tops[self.sizes > 0], self.sizes[self.sizes > 0], strict=True):
-            yield _Shape("class", x + _BAR * np.array([0, 1, 1, 0]), top + size * np.array([0, 0, 1, 1]))
-
-    def labels(self, names: Sequence[str]) -> list[tuple[float, str]]:
-        short = [name.replace(" to under ", "–") for name in names]
-        return list(zip((self.tops + self.sizes / 2).tolist(), short, strict=True))
-
-
-def _ribbons(sizes: Any, old: _Side, new: _Side, right_way: int) -> Iterator[_Shape]:
-    """`right_way` is 1 if a move to a worse class is right, -1 if it is wrong, and 0 if neither."""
-    starts = old.tops[:, None] + sizes.cumsum(axis=1) - sizes
-    ends = new.tops + sizes.cumsum(axis=0) - sizes
-    for row, column in np.argwhere(sizes):
-        edge = starts[row, column] + (ends[row, column] - starts[row, column]) * _EASED
-        kind = _MOVES[np.sign(column - row) * right_way]
-        outline = np.r_[_ACROSS, _ACROSS[::-1]], np.r_[edge, edge[::-1] + sizes[row, column]]
-        yield _Shape(kind if right_way else "patients", *outline)
+def _flow(moves: Reclassification, outcome: str, counts: Any, right_way: int, top: float) -> Flow:
+    """`right_way` is 1 if a move to a worse class is right for this outcome, and -1 if it is wrong."""
+    sizes = counts * _RIBBONS / max(counts.sum(), 1)
+    before = list(_bars(sizes.sum(axis=1), moves.rows.labels, top))
+    after = list(_bars(sizes.sum(axis=0), moves.columns.labels, top))
+    above_in_row, above_in_column = sizes.cumsum(axis=1) - sizes, sizes.cumsum(axis=0) - sizes
+    ribbons = [
+        Ribbon(
+            before[row].top + above_in_row[row, column],
+            after[column].top + above_in_column[row, column],
+            sizes[row, column],
+            [*_MOVES.values()][np.sign(column - row) * right_way] if moves.cuts else _UNJUDGED,
+            f"{counts[row, column]:,} from {before[row].label} to {after[column].label}",
+        )
+        for row, column in np.argwhere(counts)
+    ]
+    return Flow(f"{outcome} ({counts.sum():,})", top, before, after, ribbons)
 
 
-def _trace(kind: str, shapes: list[_Shape]) -> Trace:
-    own = [shape for shape in shapes if shape.kind == kind] or [_Shape(kind, [], [])]
-    return {
-        "type": "scatter",
-        "mode": "none",
-        "fill": "toself",
-        "fillcolor": _FILLS[kind],
-        "x": np.concatenate([np.r_[shape.x, np.nan] for shape in own]).round(3),
-        "y": np.concatenate([np.r_[shape.y, np.nan] for shape in own]).round(1),
-        "name": kind,
-    }
+def _bars(sizes: Any, labels: Sequence[str], top: float) -> Iterator[Bar]:
+    for size, label in zip(sizes.tolist(), labels, strict=True):
+        yield Bar(top, size, shortened(_brief(label), 18))
+        top += size + _GAP
 
 
-def _margin(labels: list[tuple[float, str]]) -> int:
-    """Room for the labels and the title. Plotly could measure it, but would then draw each move twice."""
-    return min(34 + 7 * max(len(name) for _, name in labels), 130)
-
-
-def _class_axis(title: str, labels: list[tuple[float, str]], height: float) -> dict[str, Any]:
-    places, names = zip(*labels, strict=True)
-    ticks = {"tickvals": places, "ticktext": names, "tickfont": {"size": 12}}
-    return axis(title, range=[height, 0], showgrid=False, showline=False, **ticks)
+def _brief(label: str) -> str:
+    label = re.sub(r"^under (?=\d)", "<", label.replace(" to under ", "–"))
+    return re.sub(r"^(\S+%) or more$", r"≥\1", label)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from markupsafe import Markup
 
+from explorer.analysis.validation.ids import without_ids
 from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.analysis.validation.recipe import is_anchored, is_built_in, to_python
 from explorer.analysis.validation.report import Report
@@ -113,8 +114,11 @@ def _missing(report: Report) -> str:
 
 def software(report: Report) -> list[Block]:
     versions = [f"{name} {version(name)}" for name in _PACKAGES]
-    return [f"Python {platform.python_version()}, {', '.join(versions)}.", code(report)]
+    return [
+        f"Python {platform.python_version()}, {', '.join(versions)}.",
+        code(without_ids(to_python(report), report.cohort)),
+    ]
 
 
-def code(report: Report) -> Markup:
-    return Markup('<pre class="pe-code" tabindex="0">{}</pre>').format(to_python(report))
+def code(script: str) -> Markup:
+    return Markup('<pre class="pe-code" tabindex="0">{}</pre>').format(script)

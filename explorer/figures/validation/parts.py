@@ -33,7 +33,6 @@ _CORNERS: dict[str, dict[str, Any]] = {
     "bottom right": {"x": 0.99, "y": 0.02},
     "top left": {"x": 0.01, "y": 0.99},
     "top right": {"x": 0.99, "y": 0.99},
-    "below": {"x": 0.5, "y": 0, "yanchor": "top"},
 }
 
 
@@ -108,12 +107,16 @@ def folded(summary: str, inside: Sheet) -> Sheet:
     return made
 
 
+def stamp(report: Report) -> str:
+    return ", ".join(labels(report)).capitalize()
+
+
 def stamped(report: Report, chart: Chart, corner: str = "bottom left") -> Chart:
     """With the cohort's labels inside the picture, in a corner of the plot, and in its file name."""
-    said = ", ".join(labels(report)).capitalize()
-    stamp = {"text": said, "showarrow": False, "font": {"size": 12, "color": "#5f3f00"}, "bgcolor": "#fbebc6"}
+    said = stamp(report)
+    note = {"text": said, "showarrow": False, "font": {"size": 12, "color": "#5f3f00"}, "bgcolor": "#fbebc6"}
     place = {"xref": "x domain", "yref": "y domain"} | _CORNERS[corner]
-    notes = [*chart.layout.get("annotations", []), *[stamp | place] * bool(said)]
+    notes = [*chart.layout.get("annotations", []), *[note | place] * bool(said)]
     text = f"{said}. {chart.text}" if said else chart.text
     return replace(
         chart, layout=chart.layout | {"annotations": notes}, text=text, name=file_name(report, chart.name)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.analysis.validation.offers import is_id
+from explorer.analysis.validation.ids import is_id, without_ids
 from explorer.analysis.validation.report import Report
 from explorer.cohorts.cohort import counted
 from explorer.figures import html
@@ -39,6 +39,7 @@ def overview(report: Report) -> str:
 
 def flow(report: Report) -> list[Block]:
     steps = report.flow()
+    steps["reason"] = [without_ids(reason, report.cohort) for reason in steps["reason"]]
     shown = html.render(_FLOW, steps=steps.itertuples(index=False))
     return [
         html.heading("From the source to the analysis" + parts.badges(report)),

@@ -60,14 +60,13 @@ def crossing(
         parts.with_badges(report, shown),
         lambda: moves.table().rename(columns={"reference": f"by {old}", "model": f"by {new}"}),
     )
-    flow = parts.stamped(report, flow_diagram(moves, old, new), "below")
     found = gains(report, moves)
     events, free = tallies(moves)
     return [
         html.render(_HEADLINE, nri=parts.estimate(found.today["nri"]), events=events, free=free)
         if found
         else "",
-        Row([crossed, flow], "pe-row pe-crossing"),
+        Row([crossed, flow_diagram(report, moves)], "pe-row pe-crossing"),
         parts.asides(report, _notes(report, moves, pick)),
     ]
 

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 from explorer.analysis.validation.offers import READY, Ready
 from explorer.cohorts import tcga
-from explorer.figures.html import heading
+from explorer.figures.html import heading, notice
 from explorer.figures.validation.choosing import cohort_bar, ready_list, tcga_offer
+from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.study import Study
 from explorer.widgets.landmark import Landmark
 from explorer.widgets.layout import box, button, show, text
-from explorer.widgets.panel import Panel
+from explorer.widgets.panel import Panel, failure
 
 if TYPE_CHECKING:
     from explorer.widgets.cohort_picker import CohortPicker
@@ -22,9 +23,9 @@ _TCGA = "tcga_thyroid"
 class CohortBar:
     """`panel` is narrow. `drawer` needs the width of the page, and is hidden until asked for."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, way: RightOfWay) -> None:
         self.study, self.panel, self.is_open = study, Panel(), False
-        self._landmark = Landmark()
+        self._way, self._landmark = way, Landmark()
         self.drawer = box([self._landmark], "pe-stack pe-drawer pe-hidden")
         self.panel.on_pick(self._picked)
         study.observe(lambda _: self._display(), ["cohort", "models"])
@@ -57,6 +58,16 @@ class CohortBar:
             self.study.start(ready)
 
     def _picked(self, value: str) -> None:
+        self.panel.show([*self.panel.blocks, notice("Loading…")])
+        try:
+            with self._way.taken():
+                self._act(value)
+            self._display()
+        except Exception as error:
+            self._display()
+            self.panel.show([*self.panel.blocks, failure(error)])
+
+    def _act(self, value: str) -> None:
         match value.split(":"):
             case ["cohort"]:
                 self.reveal(not self.is_open)

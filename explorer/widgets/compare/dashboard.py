@@ -18,8 +18,9 @@ from explorer.widgets.compare.cell_list import CellList
 from explorer.widgets.compare.cohort_bar import FIRST_EXAMPLE, CohortBar
 from explorer.widgets.compare.downloads import Downloads
 from explorer.widgets.compare.results import Results, view
+from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.sidebar import Sidebar
-from explorer.widgets.compare.study import Study
+from explorer.widgets.compare.study import NotReady, Study
 from explorer.widgets.compare.toolbar import Toolbar
 from explorer.widgets.layout import box, show
 from explorer.widgets.panel import Panel, failure
@@ -46,7 +47,8 @@ class Compare(w.Box):
         self.study = study = Study(load_example(FIRST_EXAMPLE) if cohort is None else cohort, models)
         self.resamples = resamples
         self.results: Results | None = None
-        self.cohorts = CohortBar(study) if cohort is None else None
+        self._way = RightOfWay()
+        self.cohorts = CohortBar(study, self._way) if cohort is None else None
         self.sidebar, self.toolbar, self.cell = Sidebar(study), Toolbar(study), CellList()
         self.summary, self.panel, self.details = Panel(), TablePanel(), TablePanel()
         self.background, self.downloads = Background("Bootstrap intervals"), Downloads(self.panel)
@@ -84,13 +86,14 @@ class Compare(w.Box):
 
     def _follow(self, change: Any = None) -> None:
         analysis, classes, looks = map(self._changed, (_ANALYSIS, _CLASSES, _LOOKS))
-        if analysis or classes:
-            self._recompute(analysis, keep_cell=not analysis and change.name == "cuts")
-        elif looks:
-            with self._drawing:
-                if change.name == "view":
-                    self.panel.show([])
-                self._draw()
+        with self._way.taken():
+            if analysis or classes:
+                self._recompute(analysis, keep_cell=not analysis and change.name == "cuts")
+            elif looks:
+                with self._drawing:
+                    if change.name == "view":
+                        self.panel.show([])
+                    self._draw()
 
     def _recompute(self, afresh: bool, keep_cell: bool) -> None:
         self.background.cancel()
@@ -105,7 +108,7 @@ class Compare(w.Box):
                 self.results = Results.of(self._validated, self.study)
             except Exception as error:
                 self._validated = None
-                self.summary.show([failure(error)])
+                self.summary.show([notice(str(error)) if isinstance(error, NotReady) else failure(error)])
             self._draw()
         if self.results and self.resamples:
             self.background.run(partial(self._resample_pair, self.results), self._deliver_pair)
@@ -129,13 +132,13 @@ class Compare(w.Box):
             self.results = results
             if self.study.view == "reclassification":
                 self._draw()
-        self.background.run(results.with_all_intervals, self._deliver)
+        self.background.run(self._way.yielding(results.with_all_intervals), self._deliver)
 
     def _deliver(self, results: Results) -> None:
         with self._drawing:
             self.results = results
             self.summary.draw(lambda: summary(results.report))
-            if self.study.view in _WITH_INTERVALS:
+            if self.study.view in _WITH_INTERVALS or results.moves is None:
                 self._draw()
 
     def _draw(self) -> None:

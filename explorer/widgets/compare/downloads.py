@@ -30,4 +30,4 @@ def _file(what: str, report: Report, subgroup: str | None, progress: Progress) -
     by = [*written.USUAL_SUBGROUPS, *filter(None, [subgroup])]
     if what == "tables":
         return file_name(report, "validation tables") + ".xlsx", export.to_xlsx(written.tables(report, by))
-    return file_name(report, "validation report") + ".html", written.page(report, by).encode()
+    return file_name(report, "validation report") + ".html", written.page(report, by)

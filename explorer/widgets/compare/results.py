@@ -42,9 +42,8 @@ class Results:
 
     def crossing(self, marked: tuple[int, int] | None) -> list[Block]:
         if self.moves is None:
-            return [
-                notice("Reclassification needs two models. Tick another, add a column, or open a model file.")
-            ]
+            needs = "Reclassification needs two models. Tick another, add a column, or open a model file."
+            return [notice(needs), *measures(self.report)]
         return crossing(self._for_pair, self.moves, pick=True, marked=marked)
 
     def beneath(self) -> list[Block]:

@@ -29,6 +29,10 @@ VIEWS = {
 }
 
 
+class NotReady(InputError):
+    """Nothing is wrong, but there is nothing to compare yet."""
+
+
 class Study(t.HasTraits):
     cohort: Any = t.Instance(Cohort)
     models: Any = t.List()
@@ -75,6 +79,7 @@ class Study(t.HasTraits):
         with self.hold_trait_notifications():
             self.cohort, numeric = cohort, offers.numeric_columns(cohort)
             same = (before.name, before.disease) == (cohort.name, cohort.disease)
+            self.favourable = self.favourable and same
             self._added = [
                 each for each in self._added if isinstance(each, Model) or (same and each.name in numeric)
             ]
@@ -103,12 +108,12 @@ class Study(t.HasTraits):
     def validate(self) -> Report:
         """Without the bootstrap, and with the usual cut-offs."""
         if not self.cohort.has_outcomes:
-            raise InputError(
+            raise NotReady(
                 "This cohort has no follow-up and status, so no model can be judged on it. Its patients can "
                 "still be scored: download the scored rows where the cohort is chosen."
             )
         if not self.models:
-            raise InputError("Tick a model, add a column of the cohort, or open a model file.")
+            raise NotReady("Tick a model, add a column of the cohort, or open a model file.")
         missing: Any = "favourable" if self.favourable else "exclude"
         return validate(
             self.cohort, self.models, self.horizon, resamples=0, missing=missing, anchor=self.anchor
