@@ -107,7 +107,7 @@ class CohortPicker(w.Box):
             "download": self._fetch_tcga,
             "example": lambda id: setattr(self, "example", id),
         }
-        self.messages.show([])
+        self._clear_messages()
         try:
             actions[action](*arguments)
         except Exception as error:
@@ -115,6 +115,11 @@ class CohortPicker(w.Box):
             # An unchanged block is not redrawn, so its control would keep the refused value.
             self.panel.show([])
             self._draw()
+
+    def _clear_messages(self) -> None:
+        """The offer to download stays for as long as TCGA is chosen but not in use."""
+        is_waiting = self.example == _TCGA != self._whole.name
+        self.messages.show(sources.download_offer() if is_waiting else [])
 
     def _draw(self) -> None:
         self.panel.draw(self._view)
@@ -145,6 +150,8 @@ class CohortPicker(w.Box):
         draft = self.draft
         if draft is None or draft.cohort is None:
             return
+        self.example = None
+        self.messages.show([])
         # A restriction outlives a change of reading, if its column is the same as before.
         old, new = self._whole.data, draft.cohort.data
         is_same_file = self._whole.source is draft.table
@@ -162,7 +169,6 @@ class CohortPicker(w.Box):
                     )
                 ]
             )
-        self.example = None
         self._confirmed = draft
         self._use(draft.cohort, tests)
 
@@ -193,7 +199,6 @@ class CohortPicker(w.Box):
             self.messages.show([])
             self._use(cohort)
 
-        self.messages.show(sources.download_offer())
         self.background.run(lambda tell: load_example(_TCGA, lambda share: tell(int(100 * share), 100)), use)
 
     def _download_scored(self, kind: Literal["csv", "xlsx"]) -> None:

@@ -124,7 +124,9 @@ def test_files_in_the_cache_are_used_only_if_sound(shared_data):
 def test_the_picker_downloads_only_on_request(host):
     picker = CohortPicker("gbsg")
     picker.example = "tcga_thyroid"
+    picker.act("restrict", "grade")
     assert (picker.cohort.name, host.asked) == ("gbsg", [])
+    assert "Download TCGA" in "".join(picker.messages.blocks)
     picker.act("download")
     picker.background.wait()
     assert picker.cohort.name == "tcga_thyroid"
