@@ -23,6 +23,7 @@ _SETTINGS = {
     "cuts": ("threshold",),
     "reference": ("category",),
 }
+_ONE = {"": "unit", "years": "year", "months": "month", "days": "day"}
 _KNOT_QUANTILES = (0.1, 0.5, 0.9)
 
 
@@ -187,7 +188,7 @@ def _curved(covariate: Covariate, known: Input, x: Floats, sample: Sample) -> Ef
         plus = " + 1" * offset
         logged = term(f"log({lower_first(known.label)}{plus}){capped}", form="log", offset=offset, **shared)
         return Effect(name, [logged], [f"log({name}{plus}){capped}"])
-    per = "" if covariate.form == "spline" else f", per {known.unit or 'unit'}"
+    per = "" if covariate.form == "spline" else f", per {_ONE.get(known.unit, known.unit)}"
     terms, keys = [term(f"{known.label}{per}{capped}", **shared)], [f"{name}{capped}"]
     if covariate.form == "spline":
         knots = covariate.knots or _knots(name, x if cap is None else np.minimum(x, cap))

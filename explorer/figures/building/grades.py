@@ -11,13 +11,30 @@ from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier
+from explorer.scoring.catalog import load_model
 from explorer.scoring.conditions import lower_first
 
 
 def headline(found: RiskGrades) -> list[Block]:
     labels = [lower_first(term.label) for term in found.fitted.terms]
     answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {html.listed(labels)}"
-    return common.headline(found.fitted.sample, answer, found.fitted.too_few_events)
+    answer += "; one more for those set aside" * bool(found.set_aside)
+    return common.headline(found.fitted.sample, answer, found.fitted.too_few_events, _by_chance(found))
+
+
+def _by_chance(found: RiskGrades) -> str:
+    """In a simulated cohort the truth is known, and a false find should not pass for a real one."""
+    sample = found.fitted.sample
+    if not sample.cohort.simulated_from:
+        return ""
+    truth = load_model(sample.cohort.simulated_from)
+    false = [common.label(sample, name) for name in found.factors if name not in truth.spec.inputs]
+    if not false:
+        return ""
+    return (
+        f"These outcomes were drawn from {truth.name}, in which {html.listed(false)} played no part. "
+        "A search in a small cohort can find such false factors, and miss real ones."
+    )
 
 
 def grades(found: RiskGrades) -> list[Block]:
