@@ -39,7 +39,7 @@ def front_page() -> list[Block]:
         doors(
             (d.id, d.name, d.summary, " · ".join(load_model(id).name for id in d.models)) for d in diseases
         ),
-        heading("Work with many"),
+        heading("Compare, build and learn"),
         doors(_TOOLS),
         aside(
             Markup("Every number in a model is marked {}. Simulated patients are labelled.").format(statuses)

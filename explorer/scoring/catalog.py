@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_BYTES = 5_000_000
+TOO_LARGE = f"larger than the limit for a model file, {MAX_BYTES // 10**6} MB."
 
 
 def model_ids() -> list[str]:
@@ -63,7 +64,7 @@ def _built_in(id: str) -> Model:
 
 def model_from_bytes(data: bytes, name: str = "The model file") -> Model:
     if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is larger than the limit for a model file, {MAX_BYTES // 10**6} MB.")
+        raise InputError(f"{name} is {TOO_LARGE}")
     try:
         fields = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:

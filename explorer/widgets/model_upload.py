@@ -5,10 +5,10 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.scoring.catalog import model_from_bytes, model_from_fields
+from explorer.scoring.catalog import MAX_BYTES, TOO_LARGE, model_from_bytes, model_from_fields
 from explorer.scoring.model import Model
-from explorer.widgets.layout import make
 from explorer.widgets.panel import Panel
+from explorer.widgets.upload import Upload
 
 
 class ModelUpload(w.Box):
@@ -16,14 +16,17 @@ class ModelUpload(w.Box):
 
     def __init__(self, opened: Callable[[Model], None], label: str = "Open a model file") -> None:
         self._opened = opened
-        self.chooser = make(w.FileUpload, "pe-button", description=label, accept=".toml", icon="")
+        self.chooser = Upload(
+            lambda data, name: self.load(name, data),
+            label=label,
+            kind="Model file",
+            primary=False,
+            hint="",
+            limit=MAX_BYTES,
+            too_large=f"This file is {TOO_LARGE}",
+        )
         self.messages = Panel()
         super().__init__([self.chooser, self.messages], _dom_classes=["pe-tools"])
-        self.chooser.observe(self._chosen, "value")
-
-    def _chosen(self, change: Any) -> None:
-        for file in change.new:
-            self.load(file["name"], bytes(file["content"]))
 
     def load(self, name: str, data: bytes) -> None:
         def attempt() -> list[Any]:

@@ -3,10 +3,13 @@
 const PIECE = 2 ** 21;
 
 function render({ model, el }) {
-  el.innerHTML = `<div class="pe-upload"><button class="pe-button pe-primary">Upload a file…</button>
-    <input type="file" aria-label="Cohort file"><span role="status"></span>
+  el.innerHTML = `<div class="pe-upload"><button class="pe-button"></button>
+    <input type="file"><span role="status"></span>
     <p class="pe-notice pe-error" role="alert" hidden></p></div>`;
   const [button, input, status, refusal] = el.firstChild.children;
+  button.textContent = model.get("label");
+  button.classList.toggle("pe-primary", model.get("primary"));
+  input.ariaLabel = model.get("kind");
   const rest = () => (status.textContent = model.get("hint"));
   let file, id;
 
