@@ -1,5 +1,6 @@
 """The build dashboard: make a model, try it with sliders, and compare it with others."""
 
+import threading
 from functools import cached_property
 from typing import Any
 
@@ -34,10 +35,11 @@ class Build(w.Box):
         self.explorer: Explorer | None = None
         self.compare: Any = None
         self._rivals: list[Model] = []
-        self._from_file = False
+        self._from_file, self._taking = False, threading.RLock()
         self._tested_for: tuple[Cohort, str] | None = None
         self.steps = make(w.RadioButtons, "pe-tabs", description="Step", options=list(STEPS.items()))
-        self.name = typed_box("Name", "", lambda: self._take(self.workshop.built))
+        # Nothing of this box is ever set from here: the browser would drop what is being typed in it.
+        self.name = typed_box("Name", "", self._take, placeholder="optional")
         self.download = button("Download the model", self._download, primary=True)
         self.upload, self.messages = ModelUpload(self.open_model), Panel()
         self.workshop = Workshop(cohort or load_example(FIRST_EXAMPLE), self._take)
@@ -59,28 +61,32 @@ class Build(w.Box):
     def open_model(self, model: Model) -> None:
         """Take up a model file. The form stays as it is, and going back to it brings back its model."""
         self.workshop.revise(model)
-        self._use(model, [], from_file=True)
+        with self._taking:
+            self._use(model, [], from_file=True)
+            self.steps.value = "try"
         self.messages.show(
             [notice(f"Showing “{model.name}”, from your file. Under Build, you can edit or recalibrate it.")]
         )
-        self.steps.value = "try"
 
-    def _take(self, built: Built | None) -> None:
-        if self._from_file and self.steps.value != "build":
-            return None
-        if built is None:
-            self.name.placeholder = ""
-            return self._use(None, [])
+    def _take(self) -> None:
+        """Make the model of what is now built. A fit's thread and the controls can both get here."""
+        with self._taking:
+            built = self.workshop.built
+            if self._from_file and self.steps.value != "build":
+                return
+            try:
+                model = built.to_model(self._name_of(built)) if built else None
+            except InputError as error:
+                self._use(None, [])
+                self.messages.show([notice(str(error), "error")])
+                return
+            if model and built and not built.rivals:
+                self.workshop.own_models["built"] = model
+            self._use(model, list(built.rivals) if built else [])
+
+    def _name_of(self, built: Built) -> str:
         simulated = self.workshop.route.uses_cohort and self.workshop.cohorts.cohort.simulated_from
-        self.name.placeholder = built.name + " (simulated data)" * bool(simulated)
-        try:
-            model = built.to_model(self.name.value.strip() or self.name.placeholder)
-        except InputError as error:
-            self._use(None, [])
-            return self.messages.show([notice(str(error), "error")])
-        if not built.rivals:
-            self.workshop.own_models["built"] = model
-        return self._use(model, list(built.rivals))
+        return self.name.value.strip() or built.name + " (simulated data)" * bool(simulated)
 
     def _use(self, model: Model | None, rivals: list[Model], from_file: bool = False) -> None:
         self.model, self._rivals, self._from_file = model, rivals, from_file
@@ -96,7 +102,7 @@ class Build(w.Box):
     def _step(self) -> None:
         show(self.workshop, self.steps.value == "build")
         if self.steps.value == "build" and self._from_file:
-            self._take(self.workshop.built)
+            self._take()
         self._display()
 
     def _renew(self) -> None:

@@ -84,9 +84,9 @@ class CovariateEntry(Entry):
             self.controls = [self.form, self.setting]
 
     def _reform(self) -> None:
-        show(self.setting, self.form.value in _SETTINGS)
         self.setting.placeholder = _SETTINGS.get(self.form.value, ("", ""))[1]
         self.setting.value = ""
+        show(self.setting, self.form.value in _SETTINGS)
         self.changed()
 
     def covariate(self) -> Covariate:

@@ -35,9 +35,9 @@ ROUTES: dict[str, Any] = {
 
 
 class Workshop(w.Box):
-    """Calls `delivered` with what was built, and with None as soon as that is out of date."""
+    """Calls `delivered` whenever `built` changes. That is None as soon as it is out of date."""
 
-    def __init__(self, cohort: Cohort, delivered: Callable[[Built | None], None]) -> None:
+    def __init__(self, cohort: Cohort, delivered: Callable[[], None]) -> None:
         self._delivered, self._quiet = delivered, False
         self._routes: dict[str, Route] = {}
         self._started: set[Route] = set()
@@ -134,7 +134,7 @@ class Workshop(w.Box):
             return
         self.background.cancel()
         self.built, self._drawn = None, {}
-        self._delivered(None)
+        self._delivered()
         try:
             if self.route.uses_cohort:
                 require_outcomes(self.cohorts.cohort)
@@ -153,7 +153,7 @@ class Workshop(w.Box):
             with self._quietly(), self.tabs.hold_sync():
                 self.tabs.options, self.tabs.index = titles, 0
         show(self.tabs, len(titles) > 1)
-        self._delivered(built)
+        self._delivered()
         self.panel.show([])
         self._results.remove_class("pe-outdated")
         self._draw()
