@@ -6,7 +6,7 @@ has a row for each resample. A row that is at all awkward is left to `cox`, whic
 
 import numpy as np
 
-from explorer.stats.concordance import _earlier_and_higher, _runs, _ties
+from explorer.stats.concordance import earlier_and_higher, equal_runs, tied_pairs
 from explorer.stats.followup import Flags, Floats, FollowUp, Integers
 
 _MOST_STEPS = 8
@@ -64,7 +64,7 @@ def _tied_events(turn: Integers, event: Flags) -> tuple[Integers, Integers, Floa
     row = np.arange(rows)[:, None]
     position = np.argsort(~event, axis=1, kind="stable")[:, : real.shape[1]] * real + row * count
     keys = (turn + row * (turn.max() + 1)).ravel()
-    first, after = (edges[position] for edges in _runs(keys))
+    first, after = (edges[position] for edges in equal_runs(keys))
     return first + row, after + row, (position - first) / (after - first), real * 1.0
 
 
@@ -87,18 +87,18 @@ def harrell_rows(turn: Integers, scores: Floats, weights: Floats) -> Floats:
     counts, events = weights.reshape(len(weights), -1), as_event.reshape(len(weights), -1)
     right = counts.take(order, axis=1) * _counts_above(place, events.take(order, axis=1))
     if rank[-1] < size:
-        tied = _ties(rank, turn_by_rank, events.take(by_rank, axis=1))[1]
+        tied = tied_pairs(rank, turn_by_rank, events.take(by_rank, axis=1))[1]
         right += counts.take(by_rank, axis=1) * tied / 2
-    earlier = (as_event.cumsum(axis=2) - as_event).take(_runs(turn)[0], axis=2)
+    earlier = (as_event.cumsum(axis=2) - as_event).take(equal_runs(turn)[0], axis=2)
     pairs = (weights * earlier).sum(axis=2)
     return right.reshape(weights.shape).sum(axis=2) / np.where(pairs > 0, pairs, np.nan)
 
 
 def _counts_above(place: Integers, counts: Floats) -> Floats:
-    """`_earlier_and_higher` of whole numbers. Where they fit, its rows travel as the digits of one float."""
+    """`earlier_and_higher` of whole numbers. Where they fit, its rows travel as the digits of one float."""
     base = int(counts.sum(axis=1).max()) + 1
     if base ** len(counts) > 2**53:
-        return _earlier_and_higher(place, counts)
+        return earlier_and_higher(place, counts)
     digits = base ** np.arange(len(counts))[:, None]
-    packed = _earlier_and_higher(place, (counts * digits).sum(axis=0, keepdims=True))
+    packed = earlier_and_higher(place, (counts * digits).sum(axis=0, keepdims=True))
     return (packed.astype(np.int64) // digits % base).astype(float)

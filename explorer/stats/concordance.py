@@ -29,7 +29,7 @@ def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
     count = len(order)
     weights = np.stack([np.ones(count), event, event / outcomes.uncensored[turn // 2] ** 2])
 
-    first, last = _runs(turn)
+    first, last = equal_runs(turn)
     pairs_as_event = count - last
     pairs_as_later = _running(weights[1:]).take(first, axis=1)
     totals = (weights[1:] * pairs_as_event).sum(axis=1)
@@ -39,10 +39,10 @@ def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
     by_rank = np.argsort(rank * count + np.arange(count))
     place = np.empty(count, np.intp)
     place[by_rank] = np.arange(count)
-    above = _earlier_and_higher(place, weights)
+    above = earlier_and_higher(place, weights)
     right_as_event, right_as_later = above[0] + place - np.arange(count), above[1:]
     if len(scores.values) < count:
-        later, earlier = _ties(rank[by_rank], turn[by_rank], weights[1:].take(by_rank, axis=1))
+        later, earlier = tied_pairs(rank[by_rank], turn[by_rank], weights[1:].take(by_rank, axis=1))
         right_as_event += later[place] / 2
         right_as_later += earlier.take(place, axis=1) / 2
 
@@ -55,7 +55,7 @@ def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
     return Concordance(*results)
 
 
-def _runs(ordered: Integers) -> tuple[Integers, Integers]:
+def equal_runs(ordered: Integers) -> tuple[Integers, Integers]:
     """For each element, where its run of equal values starts, and where the next one does."""
     edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
     lengths = edges[1:] - edges[:-1]
@@ -69,15 +69,15 @@ def _running(weights: Floats) -> Floats:
     return sums
 
 
-def _ties(rank: Integers, turn: Integers, weights: Floats) -> tuple[Integers, Floats]:
+def tied_pairs(rank: Integers, turn: Integers, weights: Floats) -> tuple[Integers, Floats]:
     """Among equal scores, sorted by rank and turn: the number of later turns, and the weight of earlier."""
-    rank_first, rank_last = _runs(rank)
-    turn_first, turn_last = _runs(rank * (turn.max() + 1) + turn)
+    rank_first, rank_last = equal_runs(rank)
+    turn_first, turn_last = equal_runs(rank * (turn.max() + 1) + turn)
     sums = _running(weights)
     return rank_last - turn_last, sums.take(turn_first, axis=1) - sums.take(rank_first, axis=1)
 
 
-def _earlier_and_higher(place: Integers, weights: Floats) -> Floats:
+def earlier_and_higher(place: Integers, weights: Floats) -> Floats:
     """For each element of the permutation `place`, the weight of the earlier elements that exceed it.
 
     This is a radix sort from the top bit. Each pass splits every block, in order, into its lower and its

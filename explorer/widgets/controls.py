@@ -17,6 +17,15 @@ _NAME = """{% if known.definition %}<details><summary>{{ known.title }}</summary
 <div>{{ known.definition }}</div></details>{% else %}{{ known.title }}{% endif %}"""
 
 
+def typed_number(typed: str) -> Value:
+    """A decimal comma is read as a point, except in "1,200", which could be either and stays text."""
+    typed = typed.strip().replace("−", "-")
+    try:
+        return float(re.sub(r"^(-?0|-?\d+(?!,\d{3}$)),(?=\d+$)", r"\1.", typed))
+    except ValueError:
+        return typed or None
+
+
 class Field(w.Box):
     """One input. `value` is None when unknown, and the text itself when what was typed is not a number."""
 
@@ -54,20 +63,12 @@ class NumberField(Field):
         self.unknown = make(w.Checkbox, description="unknown", value=True, indent=False)
         super().__init__(name, known, [self.typed, self.unknown, self.slider], "pe-number-field")
         self.slider.observe(lambda _: self._take(self._dragged()), "value")
-        self.typed.observe(lambda _: self._take(self._read(self.typed.value)), "value")
+        self.typed.observe(lambda _: self._take(typed_number(self.typed.value)), "value")
         self.unknown.observe(lambda change: self._take(None if change.new else self._dragged()), "value")
         self.observe(lambda _: None if self._quiet else self._display(), "value")
 
     def _dragged(self) -> Value:
         return self._known.decode(round(self.slider.value, 9))
-
-    @staticmethod
-    def _read(typed: str) -> Value:
-        """A decimal comma is read as a point, except in "1,200", which could be either and stays text."""
-        try:
-            return float(re.sub(r"^(0|\d+(?!,\d{3}$)),(?=\d+$)", r"\1.", typed.strip()))
-        except ValueError:
-            return typed.strip() or None
 
     def _take(self, value: Value) -> None:
         """Tell the page first and the other controls after, so that the answer is the first message out."""

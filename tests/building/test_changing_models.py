@@ -13,15 +13,7 @@ from explorer import InputError
 from explorer.cohorts.simulate import simulate
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import example, large_liver
-
-SARCOMA = {
-    "size_cm": 10,
-    "necrosis": True,
-    "vascular_invasion": False,
-    "grade": 4,
-    "depth": "deep",
-    "location": "extremity",
-}
+from tests.scoring.patients import SARCOMA
 
 
 def test_a_new_baseline_mends_a_cohort_whose_events_come_twice_as_fast():

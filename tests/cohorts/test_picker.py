@@ -208,6 +208,7 @@ def test_users_text_stays_text(picker):
 
 def test_the_kernel_stops_taking_pieces_at_the_limit(picker, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 10)
+    picker.upload.limit = 10
     for at in (0, 8):
         picker.upload._receive(
             None, {"kind": "piece", "id": "a", "name": "x", "at": at, "last": False}, [b"age\n1\n2\n"]

@@ -16,8 +16,8 @@ from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.diseases import disease_ids
 from explorer.widgets.disease import DiseasePage
 from explorer.widgets.explore import Explorer
+from tests.dashboards.cases import settings_of
 from tests.dashboards.reading import charts, html, text
-from tests.scoring.patients import values
 
 
 @pytest.fixture
@@ -31,17 +31,7 @@ def sarcoma():
 def test_every_view_draws_for_any_patient(disease, data):
     page = DiseasePage(disease).explorer
     case = page.case
-    patient = st.fixed_dictionaries({name: values(known) | st.none() for name, known in case.inputs.items()})
-    model = st.sampled_from(list(case.models))
-    choices = {
-        "patient": patient,
-        "pinned": st.none() | patient,
-        "focus": model,
-        "rows": model,
-        "columns": model,
-    }
-    choices |= {"horizon": st.sampled_from(case.horizons), "across": st.sampled_from(list(case.inputs))}
-    case.update(**data.draw(st.fixed_dictionaries(choices)), shown=list(case.models))
+    case.update(**data.draw(settings_of(case)))
     for view in case.views:
         case.view = view
         assert "pe-error" not in html(page.panel)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from explorer.scoring.diseases import disease_ids
 from explorer.widgets import links
 from explorer.widgets.disease import DiseasePage
+from tests.dashboards.cases import settings_of
 from tests.dashboards.reading import text
-from tests.scoring.patients import values
 
 PAGE = "http://127.0.0.1:8866/voila/render/"
 STORED = [
@@ -31,16 +31,7 @@ def opened(link):
 @given(data=st.data())
 def test_a_link_restores_its_case(disease, data):
     case = DiseasePage(disease).explorer.case
-    patient = st.fixed_dictionaries({name: values(known) | st.none() for name, known in case.inputs.items()})
-    model = st.sampled_from(list(case.models))
-    choices = {
-        "patient": patient,
-        "pinned": st.none() | patient,
-        "focus": model,
-        "shown": st.lists(model, unique=True),
-    }
-    choices |= {"horizon": st.sampled_from(case.horizons), "view": st.sampled_from(case.views), "rows": model}
-    case.update(**data.draw(st.fixed_dictionaries(choices)))
+    case.update(**data.draw(settings_of(case)))
     assert opened(links.case_link(disease, **case.values())).case.values() == case.values()
 
 

@@ -10,7 +10,7 @@ from explorer.analysis.building.covariates import Covariate
 from explorer.analysis.building.odds_ratios import Finding
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input
-from explorer.widgets.controls import NumberField
+from explorer.widgets.controls import typed_number
 from explorer.widgets.layout import box, button, make, show, text
 
 COX_FORMS = {
@@ -34,7 +34,7 @@ class Unfinished(InputError):
 
 def number(typed: str, what: str) -> float:
     """Read as a patient's values are, with a decimal point or comma."""
-    found = NumberField._read(typed.replace("−", "-"))
+    found = typed_number(typed)
     if not isinstance(found, float):
         raise InputError(f"{what}: “{typed[:30]}” is not a clear number. Write it like 2.5 or 1200.")
     return found
