@@ -15,9 +15,9 @@ import nbformat
 import explorer
 from benchmarks.browser import Browser, Tab, chromium
 from benchmarks.timing import duration, print_table, verdict
+from explorer.scoring.inputs import defaults
 from explorer.server.notebooks import SHIPPED, notebook_names
 from explorer.server.settings import Settings
-from explorer.scoring.inputs import defaults
 from tests.browser import launch
 from tests.browser.launch import Site
 from tests.server.visitor import end_kernel

@@ -55,17 +55,21 @@ def _move(visitor: Visitor, count: int) -> float:
     return taken
 
 
+def _unseen(widgets: list[str], seen: set[str]) -> list[str]:
+    new = [widget for widget in widgets if widget not in seen]
+    seen.update(new)
+    return new
+
+
 def _tour(visitor: Visitor, seen: set[str]) -> None:
     """Open every tab, nested ones too, and press each main button that appears."""
     _show_panels(visitor)
     launch.settle(visitor.site.kernel(visitor.kernel_id))
-    for button in set(_styled(visitor, "pe-primary")) - seen:
-        seen.add(button)
+    for button in _unseen(_styled(visitor, "pe-primary"), seen):
         visitor.tell(button, {"event": "click"})
     # Tabs that have no choices yet get them later, once there is a result to show.
-    filled = {tabs for tabs in _styled(visitor, "pe-tabs") if visitor.widgets[tabs]["_options_labels"]} - seen
-    seen |= filled
-    for tabs in filled:
+    filled = [tabs for tabs in _styled(visitor, "pe-tabs") if visitor.widgets[tabs]["_options_labels"]]
+    for tabs in _unseen(filled, seen):
         for index in range(len(visitor.widgets[tabs]["_options_labels"])):
             visitor.change(tabs, index=index)
             _tour(visitor, seen)

@@ -3,6 +3,7 @@
 import os
 
 from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.contents.largefilemanager import LargeFileManager
 from traitlets.config import Config
 
 from explorer.server import assets
@@ -14,6 +15,8 @@ def configure(config: Config) -> None:
     configure_pages(config)
     os.environ.update(ONE_THREAD | dict(os.environ))
     config.ServerApp.jpserver_extensions.update({__name__: True})
+    # With the usual, asynchronous manager, Voilà never finishes a page whose text has a picture.
+    config.ServerApp.contents_manager_class = LargeFileManager
     config.MappingKernelManager.cull_idle_timeout = 600
     config.MappingKernelManager.cull_interval = 60
     config.MappingKernelManager.cull_connected = False

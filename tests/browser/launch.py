@@ -22,6 +22,19 @@ PATIENCE = 120
 # Chromium reaches nothing but loopback, whatever a page asks for.
 OFFLINE = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
+# The settings of a room, on a loopback socket. The name is never looked up.
+_ROOM = """
+import asyncio, sys
+from pathlib import Path
+from explorer.server.app import Server, listen
+from explorer.server.settings import Settings
+
+server = Server(Settings(host="classroom.invalid", browser=False, notebooks=Path(sys.argv[1])))
+sockets = listen("127.0.0.1", 0)
+print(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/?token={server.token}", flush=True)
+asyncio.run(server.run(sockets))
+"""
+
 
 @dataclass
 class Site:
@@ -123,6 +136,11 @@ def _answers(port):
 def explorer(*options, python=sys.executable, **how):
     """The `explorer` command."""
     return running([python, "-m", "explorer", "--no-browser", "--port", "0", *options], **how)
+
+
+def room(notebooks):
+    """The server as `--host` sets it up, but listening on loopback."""
+    return running([sys.executable, "-c", _ROOM, notebooks])
 
 
 def jupyter(*options, python=sys.executable, root=ROOT, folder="notebooks/", **how):

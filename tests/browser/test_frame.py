@@ -72,6 +72,20 @@ def test_a_page_loads_links_on_and_ends_its_kernel(open_page, site):
     assert page.evaluate(f"{plotly}.map(entry => entry.transferSize)") == [0]
 
 
+def test_a_rooms_printed_address_lets_a_browser_in_for_good(new_page, notebooks):
+    with launch.room(notebooks) as site:
+        page = new_page()
+        page.goto(f"{site.base}?token={site.token}")
+        page.get_by_role("link", name="On").wait_for()
+        assert page.url == f"{site.base}voila/render/index.ipynb"
+        assert page.get_by_alt_text("a dot").evaluate("picture => picture.naturalWidth") == 9
+        page.get_by_role("link", name="On").click()
+        expect(page).to_have_title("Other · Prognosis Explorer")
+        enter(page, 2)
+        expect_following(page, 2)
+        page.close()
+
+
 def test_a_dead_kernel_freezes_the_page_until_it_is_reloaded(open_page, site):
     page = open_page("other", site=site)
     kernel_of(page, site).kill()

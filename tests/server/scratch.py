@@ -27,8 +27,12 @@ w.VBox([number, text, answer, w.Label(sys.executable, tooltip="python")])
 
 
 def write_notebooks(folder):
+    (folder / "dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
     cells = {
-        "index": [nbformat.v4.new_markdown_cell("# Costs $1 or $2\n[On](other.ipynb?a=1)"), DOUBLER],
+        "index": [
+            nbformat.v4.new_markdown_cell("# Costs $1 or $2\n[On](other.ipynb?a=1) ![a dot](dot.svg)"),
+            DOUBLER,
+        ],
         "other": [DOUBLER],
         "faulty": ["raise ValueError('a private detail')"],
         "fatal": ["import os; os._exit(1)"],

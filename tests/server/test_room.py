@@ -16,18 +16,6 @@ from tests.browser.launch import wait_until
 from tests.server.scratch import write_notebooks
 from tests.server.visitor import Visitor, end_kernel, fetch, open_socket, page_config
 
-# The settings of a room, on a loopback socket. The name is never looked up.
-ROOM = """
-import asyncio, sys
-from pathlib import Path
-from explorer.server.app import Server, listen
-from explorer.server.settings import Settings
-
-server = Server(Settings(host="classroom.invalid", browser=False, notebooks=Path(sys.argv[1])))
-sockets = listen("127.0.0.1", 0)
-print(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/?token={server.token}", flush=True)
-asyncio.run(server.run(sockets))
-"""
 INDEX = "voila/render/index.ipynb"
 
 
@@ -41,7 +29,7 @@ def notebooks(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def room(notebooks):
-    with launch.running([sys.executable, "-c", ROOM, notebooks]) as site:
+    with launch.room(notebooks) as site:
         yield site
 
 
