@@ -1,4 +1,7 @@
-"""The compare page against a stock page that makes the same library calls, and the written report."""
+"""The compare page against a stock page that makes the same library calls, and the written report.
+
+Our flow diagram is painted with the table. The stock page's clock does not wait for its Sankey chart.
+"""
 
 import statistics
 import sys
@@ -100,7 +103,7 @@ def _pages() -> None:
                     [f"{count:,}", "Kernel", f"{memory:.0f} MB", "", "", "", "250 MB", verdict(memory <= 250)]
                 )
     header = ["Patients", "Change", "Ours, median", "Ours, slowest", "Stock, median", "Ratio", "Target", ""]
-    print_table("From a change to the painted table and flow diagram, both under default Voilà", header, rows)
+    print_table("From a change to the painted table, both under default Voilà", header, rows)
 
 
 def _figures(blocks: list[dict]) -> list[dict]:

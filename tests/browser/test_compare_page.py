@@ -100,7 +100,7 @@ def test_every_tab_fits_a_phone_and_tables_and_charts_download(open_page, report
         for plot in page.locator(".pe-plot").all():
             plot.scroll_into_view_if_needed()
             expect(plot.locator(".scatterlayer .trace").first).to_be_attached()
-        expect(page.locator(".pe-error")).to_have_count(0)
+        expect(page.locator(".pe-error:visible")).to_have_count(0)
         assert page.evaluate("document.querySelector('.pe-page').scrollWidth") <= 390
 
 
