@@ -5,10 +5,12 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+import survival
 
 import explorer
 from benchmarks.timing import duration, print_table, seconds, verdict
 from explorer.cohorts.simulate import simulate
+from explorer.stats.cox import cox
 
 COVARIATES = ["size_cm", "necrosis", "vascular_invasion", "grade", "depth", "location"]
 LIVER = ["tumour_count", "size_cm", "interval_months", "bilobar", "cea", "node_positive_primary"]
@@ -55,8 +57,20 @@ def scaling(size: int) -> list[str]:
         lambda: explorer.fit_fine_gray(sarcoma, COVARIATES).table(),
         lambda: explorer.fit_grades(liver, LIVER, set_aside=["positive_margin", "extrahepatic"]).to_model(),
         lambda: explorer.recalibrate("sam", sarcoma, slope=True).to_model(),
+        lambda: explorer.anchor("fong", liver),
     ]
     return [f"{size:,}", *(duration(seconds(job, 3, budget=2)) for job in jobs)]
+
+
+def against_survival(size: int) -> list[str]:
+    data, numbers = simulated("helsinki_simulated", "sarcoma", size).data, COVARIATES[:4]
+    columns = {name: data[name].to_numpy(float) for name in ["time", *numbers]} | {
+        "event": data["event"].to_numpy() == 1
+    }
+    x = data[numbers].to_numpy(float)
+    ours = seconds(lambda: cox(columns["time"], columns["event"], x))
+    theirs = seconds(lambda: survival.coxph("Surv(time, event) ~ " + " + ".join(numbers), columns))
+    return [f"{size:,}", duration(ours), duration(theirs), f"{theirs / ours:.1f}×"]
 
 
 def run() -> None:
@@ -76,6 +90,20 @@ def run() -> None:
     )
     print_table(
         "Building a model, by cohort size",
-        ["Patients", "fit_cox", "fit_fine_gray", "fit_grades", "recalibrate"],
+        ["Patients", "fit_cox", "fit_fine_gray", "fit_grades", "recalibrate", "anchor"],
         map(scaling, [1_000, 10_000, 100_000]),
+    )
+    print_table(
+        "The bare Cox fit, against PyPI's `survival`",
+        ["Patients", "Ours", "survival.coxph", "Ratio"],
+        map(against_survival, [300, 10_000, 100_000]),
+    )
+    calls = {
+        "edit_model": lambda: explorer.edit_model("sam", {"sums.score[1].ratio": 1.12}),
+        "model_figures": lambda: explorer.model_figures("rss1"),
+    }
+    print_table(
+        "Without a cohort",
+        ["Call", "Time"],
+        [[name, duration(seconds(call))] for name, call in calls.items()],
     )

@@ -52,6 +52,10 @@ def years(time: float) -> str:
     return f"{time:.3g} year{'' if time == 1 else 's'}"
 
 
+def shortened(label: str, most: int) -> str:
+    return label if len(label) <= most else label[: most - 1] + "…"
+
+
 def listed(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

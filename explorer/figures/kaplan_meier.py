@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.figures.charts import Chart, Trace, axis, band, layout, line, percent_axis
-from explorer.figures.html import percent, years
+from explorer.figures.html import percent, shortened, years
 from explorer.stats.followup import NOISE, Floats
 from explorer.stats.kaplan_meier import StepCurve
 
@@ -135,7 +135,3 @@ def _frame(
     )
     below = {"xaxis2": x | {"visible": False, "anchor": "y2"}, "yaxis2": at_risk}
     return layout(x, y, inner + 56, margin={"l": 66, "r": 18, "t": 30, "b": 26}, **below)
-
-
-def shortened(label: str, most: int) -> str:
-    return label if len(label) <= most else label[: most - 1] + "…"

@@ -52,6 +52,11 @@ def load_model(source: str | PathLike[str] | Model) -> Model:
     return model_from_bytes(data, Path(source).name)
 
 
+def is_built_in(model: Model) -> bool:
+    """Whether it is a model of the catalog, and not an edited copy."""
+    return model.id in model_ids() and model.fields() == load_model(model.id).fields()
+
+
 @cache
 def _built_in_files() -> dict[str, Path]:
     return {path.stem: path for path in (CATALOG / "models").glob("*.toml")}

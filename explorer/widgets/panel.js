@@ -42,7 +42,13 @@ function chart(node, model) {
     // Where only points moved, an instant transition redraws the traces and spares the axes and legend.
     const fixed = layout.xaxis?.range && layout.yaxis?.range && data.every(({ type }) => type === "scatter");
     if (fixed && drawn.frame === before) layout.transition = { duration: 0 };
-    await Plotly.react(plot, data, { ...layout, width }, CONFIG);
+    try {
+      await Plotly.react(plot, data, { ...layout, width }, CONFIG);
+    } catch (error) {
+      Plotly.purge(plot); // An empty space misleads less than the chart from before.
+      drawn.frame = null;
+      throw error;
+    }
   }
 
   for (const format of ["png", "svg"]) {

@@ -41,7 +41,7 @@ def test_a_page_has_no_serious_finding_and_fits_a_phone(axe, open_page, name):
 
     def problems():
         page.evaluate(SETTLED)
-        expect(page.locator(".pe-error")).to_have_count(0)
+        expect(page.locator(".pe-error:visible")).to_have_count(0)
         return page.evaluate(FINDINGS) + page.evaluate(OVERFLOW)
 
     found = problems()

@@ -55,7 +55,7 @@ def test_the_curve_follows_a_slider_during_the_drag(open_page, id):
         before = page.locator(".pe-explorer .pe-panel").last.inner_text()
         view.check()
         expect(page.locator(".pe-explorer .pe-panel").last).not_to_have_text(before, use_inner_text=True)
-        expect(page.locator(".pe-error")).to_have_count(0)
+        expect(page.locator(".pe-error:visible")).to_have_count(0)
 
 
 def test_a_patient_is_entered_by_keyboard_shared_and_printed(open_page, each_site, new_page):

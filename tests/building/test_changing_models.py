@@ -127,3 +127,12 @@ def test_an_edit_drops_a_confidence_interval_that_no_longer_applies():
 def test_a_bad_edit_names_the_figure(changes, message):
     with pytest.raises(InputError, match=message):
         explorer.edit_model("sam", changes)
+
+
+def test_a_column_named_like_a_result_is_fitted_and_told_what_a_model_needs():
+    data = example("gbsg").data
+    fit = explorer.fit_cox(explorer.Cohort(data.assign(score=data["age"])), ["score"])
+    expected = explorer.fit_cox(example("gbsg"), ["age"]).table()["coefficient"]
+    assert fit.table()["coefficient"].tolist() == pytest.approx(expected.tolist())
+    with pytest.raises(explorer.InputError, match="Call the column Score"):
+        fit.to_model(name="Mine")

@@ -27,9 +27,14 @@ def input_for(cohort: Cohort, name: str) -> Input:
             str(column) for column in cohort.data.columns[:60] if column not in ("time", "event")
         )
         raise InputError(f"There is no column {name!r}. Choose from: {others}.")
+    return cohort.inputs.get(name) or _infer(name, cohort.data[name].dropna())
+
+
+def storable(name: str) -> str:
+    """Any column can be fitted, but not every name can be an input of a model file."""
     if name in RESERVED:
         raise InputError(f"A model keeps the name {name} for its own result. Call the column {name.title()}.")
-    return cohort.inputs.get(name) or _infer(name, cohort.data[name].dropna())
+    return name
 
 
 def usable_inputs(cohort: Cohort) -> tuple[dict[str, Input], list[str]]:
@@ -37,7 +42,7 @@ def usable_inputs(cohort: Cohort) -> tuple[dict[str, Input], list[str]]:
     found, refused = {}, []
     for name in cohort.data.columns.difference(["time", "event"], sort=False):
         try:
-            found[name] = input_for(cohort, name)
+            found[name] = input_for(cohort, storable(name))
         except InputError as reason:
             refused.append(str(reason))
     return found, refused

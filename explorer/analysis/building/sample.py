@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,12 +32,19 @@ class Sample:
     left_out: tuple[str, ...] = ()
     """Who else is in the cohort, in sentences."""
 
+    filled: ClassVar[None] = None
+    """A fit never fills in an unknown input."""
+
     def __len__(self) -> int:
         return len(self.outcomes)
 
     @cached_property
     def sets(self) -> RiskSets:
         return RiskSets(self.outcomes.time, self.outcomes.event)
+
+    @property
+    def horizon(self) -> float | None:
+        return self.outcomes.horizon
 
     @property
     def events(self) -> int:

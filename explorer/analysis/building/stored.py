@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.columns import above_zero, covered, levels_seen
+from explorer.analysis.building.columns import above_zero, covered, levels_seen, storable
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.cohort import Cohort
@@ -136,7 +136,7 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
     """Everything but the sums and groups of a model built on `fitted`'s sample."""
     sample, cohort = fitted.sample, fitted.sample.cohort
     outcome = outcome_fields(cohort.disease, cohort.endpoint)
-    inputs = {effect.name: _input(fitted, effect.name) for effect in fitted.effects}
+    inputs = {storable(effect.name): _input(fitted, effect.name) for effect in fitted.effects}
     shares = zip(fitted.terms, fitted.fit.means, strict=True)
     return {
         "format": FORMAT,

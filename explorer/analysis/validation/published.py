@@ -8,7 +8,7 @@ import pandas as pd
 from explorer.analysis.validation import measures
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import NRI, Row
-from explorer.scoring.catalog import load_model, model_ids
+from explorer.scoring.catalog import is_built_in
 from explorer.scoring.diseases import PublishedResult, PublishedTable
 from explorer.scoring.model import Model
 from explorer.stats.estimates import Estimate
@@ -34,9 +34,8 @@ def results(comparison: Comparison, cuts: tuple[float, ...], ours: Callable[[Row
 
 def _built_in(comparison: Comparison) -> list[str]:
     """The models that are the published ones, and not edited copies."""
-    named = [each.source for each in comparison.predictions if each.name in model_ids()]
-    models = [source for source in named if isinstance(source, Model)]
-    return [model.id for model in models if model.fields() == load_model(model.id).fields()]
+    sources = [each.source for each in comparison.predictions]
+    return [source.id for source in sources if isinstance(source, Model) and is_built_in(source)]
 
 
 def _oriented(result: PublishedResult, ids: list[str]) -> tuple[Row, Estimate]:

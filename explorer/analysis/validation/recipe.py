@@ -5,13 +5,8 @@ import re
 from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.analysis.validation.reclassification import checked_cuts
 from explorer.analysis.validation.report import Report
-from explorer.scoring.catalog import load_model, model_ids
+from explorer.scoring.catalog import is_built_in
 from explorer.scoring.model import Model
-
-
-def is_built_in(model: Model) -> bool:
-    """Whether it is a model of the catalog, and not an edited copy."""
-    return model.id in model_ids() and model.fields() == load_model(model.id).fields()
 
 
 def is_anchored(prediction: Prediction) -> bool:

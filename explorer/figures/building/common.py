@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,6 @@ from markupsafe import Markup
 from explorer.analysis.building.fitted import REMOVAL_P, Fitted, Selection
 from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.stored import SIMULATED
-from explorer.analysis.validation.report import Report
-from explorer.cohorts.cohort import Cohort
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import Chart
@@ -20,18 +18,6 @@ from explorer.figures.validation import parts
 from explorer.stats.estimates import Estimate
 
 COLOUR, SECOND = charts.PALETTE[:2]
-
-
-class _Setting(NamedTuple):
-    """All that the validation views' helpers read of a Report."""
-
-    cohort: Cohort
-    horizon: float | None
-    filled: None = None
-
-
-def _setting(sample: Sample) -> Report:
-    return cast(Report, _Setting(sample.cohort, sample.outcomes.horizon))
 
 
 def table(
@@ -42,11 +28,11 @@ def table(
     numbers: pd.DataFrame,
 ) -> Markup:
     """A table that can be downloaded, and that says if its patients are simulated."""
-    return parts.table(_setting(sample), caption, caption, header, rows, numbers)
+    return parts.table(sample, caption, caption, header, rows, numbers)
 
 
 def stamped(sample: Sample, chart: Chart, corner: str = "bottom right") -> Chart:
-    return parts.stamped(_setting(sample), chart, corner)
+    return parts.stamped(sample, chart, corner)
 
 
 def answer(sentence: str) -> Markup:
@@ -57,7 +43,7 @@ def headline(sample: Sample, sentence: str, *warnings: str) -> list[Block]:
     """The result in a sentence, then whom it rests on."""
     facts = [f"From {sample.summary}.", *sample.left_out, *[SIMULATED] * bool(sample.cohort.simulated_from)]
     return [
-        answer(sentence + parts.badges(_setting(sample))),
+        answer(sentence + parts.badges(sample)),
         html.aside(" ".join(facts)),
         *(html.notice(warning, "warning") for warning in warnings if warning),
     ]

@@ -19,7 +19,6 @@ from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
 
-
 _MARK: dict[str, Any] = {"showlegend": False, "cliponaxis": False, "hovertemplate": "%{y:.0%}"}
 
 

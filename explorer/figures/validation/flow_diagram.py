@@ -13,8 +13,7 @@ from markupsafe import Markup
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.figures.charts import GREY, INK, faint
-from explorer.figures.html import render
-from explorer.figures.kaplan_meier import shortened
+from explorer.figures.html import render, shortened
 from explorer.figures.validation import parts
 
 _MOVES = {"unmoved": faint(GREY, 0.2), "✓ right": faint("#009E73", 0.65), "✗ wrong": faint("#D55E00", 0.65)}

@@ -8,12 +8,13 @@ from markupsafe import Markup
 
 from explorer.analysis.validation.ids import without_ids
 from explorer.analysis.validation.predictions import Column, Prediction
-from explorer.analysis.validation.recipe import is_anchored, is_built_in, to_python
+from explorer.analysis.validation.recipe import is_anchored, to_python
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
 from explorer.figures.validation import parts
 from explorer.figures.validation.measures import cut_offs
+from explorer.scoring.catalog import is_built_in
 
 _PACKAGES = ("prognosis-explorer", "survival", "numpy", "scipy", "pandas")
 

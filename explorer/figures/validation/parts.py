@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 from markupsafe import Markup
@@ -45,28 +45,39 @@ class Sheet(Markup):
     frame: Callable[[], pd.DataFrame]
 
 
-def labels(report: Report) -> list[str]:
+class Setting(Protocol):
+    """What labels a table or chart: a Report, or the Sample of a fit."""
+
+    @property
+    def cohort(self) -> Cohort: ...
+    @property
+    def horizon(self) -> float | None: ...
+    @property
+    def filled(self) -> object: ...
+
+
+def labels(report: Setting) -> list[str]:
     """What every table and chart must say, even out of its page."""
     return ["simulated data"] * bool(report.cohort.simulated_from) + ["sensitivity analysis"] * (
         report.filled is not None
     )
 
 
-def file_name(report: Report, *words: str) -> str:
+def file_name(report: Setting, *words: str) -> str:
     return re.sub(r"\W+", "-", " ".join([*words, *labels(report)])).strip("-").lower()
 
 
-def badges(report: Report) -> Markup:
+def badges(report: Setting) -> Markup:
     badge = Markup(' <span class="pe-badge pe-simulated">{}</span>')
     return Markup("").join(map(badge.format, labels(report)))
 
 
-def with_badges(report: Report, shown: Markup) -> Markup:
+def with_badges(report: Setting, shown: Markup) -> Markup:
     """A table with the cohort's labels at the end of its caption."""
     return shown.replace("</caption>", badges(report) + Markup("</caption>"))
 
 
-def sheet(report: Report, name: str, shown: Markup, numbers: Callable[[], pd.DataFrame]) -> Sheet:
+def sheet(report: Setting, name: str, shown: Markup, numbers: Callable[[], pd.DataFrame]) -> Sheet:
     """`shown` with its download buttons. Each row of the download names the cohort and the horizon."""
     name, key, said = file_name(report, name), zlib.crc32(name.encode()), labels(report)
     cohort = report.cohort.name + (f" ({', '.join(said)})" if said else "")
@@ -82,7 +93,7 @@ def sheet(report: Report, name: str, shown: Markup, numbers: Callable[[], pd.Dat
 
 
 def table(
-    report: Report,
+    report: Setting,
     name: str,
     caption: str,
     header: Sequence[object],
@@ -107,11 +118,11 @@ def folded(summary: str, inside: Sheet) -> Sheet:
     return made
 
 
-def stamp(report: Report) -> str:
+def stamp(report: Setting) -> str:
     return ", ".join(labels(report)).capitalize()
 
 
-def stamped(report: Report, chart: Chart, corner: str = "bottom left") -> Chart:
+def stamped(report: Setting, chart: Chart, corner: str = "bottom left") -> Chart:
     """With the cohort's labels inside the picture, in a corner of the plot, and in its file name."""
     said = stamp(report)
     note = {"text": said, "showarrow": False, "font": {"size": 12, "color": "#5f3f00"}, "bgcolor": "#fbebc6"}
