@@ -7,6 +7,7 @@ from jupyter_server.services.contents.largefilemanager import LargeFileManager
 from traitlets.config import Config
 
 from explorer.server import assets
+from explorer.server.handlers import socket_route
 from explorer.server.page import MAX_MESSAGE_BYTES, ONE_THREAD, configure_pages
 
 
@@ -29,4 +30,4 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     # A host may replace ServerApp.tornado_settings whole, so the limit is set on the live server.
     server.web_app.settings["websocket_max_message_size"] = MAX_MESSAGE_BYTES
-    server.web_app.add_handlers(".*$", [assets.route(server.base_url)])
+    server.web_app.add_handlers(".*$", [assets.route(server.base_url), socket_route(server.base_url)])

@@ -39,6 +39,11 @@ class Page(TornadoVoilaHandler):
 class KernelSocket(KernelWebsocketHandler):
     """Not Voilà's subclass, which hangs the server on sending bytes to a client of the older protocol."""
 
+    async def open(self, kernel_id: str) -> None:  # type: ignore[override]
+        # An answer is several small messages, which TCP would otherwise hold back to send together.
+        self.set_nodelay(True)
+        await super().open(kernel_id)
+
     def on_message(self, message: str | bytes) -> None:
         if isinstance(message, bytes):
             # Jupyter believes the number of parts that a message claims, and would count up to any.
@@ -69,13 +74,17 @@ class Refusal(BaseVoilaHandler):
         raise HTTPError(self._refusal)
 
 
+def socket_route(base_url: str) -> tuple[str, type[RequestHandler]]:
+    return f"{base_url}api/kernels/{_KERNEL}/channels", KernelSocket
+
+
 def routes(app: Voila) -> list[Any]:
     shared = {"voila_configuration": app.voila_configuration}
     return [
         ("/", Home),
         ("/voila/render/(.*)", Page, {**shared, "template_paths": app.template_paths, "config": app.config}),
         (f"/api/kernels/{_KERNEL}", KernelHandler),
-        (f"/api/kernels/{_KERNEL}/channels", KernelSocket),
+        socket_route("/"),
         (f"/voila/api/shutdown/{_KERNEL}", VoilaShutdownKernelHandler),
         assets.route("/"),
         ("/login", Refusal, {**shared, "status": 403}),
