@@ -39,7 +39,7 @@ class Page(TornadoVoilaHandler):
 class KernelSocket(KernelWebsocketHandler):
     """Not Voilà's subclass, which hangs the server on sending bytes to a client of the older protocol."""
 
-    async def open(self, kernel_id: str) -> None:  # type: ignore[override]
+    async def open(self, kernel_id: str) -> None:
         # An answer is several small messages, which TCP would otherwise hold back to send together.
         self.set_nodelay(True)
         await super().open(kernel_id)
