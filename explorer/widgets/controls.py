@@ -62,10 +62,15 @@ class NumberField(Field):
         )
         self.unknown = make(w.Checkbox, description="unknown", value=True, indent=False)
         super().__init__(name, known, [self.typed, self.unknown, self.slider], "pe-number-field")
-        self.slider.observe(lambda _: self._take(self._dragged()), "value")
+        self.slider.observe(self._slide, "value")
         self.typed.observe(lambda _: self._take(typed_number(self.typed.value)), "value")
         self.unknown.observe(lambda change: self._take(None if change.new else self._dragged()), "value")
         self.observe(lambda _: None if self._quiet else self._display(), "value")
+
+    def _slide(self, change: Any) -> None:
+        """The browser sends back a value that it is given, off by a rounding error. That is not a move."""
+        if not math.isclose(change.new, change.old, abs_tol=1e-9):
+            self._take(self._dragged())
 
     def _dragged(self) -> Value:
         return self._known.decode(round(self.slider.value, 9))
