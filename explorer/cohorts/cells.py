@@ -3,6 +3,7 @@
 import datetime
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -34,11 +35,19 @@ class Distinct(NamedTuple):
         return cls(codes, [*values.tolist(), None])
 
     def counts(self) -> NDArray[np.intp]:
-        return np.roll(np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.values)), -1)
+        return np.roll(np.bincount(np.add(self.codes, 1, dtype=np.intp), minlength=len(self.values)), -1)
 
     def spread(self, each: Iterable[Any], dtype: Any) -> NDArray[Any]:
         """One result for each value, handed out to the rows."""
-        return np.fromiter(each, dtype, len(self.values))[self.codes]
+        return np.fromiter(each, dtype, len(self.values)).take(self.codes)
+
+
+def totals(keys: Iterable[str], counts: Iterable[int]) -> Counter[str]:
+    """The counts added up by key, since several spellings can share one."""
+    found: Counter[str] = Counter()
+    for key, count in zip(keys, counts, strict=True):
+        found[key] += count
+    return found
 
 
 class Quantity(NamedTuple):

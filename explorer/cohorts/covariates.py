@@ -168,13 +168,13 @@ def _read_levels(result: Covariate, column: pd.Series, told: Mapping[str, float]
         }
         meanings = {key: regraded.get(code, code) for key, code in meanings.items()}
     meanings |= {key: code for key, code in told.items() if key in used}
-    totals = pd.Series(counts).groupby(keys).sum()
+    totals = cells.totals(keys, counts)
     result.spellings = [
         Spelling(cells.text(used[key]), int(totals[key]), meanings[key]) for key in sorted(used) if key
     ]
     each_code = np.array([math.inf if (code := meanings.get(key)) is None else code for key in keys])
     is_odd = ~np.isnan(each_code) & ~spec.allows(each_code)
-    codes, faulty = np.where(is_odd, np.nan, each_code)[distinct.codes], is_odd[distinct.codes]
+    codes, faulty = np.where(is_odd, np.nan, each_code).take(distinct.codes), is_odd.take(distinct.codes)
     # An odd cell among grades is a slip in that row. Many, or a grade 0, mean another scale.
     if faulty.any() and (
         spec.kind != "number" or _too_many(faulty, codes) or "0" in used.keys() - told.keys()

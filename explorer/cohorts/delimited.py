@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-import warnings
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +13,10 @@ from clevercsv import Detector
 
 from explorer.cohorts import layout, limits
 from explorer.cohorts.layout import Layout
+from explorer.cohorts.parsing import SAMPLE_ROWS, parse_body
 from explorer.cohorts.table import Table
 from explorer.errors import InputError
 
-_SAMPLE_ROWS = 1000
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?|")
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_WORD = re.compile(r"(?i)(?!inf|nan)[^\W\d].*|.*\d[-/:]\d.*")
 _NOT_A_TABLE = (
     "This is not a table: it holds binary data, null characters or a page. Save it as CSV, xlsx, "
     "xls, ods, SPSS or Stata."
@@ -29,15 +25,17 @@ _NOT_A_TABLE = (
 
 def read_delimited(data: bytes, name: str) -> Table:
     data = _utf8(data)
-    limits.check_shape(rows=data.count(b"\n") - limits.ROWS_AROUND)
+    lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    limits.check_shape(rows=int(lines) - limits.ROWS_AROUND)
     delimiter = _delimiter(data)
     try:
-        head = list(islice(_records(data, delimiter), _SAMPLE_ROWS))
+        head = list(islice(_records(data, delimiter), SAMPLE_ROWS))
         limits.check_shape(columns=max(map(len, head), default=0))
         found = layout.find_layout(head[: layout.HEAD_ROWS])
         found = found._replace(names=found.names[: _width(head, found)])
-        faults = {} if _is_regular(data, delimiter, found) else _faulty_rows(data, delimiter, found)
-        body = _body(data, delimiter, found, head)
+        is_regular = _is_regular(data, delimiter, found)
+        faults = {} if is_regular else _faulty_rows(data, delimiter, found)
+        body = parse_body(data, delimiter, found, head, is_regular)
     except csv.Error:
         raise InputError(
             f"A cell is longer than {csv.field_size_limit():,} characters, perhaps because a "
@@ -61,7 +59,8 @@ def _utf8(data: bytes) -> bytes:
         or re.search(r"[\x01-\x08\x0e-\x19]|\A(%PDF|\s*<[!?h]|\{\\rtf)", text[:65536])
     ):
         raise InputError(_NOT_A_TABLE)
-    data = text.encode()
+    if not (text.isascii() and len(text) == len(data)):
+        data = text.encode()
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     data = data.removesuffix(b"\x1a")
@@ -101,9 +100,10 @@ def _is_regular(data: bytes, delimiter: str, found: Layout) -> bool:
     mark = delimiter.encode()
     skeleton = data.translate(None, bytes(set(range(256)) - set(mark + b'"\n')))
     skeleton = skeleton.split(b"\n", found.header)[-1] + b"\n" * (not data.endswith(b"\n"))
-    skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
+    if b'"' in skeleton:
+        skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
     line = mark * (len(found.names) - 1) + b"\n"
-    return len(skeleton) == skeleton.count(b"\n") * len(line) == skeleton.count(line) * len(line)
+    return skeleton == line * (len(skeleton) // len(line))
 
 
 def _faulty_rows(data: bytes, delimiter: str, found: Layout) -> dict[int, str]:
@@ -138,59 +138,3 @@ def _faulty_rows(data: bytes, delimiter: str, found: Layout) -> dict[int, str]:
     trimmed = len(short) > 1 and not ends_blank
     faulty = {*overflows, *np.flatnonzero(counts > usual).tolist(), *([] if trimmed else short)}
     return {at: f"a row of {counts[at]} cells under {width} column names" for at in faulty}
-
-
-def _kind(sample: list[str]) -> Literal["whole", "decimal", "words", "codes", "prose"]:
-    """How to hold a column, going by its top. Only long columns of unmistakable numbers are parsed here."""
-    values = set(sample)
-    if len(sample) < _SAMPLE_ROWS / 2:
-        return "codes"
-    if any(values) and all(map(_PLAIN_NUMBER.fullmatch, values)):
-        decimals = [cell for cell in values if "." in cell]
-        return "whole" if not decimals else "codes" if all(map(_GROUPED.fullmatch, decimals)) else "decimal"
-    if any(_WORD.fullmatch(cell) for cell in values):
-        return "words" if len(values) < len(sample) / 2 else "prose"
-    return "codes"
-
-
-def _body(data: bytes, delimiter: str, found: Layout, head: list[list[str]]) -> pd.DataFrame:
-    width = len(found.names)
-    if len(head) <= found.first:
-        return pd.DataFrame(columns=range(width))
-    rows = [row for row in head[found.first :] if len(row) >= width]
-    kinds: dict[int, str] = {at: _kind([row[at] for row in rows]) for at in range(width)}
-    body = _parse(data, delimiter, found, kinds)
-    # A 1.234 far below whole numbers may be a thousand and more, which is decided later from its text.
-    wholes = [at for at in kinds if kinds[at] == "whole" and body[at].dtype.kind != "i"]
-    if doubtful := [at for at in wholes if body[at].dtype.kind != "f" or (body[at] % 1 > 0).any()]:
-        body[doubtful] = _parse(data, delimiter, found, dict.fromkeys(doubtful, "codes"))
-    return body
-
-
-def _parse(data: bytes, delimiter: str, found: Layout, kinds: dict[int, str]) -> pd.DataFrame:
-    dtypes: dict[str, Any] = {"words": "category", "codes": object, "prose": object}
-    as_text: Any = {at: dtypes[kind] for at, kind in kinds.items() if kind in dtypes}
-    blanks: Any = {at: [""] for at in kinds if at not in as_text}
-    with warnings.catch_warnings():
-        # Text far down a column of numbers is dealt with value by value, later.
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        # The header row is read, though renamed, so that pandas expects that many cells in a row.
-        body = pd.read_csv(
-            io.BytesIO(data),
-            sep=delimiter,
-            header=0,
-            skiprows=[at for at in range(found.first) if at != found.header],
-            names=list(range(len(found.names))),
-            usecols=list(kinds),
-            index_col=False,
-            dtype=as_text,
-            keep_default_na=False,
-            na_values=blanks,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    # Asked to make categories of these, pandas would read 007 as 7 and 1.230 as 1.23.
-    for at in (at for at, kind in kinds.items() if kind == "codes"):
-        codes, texts = pd.factorize(body[at].to_numpy())
-        body[at] = pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
-    return body

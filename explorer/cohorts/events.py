@@ -143,7 +143,7 @@ def read_events(column: pd.Series, choices: Choices) -> Events:
     keys = [cells.key(value) for value in distinct.values]
     used = {key: value for key, value, count in zip(keys, distinct.values, counts, strict=True) if count}
     meanings = _as_told(used, choices, header)
-    totals = pd.Series(counts).groupby(keys).sum()
+    totals = cells.totals(keys, counts)
     result.spellings = [
         Spelling(cells.text(used[key]), int(totals[key]), meanings[key]) for key in sorted(used)
     ]

@@ -216,16 +216,15 @@ def interpret(table: Table, choices: Choices) -> Reading:
             raise InputError(
                 f"{keyword}: no column is read as {strangers[0]!r}. The inputs found are: {found}."
             )
-    reading = Reading(table, choices, outcomes, recognised, reader)
-    for name, (column, *rivals) in recognised.candidates.items():
-        spec = recognised.inputs[name]
+
+    def read(name: str) -> Covariate:
+        (column, *rivals), spec = recognised.candidates[name], recognised.inputs[name]
         if all(
             table.cells[rival].astype(object).equals(table.cells[column].astype(object)) for rival in rivals
         ):
-            reading.covariates[name] = read_covariate(table.cells[column], name, spec, choices, reader)
-        else:
-            ask = f"Which column is {spec.label}: {cells.quoted([column, *rivals])}?"
-            reading.covariates[name] = Covariate(
-                name, spec, "", question=Question(ask, "columns", f"{{{name!r}: ...}}")
-            )
-    return reading
+            return read_covariate(table.cells[column], name, spec, choices, reader)
+        ask = f"Which column is {spec.label}: {cells.quoted([column, *rivals])}?"
+        return Covariate(name, spec, "", question=Question(ask, "columns", f"{{{name!r}: ...}}"))
+
+    covariates = {name: read(name) for name in recognised.candidates}
+    return Reading(table, choices, outcomes, recognised, reader, covariates)
