@@ -71,9 +71,9 @@ class Panel(AnyWidget):
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         match message.get("kind"):
             case "open":
-                for callback in [] if self.address else self._on_open:
-                    callback(message["address"])
-                self.address = message["address"]
+                is_first, self.address = not self.address, message["address"]
+                for callback in self._on_open if is_first else []:
+                    callback(self.address)
                 self.show(self.blocks)
             case "pick":
                 for callback in self._on_pick:

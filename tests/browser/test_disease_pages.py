@@ -83,6 +83,15 @@ def test_a_patient_is_entered_by_keyboard_shared_and_printed(open_page, each_sit
     expect_result(other, sam, patient | {"depth": "superficial"})
 
 
+def test_the_fullest_case_prints_on_one_page(open_page):
+    models = ",".join(load_disease("thyroid").models)
+    page = open_page("thyroid", f"a.age=40&models={models}&view=share&v=1")
+    expect(page.locator(".pe-printout .js-plotly-plot")).to_have_count(2)
+    for paper in ("A4", "Letter"):
+        printed = page.pdf(format=paper, margin=dict.fromkeys(["top", "right", "bottom", "left"], "1cm"))
+        assert len(re.findall(rb"/Type /Page\b", printed)) == 1
+
+
 def test_a_bad_link_opens_with_a_message(open_page):
     expect(open_page("sarcoma", "b.size_cm=1").get_by_role("alert")).to_contain_text("cut off")
 

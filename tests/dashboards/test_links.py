@@ -10,7 +10,7 @@ from explorer.scoring.diseases import disease_ids
 from explorer.widgets import links
 from explorer.widgets.disease import DiseasePage
 from tests.dashboards.cases import settings_of
-from tests.dashboards.reading import text
+from tests.dashboards.reading import html, text
 
 PAGE = "http://127.0.0.1:8866/voila/render/"
 STORED = [
@@ -64,6 +64,7 @@ def test_a_bad_link_opens_with_a_message_and_none_of_its_values(query, cause):
 
 def test_the_servers_token_is_neither_a_case_nor_passed_on():
     page = opened("sarcoma.ipynb?token=secret")
+    assert f'value="{PAGE}sarcoma.ipynb?' in html(opened("sarcoma.ipynb?view=share&v=1").panel)
     assert "could not be opened" not in text(page.panel)
     assert page._link().startswith(PAGE + "sarcoma.ipynb?b.size_cm=10&")
     assert "secret" not in page._link()

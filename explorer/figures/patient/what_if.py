@@ -64,7 +64,7 @@ def a_against_b(
     ]
     pair = [(before[focus], "Patient A", charts.GREY), (focus, "Patient B", colours[focus.model.id])]
     caption = f"Group, and survival at {years(focus.horizon)}"
-    parts: list[Block] = [table(["Model", "A", "B", "B − A"], rows, caption)]
+    parts: list[Block] = [table(["Model", "A", "B", "Change"], rows, caption)]
     if focus.has_curve or before[focus].has_curve:
         parts.insert(0, survival_chart(pair, [before[focus], focus], height))
     told = (
