@@ -243,7 +243,7 @@ def _read_numbers(
         values = np.where(np.isinf(recoded), values, recoded)
     faulty = unreadable | (~np.isnan(values) & ~spec.allows(values))
     suspect = None if result.confirmed else quantities.suspect_code(numbers.values)
-    odd = faulty | (numbers.values == suspect)
+    odd = faulty if suspect is None else faulty | (numbers.values == suspect)
     if odd.any():
         listed = column[odd].astype(object).value_counts().head(20)
         result.spellings = [Spelling(cells.text(value), count, None) for value, count in listed.items()]

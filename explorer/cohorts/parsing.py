@@ -98,7 +98,8 @@ def _parse(pieces: list[bytes], delimiter: str, found: Layout, kinds: dict[int, 
     with warnings.catch_warnings(), ThreadPoolExecutor(len(pieces)) as pool:
         # A column of numbers with text far down is parsed again.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        parts = list(pool.map(parse, pieces, [at == 0 for at in range(len(pieces))]))
+        later = [pool.submit(parse, piece, False) for piece in pieces[1:]]
+        parts = [parse(pieces[0], True), *(each.result() for each in later)]
     return pd.DataFrame(
         {at: _joined([part[at] for part in parts], kind) for at, kind in kinds.items()}, copy=False
     )

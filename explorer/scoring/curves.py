@@ -50,7 +50,7 @@ Range = Annotated[ConfidenceRange | PlausibleRange | ExtremesRange, Field(discri
 
 class Curve(Sourced):
     sum: str = "score"
-    times: list[Annotated[float, Field(ge=0)]] = Field(min_length=1)
+    times: list[Annotated[float, Field(ge=0, le=200)]] = Field(min_length=1)
     """The anchors, in years. The curve ends at the last."""
     baseline: list[Probability]
     between: Literal["constant_hazard", "step"] = "constant_hazard"

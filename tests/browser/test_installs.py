@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from explorer.server.notebooks import SHIPPED, copy_notebooks, notebook_names
@@ -14,7 +15,7 @@ CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
 def expect_a_live_curve(page):
     expect(page.locator(".js-plotly-plot .js-line").first).to_be_attached()
     before = page.evaluate(CURVES)
-    page.locator(".pe-input-size_cm [role=slider]").press("ArrowRight")
+    page.locator(".pe-input-size_cm [role=slider]").first.press("ArrowRight")
     page.wait_for_function(f"before => {CURVES} !== before", arg=before)
 
 
@@ -47,11 +48,12 @@ def test_a_wheel_works_from_another_folder(open_page, tmp_path):
         page.close()
 
 
-def test_the_same_notebook_works_in_jupyterlab(new_page, tmp_path):
+@pytest.mark.parametrize("name", ["sarcoma", "lesson-3"])
+def test_the_same_notebook_works_in_jupyterlab(new_page, tmp_path, name):
     copy_notebooks(tmp_path)
     with launch.jupyter("--LabApp.expose_app_in_browser=True", root=tmp_path) as site:
         page = new_page(height=1400)
-        page.goto(f"{site.base}lab/tree/sarcoma.ipynb?token={site.token}")
+        page.goto(f"{site.base}lab/tree/{name}.ipynb?token={site.token}")
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         )

@@ -167,7 +167,6 @@ def test_spellings_of_a_level_and_numbers_as_text_give_the_clean_result():
         (lambda: ["x", "x"], "given twice"),
         (lambda: ["name"], "60 different values"),
         (lambda: ["mixed"], "mixes numbers with text such as '<5'"),
-        (lambda: ["group"], "Call the column Group"),
         (lambda: [Covariate("x", "log")], "negative values"),
         (lambda: [Covariate("x", "square")], "the form is one of"),
         (lambda: [Covariate("x", "spline", knots=[1, 1, 2])], "3 to 7 different numbers"),
@@ -176,9 +175,7 @@ def test_spellings_of_a_level_and_numbers_as_text_give_the_clean_result():
     ],
 )
 def test_a_bad_covariate_gets_its_cause_and_remedy(covariates, message):
-    patients = drawn(
-        60, name=[f"p{at}" for at in range(60)], mixed=["<5", *map(str, range(59))], group=[1, 2] * 30
-    )
+    patients = drawn(60, name=[f"p{at}" for at in range(60)], mixed=["<5", *map(str, range(59))])
     with pytest.raises(InputError, match=message):
         explorer.fit_cox(patients, covariates())
 

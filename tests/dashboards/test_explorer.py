@@ -77,7 +77,9 @@ def test_an_impossible_entry_replaces_the_numbers_with_its_cause(sarcoma, typed)
 
 def test_an_unknown_input_gives_a_range_and_is_named(sarcoma):
     sarcoma.form.fields["vascular_invasion"].control.label = "unknown"
-    assert re.search(r"like this, \d+ to 72 have not died.*vascular invasion is unknown", text(sarcoma.panel))
+    assert re.search(
+        r"like this, between \d+ and 72 have not died.*vascular invasion is unknown", text(sarcoma.panel)
+    )
 
 
 def test_disagreement_is_said_in_words():

@@ -69,6 +69,7 @@ def test_a_file_saved_by_notepad_opens():
         ("sam", "[0.83, 0.79]", "[0.79, 0.83]", "curve: baseline survival cannot rise"),
         ("sam", "[0.83, 0.79]", "[83, 79]", r"curve\.baseline\[1\]"),
         ("sam", "times = [5, 10]", "times = [5]", "curve: baseline needs one"),
+        ("sam", "times = [5, 10]", "times = [1826, 3652]", r"curve\.times\[1\]: .* 200"),
         ("sam", "horizon = 10", "horizon = 12", "horizon: the curve ends at 10"),
         ("sam", "below = 0.40", "above = 0.40", r"groups\[1\]\.when\.survival: list the groups worst first"),
         ("sam", "below = 0.40", "below = 0.90", r"groups\[2\]\.when: no patient can reach"),

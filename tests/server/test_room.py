@@ -246,7 +246,10 @@ def test_a_page_gets_a_ready_kernel_unless_that_has_died(notebooks):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_kernels_end_with_the_server(notebooks, name):
+def test_kernels_end_with_the_server(notebooks, name, request):
+    # A test run in the background ignores Ctrl+C, and the server would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with launch.explorer("--notebooks", notebooks, "--preheat", 1) as site, Visitor(site):
         kernels = site.kernels()
         assert kernels

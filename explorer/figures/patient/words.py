@@ -80,7 +80,7 @@ def sentence(reading: Reading) -> Markup:
         spread = f"; {range_name(model)} {_count(found.low)} to {_count(found.high)}"
         detail = f"By {model.name}{'' if is_missing(found.low) else spread}."
     elif not is_missing(found.low):
-        counts = f"{_count(found.low)} to {_count(found.high)}"
+        counts = f"between {whole(found.low)} and {whole(found.high)}"
         answer = Markup("Of 100 people like this, <b>{}</b> {}.").format(counts, outcome)
         detail = f"By {model.name}. There is no single figure, because {unknowns(reading)}."
     else:
