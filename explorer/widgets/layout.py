@@ -1,6 +1,6 @@
 """The frame of a page, and the small controls that all pages share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -74,30 +74,3 @@ def choice(label: str, options: Any, style: str = "", **settings: Any) -> Any:
 def page(title: str, children: Sequence[w.Widget], current: str = "") -> w.Box:
     header = text(render(_HEADER, title=title, pages=PAGES, current=current, caveat=CAVEAT), "pe-top")
     return box([Theme(), header, box(children, "pe-stack pe-body")], "pe-page")
-
-
-class Tabs(w.Box):
-    """Views of which one is shown. Each is made when it is first chosen; `value` is its name."""
-
-    def __init__(self, views: Mapping[str, Callable[[], w.Widget]], label: str = "View") -> None:
-        self.selector = make(w.RadioButtons, "pe-tabs", description=label, options=list(views))
-        self._views = views
-        self._made: dict[str, w.Widget] = {}
-        super().__init__([self.selector], _dom_classes=["pe-stack"])
-        self.selector.observe(lambda _: self._switch(), "value")
-        self._switch()
-
-    @property
-    def value(self) -> str:
-        return self.selector.value
-
-    @value.setter
-    def value(self, name: str) -> None:
-        self.selector.value = name
-
-    def _switch(self) -> None:
-        if self.value not in self._made:
-            self._made[self.value] = box([self._views[self.value]()])
-        for name, view in self._made.items():
-            show(view, name == self.value)
-        self.children = [self.selector, *self._made.values()]
