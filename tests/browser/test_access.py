@@ -51,6 +51,13 @@ def test_a_page_has_no_serious_finding_and_fits_a_phone(axe, open_page, name):
     assert sorted(set(found)) == []
 
 
+@pytest.mark.parametrize("name", ["lesson-5", "lesson-7"])
+def test_a_lesson_shows_no_download_button_that_it_cannot_serve(open_page, name):
+    buttons = open_page(name).locator(".pe-save-table button")
+    expect(buttons.first).to_be_attached()
+    expect(buttons.filter(visible=True)).to_have_count(0)
+
+
 def test_a_lessons_slider_works_by_keyboard_and_its_answers_start_hidden(open_page):
     page = open_page("lessons")
     page.get_by_role("link", name="4. Discrimination").click()
