@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from explorer.figures.html import render
+from explorer.scoring.diseases import PublishedTable
 from explorer.stats.crosstab import Crosstab
 
 _TABLE = """<div class="pe-scroll" tabindex="0" role="group" aria-label="{{ caption | striptags }}">
@@ -66,3 +67,8 @@ def table(
         pick=pick,
         **titles,
     )
+
+
+def published_table(found: PublishedTable, row_title: str, column_title: str) -> Markup:
+    caption = f"{sum(map(sum, found.counts))} real patients, by group ({found.note})"
+    return table(found.counts, row_title, found.row_labels, column_title, found.column_labels, caption)

@@ -67,6 +67,17 @@ class Disease(Part):
     """What a paper said of reclassification where its table is not available."""
     results: list[PublishedResult] = []
 
+    def table(self, rows: str, columns: str) -> PublishedTable | None:
+        """A paper's table of these two models, turned if it had them the other way round."""
+        for table in self.tables:
+            if (table.rows, table.columns) == (rows, columns):
+                return table
+            if (table.rows, table.columns) == (columns, rows):
+                labels = {"row_labels": table.column_labels, "column_labels": table.row_labels}
+                turned = [list(column) for column in zip(*table.counts, strict=True)]
+                return table.model_copy(update={"rows": rows, "columns": columns, "counts": turned} | labels)
+        return None
+
 
 def disease_ids() -> list[str]:
     return sorted(path.stem for path in (CATALOG / "diseases").glob("*.toml"))

@@ -11,6 +11,7 @@ from explorer.scoring.curves import ConfidenceRange, Curve, ExtremesRange, Plaus
 from explorer.scoring.inputs import Floats
 from explorer.scoring.schema import ModelFile
 from explorer.scoring.terms import Term
+from explorer.stats.estimates import Z
 
 Values = dict[str, Floats]
 
@@ -83,7 +84,7 @@ class Formula:
         if isinstance(self.curve.range, ConfidenceRange):
             stacked = np.stack(np.broadcast_arrays(*distances))
             form = (stacked * np.tensordot(self._covariance, stacked, 1)).sum(axis=0)
-            return 1.959963984540054 * np.sqrt(variance + np.maximum(form, 0))
+            return Z * np.sqrt(variance + np.maximum(form, 0))
         if isinstance(self.curve.range, PlausibleRange):
             errors = [term.se.value for term in self._terms if term.se]
             return 1.96 * np.sqrt(

@@ -43,7 +43,6 @@ class CoxFit:
     coefficients: Floats
     covariance: Floats
     log_likelihood: float
-    null_log_likelihood: float
     problems: list[str]
     """For each column, why it has no estimate, or ""."""
     parameters: int
@@ -135,7 +134,7 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     coefficients, inverse = np.full(width, np.nan), np.zeros((width, width))
     if not len(sets.failed):
         means, index, problems = np.zeros(width), np.zeros(len(sets.time)), [NO_EVENTS] * width
-        return CoxFit(coefficients, inverse * np.nan, 0, 0, problems, 0, means, sets, rows, index, inverse)
+        return CoxFit(coefficients, inverse * np.nan, 0, problems, 0, means, sets, rows, index, inverse)
     means, spans = rows.mean(axis=1), np.ptp(rows, axis=1)
     rows -= means[:, None]
     spans[spans <= 1e-12 * np.abs(means)] = np.inf
@@ -153,9 +152,9 @@ def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
     coefficients[kept] = np.where(diverged, np.nan, best.beta / spans[kept])
     inverse[np.ix_(kept, kept)] = scaled_inverse / np.outer(spans[kept], spans[kept])
     covariance = np.where(np.isnan(np.outer(coefficients, coefficients)), np.nan, inverse)
-    likelihoods, index = (best.log_likelihood, null.log_likelihood), best.beta @ scaled
+    index = best.beta @ scaled
     return CoxFit(
-        coefficients, covariance, *likelihoods, problems, len(kept), means, sets, rows, index, inverse
+        coefficients, covariance, best.log_likelihood, problems, len(kept), means, sets, rows, index, inverse
     )
 
 

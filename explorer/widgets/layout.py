@@ -1,6 +1,6 @@
 """The frame of a page, and the small controls that all pages share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -46,6 +46,13 @@ def make(kind: type[W], style: str = "", **settings: Any) -> W:
 
 def show(widget: w.DOMWidget, visible: bool) -> None:
     (widget.remove_class if visible else widget.add_class)("pe-hidden")
+
+
+def dispose(widgets: Iterable[w.Widget]) -> None:
+    """Close widgets and all within them. Until then ipywidgets keeps them, and their values, alive."""
+    for widget in widgets:
+        dispose(getattr(widget, "children", ()))
+        widget.close()
 
 
 def box(children: Sequence[w.Widget], style: str = "pe-stack") -> w.Box:

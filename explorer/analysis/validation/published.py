@@ -51,11 +51,4 @@ def counts(comparison: Comparison, model: str, against: str) -> PublishedTable |
     """Turned, if need be, so that its rows are the groups of `against`."""
     if comparison.disease is None or not {model, against} <= set(_built_in(comparison)):
         return None
-    for table in comparison.disease.tables:
-        if (table.rows, table.columns) == (against, model):
-            return table
-        if (table.rows, table.columns) == (model, against):
-            labels = {"row_labels": table.column_labels, "column_labels": table.row_labels}
-            turned = [list(column) for column in zip(*table.counts, strict=True)]
-            return table.model_copy(update={"rows": against, "columns": model, "counts": turned} | labels)
-    return None
+    return comparison.disease.table(against, model)

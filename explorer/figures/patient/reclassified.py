@@ -1,7 +1,5 @@
 """Where this patient falls in a reclassification table, with what the papers published beside it."""
 
-import numpy as np
-
 from explorer.analysis.example_table import example_table
 from explorer.cohorts.simulate import SIMULATED
 from explorer.figures import reclassification
@@ -48,16 +46,8 @@ def reclassified(
 
 
 def published(disease: Disease, first: Model, second: Model) -> list[Block]:
-    for table in disease.tables:
-        sides = {table.rows: table.row_labels, table.columns: table.column_labels}
-        if set(sides) == {first.id, second.id}:
-            counts = table.counts if table.rows == first.id else np.transpose(table.counts).tolist()
-            caption = f"{np.sum(counts)} real patients, by group ({table.note})"
-            return [
-                reclassification.table(
-                    counts, first.name, sides[first.id], second.name, sides[second.id], caption
-                )
-            ]
+    if table := disease.table(first.id, second.id):
+        return [reclassification.published_table(table, first.name, second.name)]
     if disease.reclassified and {first.id, second.id} <= set(disease.models):
         return [disease.reclassified]
     return ["We know of no published counts for this pair of models."]

@@ -115,11 +115,7 @@ def in_the_paper(report: Report, moves: Reclassification) -> list[Block]:
     heading = html.heading("In the paper " + html.badge("published"), 3)
     if table := report.published_counts(moves.model, moves.against):
         old, new = parts.title(report, moves.against), parts.title(report, moves.model)
-        caption = f"{sum(map(sum, table.counts))} real patients, by group ({table.note})"
-        return [
-            heading,
-            reclassification.table(table.counts, old, table.row_labels, new, table.column_labels, caption),
-        ]
+        return [heading, reclassification.published_table(table, old, new)]
     disease = report.disease
     if disease and disease.reclassified and {moves.model, moves.against} <= set(disease.models):
         return [heading, disease.reclassified]

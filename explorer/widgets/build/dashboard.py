@@ -15,11 +15,11 @@ from explorer.errors import InputError
 from explorer.figures.html import notice
 from explorer.scoring.model import Model
 from explorer.widgets.build.cohort_line import CohortLine
-from explorer.widgets.build.entries import dispose, typed_box
+from explorer.widgets.build.entries import typed_box
 from explorer.widgets.build.routes import Built
 from explorer.widgets.build.workshop import Workshop
 from explorer.widgets.explore import Explorer
-from explorer.widgets.layout import box, button, make, show
+from explorer.widgets.layout import box, button, dispose, make, show
 from explorer.widgets.model_upload import ModelUpload, set_apart
 from explorer.widgets.panel import Panel
 

@@ -11,7 +11,7 @@ from explorer.analysis.building.odds_ratios import Finding
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input
 from explorer.widgets.controls import typed_number
-from explorer.widgets.layout import box, button, make, show, text
+from explorer.widgets.layout import box, button, dispose, make, show, text
 
 COX_FORMS = {
     "straight line": "linear",
@@ -54,13 +54,6 @@ def typed_box(label: str, style: str, changed: Callable[[], None], **settings: A
     made = make(w.Text, style, description=label, continuous_update=False, **settings)
     made.observe(lambda _: changed(), "value")
     return made
-
-
-def dispose(widgets: Iterable[w.Widget]) -> None:
-    """ipywidgets keeps every widget alive until it is closed."""
-    for widget in widgets:
-        dispose(getattr(widget, "children", ()))
-        widget.close()
 
 
 class Entry:

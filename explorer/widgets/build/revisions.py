@@ -21,9 +21,9 @@ from explorer.scoring.catalog import load_model, model_from_fields, model_ids
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
 from explorer.widgets.background import Progress
-from explorer.widgets.build.entries import dispose, number, typed_box
+from explorer.widgets.build.entries import number, typed_box
 from explorer.widgets.build.routes import Built, Job, Route, views
-from explorer.widgets.layout import box, button, choice, make, text
+from explorer.widgets.layout import box, button, choice, dispose, make, text
 
 
 class Revision(Route):

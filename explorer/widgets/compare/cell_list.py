@@ -8,7 +8,7 @@ from explorer.figures.validation.reclassified import PAGE, cell_patients, patien
 from explorer.widgets.compare.results import Results
 from explorer.widgets.explore import Explorer
 from explorer.widgets.landmark import Landmark
-from explorer.widgets.layout import box, show
+from explorer.widgets.layout import box, dispose, show
 from explorer.widgets.panel import Panel
 from explorer.widgets.table_panel import TablePanel
 
@@ -72,7 +72,7 @@ class CellList(w.Box):
     def _close_patient(self) -> None:
         if self.explorer:
             self._opened.children = [self._patient_landmark, self.heading]
-            _discard(self.explorer)
+            dispose([self.explorer])  # so that no patient's values stay in the page's state
         self.explorer = None
         show(self._opened, False)
 
@@ -83,10 +83,3 @@ class CellList(w.Box):
                 self.display(self._shown)
             case ["patient", position]:
                 self.open_patient(int(position))
-
-
-def _discard(widget: w.Widget) -> None:
-    """Close a widget and all within it, so that no patient's values stay in the page's state."""
-    for child in getattr(widget, "children", ()):
-        _discard(child)
-    widget.close()
