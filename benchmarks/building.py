@@ -9,7 +9,7 @@ import survival
 
 import explorer
 from benchmarks.timing import duration, print_table, seconds, verdict
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 from explorer.stats.cox import cox
 
 COVARIATES = ["size_cm", "necrosis", "vascular_invasion", "grade", "depth", "location"]

@@ -7,7 +7,7 @@ import pandas as pd
 
 import explorer
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 
 MODELS = ["sin", "sam"]
 
@@ -19,7 +19,7 @@ def cohorts(count: int) -> list[Cohort]:
 
 def ours(count: int) -> w.Widget:
     from explorer.widgets.compare.dashboard import Compare
-    from explorer.widgets.layout import page
+    from explorer.widgets.core.layout import page
 
     each, swap = cycle(cohorts(count)), w.Button(description="Swap")
     dashboard = Compare(next(each), MODELS)

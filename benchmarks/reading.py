@@ -12,9 +12,9 @@ import pandas as pd
 
 import explorer
 from benchmarks.timing import duration, print_table, seconds, verdict
-from explorer.cohorts.export import to_xlsx
+from explorer.cohorts.examples.simulate import simulate
+from explorer.cohorts.io.export import to_xlsx
 from explorer.cohorts.scored import scored_file
-from explorer.cohorts.simulate import simulate
 
 SIZES = (1_000, 100_000, 1_000_000)
 TARGET = 3

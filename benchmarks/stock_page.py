@@ -7,12 +7,12 @@ import ipywidgets as w
 import plotly.graph_objects as go
 
 import explorer
-from explorer.analysis.reading import Reading, read
+from explorer.analysis.patient.result import PatientResult, read
 from explorer.figures import charts
 from explorer.figures.patient import result, words
 from explorer.figures.patient.curves import survival_chart
 from explorer.scoring.diseases import load_disease
-from explorer.widgets.controls import PatientForm
+from explorer.widgets.explore.controls import PatientForm
 
 HORIZON = 10
 MODELS = [explorer.load_model(id) for id in load_disease("sarcoma").models]
@@ -24,11 +24,11 @@ Patient = dict[str, Any]
 Figure = dict[str, Any]
 
 
-def _readings(patient: Patient) -> list[Reading]:
+def _readings(patient: Patient) -> list[PatientResult]:
     return [read(model, patient, HORIZON) for model in MODELS]
 
 
-def _curve(readings: list[Reading]) -> Figure:
+def _curve(readings: list[PatientResult]) -> Figure:
     return survival_chart([(r, r.model.name, COLOURS[r.model.id]) for r in readings], readings[:1]).figure()
 
 

@@ -19,7 +19,7 @@ import pandas as pd
 import explorer
 from benchmarks.timing import duration, print_table, seconds, verdict
 from explorer.analysis.validation.report import Report
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 
 ROOT = Path(__file__).parent.parent
 HORIZON = 5

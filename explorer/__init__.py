@@ -6,13 +6,17 @@ Each public name is imported on first use, so that a dashboard loads only what i
 from importlib import import_module
 from typing import Any
 
+from explorer import presentation
+
+presentation.register({"write_validation_report": "explorer.figures.report:write"})
+
 _HOMES = {
     "Cohort": "cohorts.cohort",
     "Column": "analysis.validation.predictions",
     "Report": "analysis.validation.report",
     "validate": "analysis.validation.report",
     "Covariate": "analysis.building.covariates",
-    "anchor": "analysis.anchor",
+    "anchor": "analysis.building.anchor",
     "fit_cox": "analysis.building.regression",
     "fit_fine_gray": "analysis.building.regression",
     "edit_model": "analysis.building.editing",
@@ -24,11 +28,11 @@ _HOMES = {
     "Model": "scoring.model",
     "cohort_template": "cohorts.templates",
     "dashboard": "widgets.pages",
-    "list_examples": "cohorts.examples",
+    "list_examples": "cohorts.examples.loading",
     "list_models": "scoring.catalog",
-    "load_example": "cohorts.examples",
+    "load_example": "cohorts.examples.loading",
     "load_model": "scoring.catalog",
-    "read_cohort": "cohorts.reading",
+    "read_cohort": "cohorts.recognition.read_cohort",
     "score_cohort": "cohorts.scored",
 }
 

@@ -12,9 +12,9 @@ import tomli_w
 
 import explorer
 from explorer import Cohort, Covariate
-from explorer.analysis.anchor import SUM
-from explorer.analysis.building.stored import stored_fit
-from explorer.cohorts.simulate import simulate
+from explorer.analysis.building.anchor import SUM
+from explorer.analysis.building.to_model_file import stored_fit
+from explorer.cohorts.examples.simulate import simulate
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.diseases import CATALOG
 

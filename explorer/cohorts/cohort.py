@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from explorer.cohorts.io.table import Table
 from explorer.cohorts.restrictions import literal, restrict
-from explorer.cohorts.table import Table
 from explorer.errors import InputError
+from explorer.formats import counted
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 
@@ -117,7 +118,3 @@ class Cohort:
         """The lines of Python that make this cohort again, as `cohort`. They follow `import explorer`."""
         made, *restrictions = self.recipe or ("explorer.read_cohort(table)",)
         return "\n".join([f"cohort = {made}", *(f"cohort = cohort{call}" for call in restrictions)])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from explorer.cohorts import cells, dates, headers
+from explorer.cohorts.recognition import dates
+from explorer.cohorts.values import cells, headers
 from explorer.errors import InputError
 from explorer.scoring import conditions
 from explorer.scoring.inputs import Input

@@ -9,9 +9,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.cohorts import cells, export
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.layout import distinct_names
+from explorer.cohorts.io import export
+from explorer.cohorts.io.layout import distinct_names
+from explorer.cohorts.values import cells
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from explorer.cohorts.export import to_xlsx
+from explorer.cohorts.io.export import to_xlsx
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 

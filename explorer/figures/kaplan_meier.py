@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.figures.charts import Chart, Trace, axis, band, layout, line, percent_axis
-from explorer.figures.html import percent, shortened, years
+from explorer.formats import percent, shortened, years
 from explorer.stats.followup import NOISE, Floats
 from explorer.stats.kaplan_meier import StepCurve
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from explorer.figures import charts
 from explorer.figures.blocks import Block
-from explorer.figures.html import aside, notice, percent, years
+from explorer.figures.html import aside, notice
+from explorer.formats import percent, years
 from explorer.scoring.assessment import Assessment
 from explorer.scoring.conditions import Bounds
 from explorer.scoring.inputs import Floats

@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from explorer import formats
 from explorer.analysis.validation.glossary import GLOSSARY
 from explorer.analysis.validation.report import Report
 from explorer.errors import InputError
 from explorer.figures import html
 from explorer.figures.blocks import Block, plotly_js, serialise
-from explorer.figures.validation import methods, parts, patients
+from explorer.figures.validation import components, methods, patients
 from explorer.figures.validation.calibration import calibration
 from explorer.figures.validation.discrimination import discrimination
 from explorer.figures.validation.measures import measures
@@ -72,7 +73,7 @@ def sections(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, l
         "Beside the papers": published(report) if len(report.published()) else [],
         "Software, and how to repeat this": methods.software(report),
         "Left for the authors": [_LEFT_TO_AUTHORS],
-        "What the measures mean": [parts.facts(entry[:2] for entry in GLOSSARY.values())],
+        "What the measures mean": [components.facts(entry[:2] for entry in GLOSSARY.values())],
     }
     return {heading: blocks for heading, blocks in found.items() if blocks}
 
@@ -80,7 +81,7 @@ def sections(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, l
 def _reclassifications(report: Report) -> list[Block]:
     blocks: list[Block] = []
     for name in list(report.predictions)[1:]:
-        pair = f"From {parts.title(report, report.reference)} to {parts.title(report, name)}"
+        pair = f"From {components.title(report, report.reference)} to {components.title(report, name)}"
         usual = report.moves(name)
         for moves in [usual, report.moves(name, "group")] if usual.cuts else [usual]:
             blocks.append(html.heading(f"{pair}, by {'risk' if moves.cuts else 'group'}", 3))
@@ -91,7 +92,7 @@ def _reclassifications(report: Report) -> list[Block]:
 
 def tables(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, pd.DataFrame]:
     """The report's tables, by names that are short enough for a workbook's sheets, after a list of them."""
-    found = list(parts.sheets(sections(report, by).values()))
+    found = list(components.sheets(sections(report, by).values()))
     names = [f"{at} {sheet.name}"[:31] for at, sheet in enumerate(found, 1)]
     contents = pd.DataFrame({"sheet": names, "table": [sheet.name for sheet in found]})
     return {"Contents": contents} | {name: sheet.frame() for name, sheet in zip(names, found, strict=True)}
@@ -99,11 +100,11 @@ def tables(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, pd.
 
 def page(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> bytes:
     """In UTF-8. The scripts stay as bytes: as text, each copy of plotly.js would take up to 20 MB."""
-    names = html.listed([each.title for each in report.predictions.values()])
+    names = formats.listed([each.title for each in report.predictions.values()])
     content = html.render(
         _PAGE,
-        title=f"{names} on {parts.cohort_title(report.cohort)}",
-        badges=parts.badges(report),
+        title=f"{names} on {components.cohort_title(report.cohort)}",
+        badges=components.badges(report),
         overview=patients.overview(report),
         caveat=html.CAVEAT,
         date=datetime.date.today().isoformat(),

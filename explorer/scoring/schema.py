@@ -38,7 +38,7 @@ class Caution(Sourced):
     text: str
 
 
-class Outcome(Sourced):
+class ReportedOutcome(Sourced):
     """An outcome reported for each group, kept as text because its endpoint may not be the model's."""
 
     label: str
@@ -77,7 +77,7 @@ class ModelFile(Part):
     groups: list[Group] = []
     curve: Curve | None = None
     cautions: list[Caution] = Field(default=[], max_length=500)
-    outcomes: list[Outcome] = []
+    outcomes: list[ReportedOutcome] = []
     case_mix: list[Share] = []
 
     @cached_property

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import import_module
 
 # Every page needs these, so a kernel that is kept ready imports them while it waits.
-_PRELOADED = ("explorer.widgets.pages", "explorer.widgets.disease")
+_PRELOADED = ("explorer.widgets.pages", "explorer.widgets.explore.disease")
 
 
 def main() -> None:

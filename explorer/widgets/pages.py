@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.scoring.diseases import disease_ids
 from explorer.scoring.model import Model
-from explorer.widgets.layout import page
+from explorer.widgets.core.layout import page
 from explorer.widgets.lessons.syllabus import LESSONS, lesson_page
 
 # A page's title, and the module and name of what makes it. Each is imported only when it is opened.
@@ -27,8 +27,8 @@ def dashboard(what: Any = "index", *more: Any) -> w.Box:
 
     Models are ids, paths of model files or Model objects, given singly or in a list.
     """
-    from explorer.widgets.disease import DiseasePage
-    from explorer.widgets.explore import Explorer
+    from explorer.widgets.explore.disease import DiseasePage
+    from explorer.widgets.explore.explorer import Explorer
 
     if isinstance(what, str) and not more:
         if what in _PAGES:
@@ -49,6 +49,6 @@ def dashboard(what: Any = "index", *more: Any) -> w.Box:
 
 def _index() -> w.Widget:
     from explorer.figures.front_page import front_page
-    from explorer.widgets.panel import Panel
+    from explorer.widgets.core.panel import Panel
 
     return Panel(front_page())

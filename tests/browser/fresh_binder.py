@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pytest
 
-from explorer.cohorts import tcga
+from explorer.cohorts.examples import tcga
 from tests.browser import launch
 from tests.browser.test_installs import expect_a_live_curve, run
 

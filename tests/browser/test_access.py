@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from explorer.widgets.layout import PAGES
+from explorer.widgets.core.layout import PAGES
 from explorer.widgets.lessons.syllabus import LESSONS
 from tests.conftest import unavailable
 

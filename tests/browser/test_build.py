@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from survival import datasets
 
 import explorer
-from explorer.figures.html import whole
+from explorer.formats import whole
 from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.inputs import defaults
 from tests.building.cohorts import ROTTERDAM

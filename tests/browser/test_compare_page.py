@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import explorer
-from explorer.figures.html import number
+from explorer.formats import number
 from tests.compare.helpers import HOSTILE, sarcoma_table
 
 COUNTS = ".pe-crossing .pe-count"

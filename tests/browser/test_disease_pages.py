@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer import load_model
-from explorer.figures.html import whole
+from explorer.formats import whole
 from explorer.scoring.diseases import disease_ids, load_disease
 from explorer.scoring.inputs import defaults
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import explorer
-from explorer.cohorts import limits
+from explorer.cohorts.io import limits
 
 TCIA = "tcia_liver/Colorectal-Liver-Metastases-Clinical-data-April-2023.xlsx"
 HEADER = "id,size_cm,grade,necrosis,vascular invasion,depth,site,months,status,comment\n"

@@ -9,7 +9,7 @@ import pandas as pd
 
 import explorer
 from explorer import Covariate
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 
 ANSWERS = json.loads(Path(__file__).with_name("answers.json").read_text())
 example = cache(explorer.load_example)

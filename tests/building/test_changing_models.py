@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import explorer
 from explorer import InputError
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import example, large_liver
 from tests.scoring.patients import SARCOMA

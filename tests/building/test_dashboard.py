@@ -7,7 +7,7 @@ import ipywidgets
 import pytest
 
 import explorer
-from explorer.cohorts.examples import EXAMPLES
+from explorer.cohorts.examples.loading import EXAMPLES
 from explorer.figures.blocks import serialise
 from explorer.widgets.build import routes
 from explorer.widgets.build.dashboard import Build

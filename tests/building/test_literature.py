@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import explorer
 from explorer import InputError
-from explorer.cohorts import tcga
+from explorer.cohorts.examples import tcga
 
 EXTENDED = ("microscopic", "strap_muscles", "adjacent_organs", "prevertebral_or_vessels")
 TABLE_1 = {

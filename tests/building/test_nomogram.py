@@ -8,8 +8,8 @@ import pytest
 import explorer
 from explorer import Covariate
 from explorer.figures.charts import Chart
-from explorer.figures.html import percent
 from explorer.figures.nomogram import nomogram
+from explorer.formats import percent
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import drawn, example
 

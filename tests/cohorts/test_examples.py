@@ -9,8 +9,8 @@ import pytest
 
 import explorer
 from explorer import InputError
-from explorer.cohorts import tcga
-from explorer.widgets.cohort_picker import CohortPicker
+from explorer.cohorts.examples import tcga
+from explorer.widgets.core.cohort_picker import CohortPicker
 from tests.cohorts.files import CLEAN, read, reasons
 
 TCIA = "tcia_liver/Colorectal-Liver-Metastases-Clinical-data-April-2023.xlsx"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError
-from explorer.cohorts import export
+from explorer.cohorts.io import export
 from explorer.cohorts.scored import scored_file
 from explorer.scoring.diseases import disease_ids, load_disease
 from tests.cohorts.files import listed, read

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError
-from explorer.cohorts import limits
+from explorer.cohorts.io import limits
 from tests.cohorts.files import CLEAN, assert_clean, clean_rows, listed, read, reasons, workbook
 
 HEADER, *ROWS = CLEAN.splitlines()

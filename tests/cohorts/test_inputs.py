@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError
-from explorer.cohorts import headers
+from explorer.cohorts.values import headers
 from explorer.scoring.diseases import disease_ids, load_disease
 from tests.cohorts.files import column, listed, read, reasons, workbook
 

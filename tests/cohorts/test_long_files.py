@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.cohorts import parsing
+from explorer.cohorts.io import parsing
 
 ROWS = 6000
 ODD = st.sampled_from(["", "NA", "8 cm", "007", "-1", "TRUE", "1.230", '"a,b"', " 3", "deep"])

@@ -8,9 +8,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 import explorer
-from explorer.cohorts import limits
+from explorer.cohorts.io import limits
 from explorer.figures.blocks import serialise
-from explorer.widgets.cohort_picker import CohortPicker
+from explorer.widgets.core.cohort_picker import CohortPicker
 from tests.cohorts.files import CLEAN, clean_rows, listed, workbook
 
 MESSY = b"""\

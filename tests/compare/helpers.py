@@ -7,7 +7,7 @@ import pandas as pd
 from bs4 import BeautifulSoup
 
 import explorer
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 from explorer.figures.blocks import Row, serialise
 from explorer.figures.charts import Chart
 

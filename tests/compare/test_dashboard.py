@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import explorer
-from explorer.analysis.validation.offers import READY
-from explorer.cohorts import tcga
+from explorer.analysis.validation.eligibility import READY
+from explorer.cohorts.examples import tcga
 from explorer.widgets.compare import dashboard
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.compare.results import Results

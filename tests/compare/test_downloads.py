@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 import explorer
 from explorer.analysis.validation.recipe import to_python
 from explorer.figures import report as written
-from explorer.figures.validation.parts import sheets
+from explorer.figures.validation.components import sheets
 from explorer.scoring.catalog import model_from_fields
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.compare.study import VIEWS

@@ -1,7 +1,7 @@
 import threading
 
 from explorer import InputError
-from explorer.widgets.background import Background
+from explorer.widgets.core.jobs import Background
 from tests.dashboards.reading import text
 
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError, load_model
-from explorer.figures.html import percent, whole
 from explorer.figures.patient.words import score_text
+from explorer.formats import percent, whole
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.diseases import disease_ids
-from explorer.widgets.disease import DiseasePage
-from explorer.widgets.explore import Explorer
+from explorer.widgets.explore.disease import DiseasePage
+from explorer.widgets.explore.explorer import Explorer
 from tests.dashboards.cases import settings_of
 from tests.dashboards.reading import charts, html, text
 

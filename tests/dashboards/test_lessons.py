@@ -6,9 +6,9 @@ import ipywidgets as w
 import pytest
 
 import explorer
-from explorer.widgets.background import Background
+from explorer.widgets.core.jobs import Background
+from explorer.widgets.core.panel import Panel
 from explorer.widgets.lessons.syllabus import LESSONS
-from explorer.widgets.panel import Panel
 from tests.dashboards.reading import charts, html, text
 
 ANSWERS = {

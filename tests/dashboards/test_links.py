@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer.scoring.diseases import disease_ids
-from explorer.widgets import links
-from explorer.widgets.disease import DiseasePage
+from explorer.widgets.explore import links
+from explorer.widgets.explore.disease import DiseasePage
 from tests.dashboards.cases import settings_of
 from tests.dashboards.reading import html, text
 

@@ -6,8 +6,8 @@ import pytest
 
 import explorer
 from explorer import Cohort, load_model
-from explorer.cohorts.simulate import SIMULATED, simulate
-from explorer.cohorts.tcga import from_folder
+from explorer.cohorts.examples.simulate import SIMULATED, simulate
+from explorer.cohorts.examples.tcga import from_folder
 from explorer.scoring.catalog import model_from_bytes
 from scripts import fit_curves
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import explorer
-from explorer.cohorts import tcga
+from explorer.cohorts.examples import tcga
 from tests.validation.helpers import numbers, row
 
 

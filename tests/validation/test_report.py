@@ -259,7 +259,7 @@ def test_predicted_against_observed_is_the_mean_of_the_patients_curves(lund, sar
 
 @pytest.mark.parametrize(("stretch", "within"), [(1, True), (3, False)])
 def test_the_ten_point_check(stretch, within):
-    from explorer.cohorts.simulate import simulate
+    from explorer.cohorts.examples.simulate import simulate
 
     data = pd.DataFrame(simulate("helsinki_simulated", n=10_000))
     cohort = explorer.Cohort(data.assign(time=data["time"] * stretch))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from explorer.analysis.building.stored import Fields, naming
+from explorer.analysis.building.to_model_file import Fields, naming
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.conditions import Bounds, describe

@@ -9,8 +9,8 @@ import pandas as pd
 
 from explorer.analysis.building.covariates import Effect, wording
 from explorer.analysis.building.sample import Sample
-from explorer.cohorts.cohort import counted
 from explorer.errors import InputError
+from explorer.formats import counted
 from explorer.scoring.conditions import Condition, holds
 from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term

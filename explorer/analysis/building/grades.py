@@ -16,7 +16,7 @@ from explorer.analysis.building.regression import Covariates, Regression
 from explorer.analysis.building.sample import Sample, read_columns
 from explorer.analysis.building.screening import SCREENING_P, Screened, screen
 from explorer.analysis.building.smallest_set import Trial, judged_years, observed, predicted, smallest_set
-from explorer.analysis.building.stored import Fields, new_model, stored_fit
+from explorer.analysis.building.to_model_file import Fields, new_model, stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields

@@ -8,14 +8,14 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.anchor import anchor, scored_sample
+from explorer.analysis.building.anchor import anchor, scored_sample
 from explorer.analysis.building.columns import input_for
 from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.odds_ratios import Ratios, score_terms
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_outcomes
-from explorer.analysis.building.stored import Fields, naming, outcome_fields
+from explorer.analysis.building.to_model_file import Fields, naming, outcome_fields
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.anchor import scored_sample, with_curve
+from explorer.analysis.building.anchor import scored_sample, with_curve
 from explorer.analysis.building.sample import Sample
-from explorer.analysis.building.stored import Fields, anchor_times, curve_fields, naming
+from explorer.analysis.building.to_model_file import Fields, anchor_times, curve_fields, naming
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError

@@ -12,7 +12,7 @@ from explorer.analysis.building.covariates import Covariate, Effect, covariates_
 from explorer.analysis.building.fitted import Fitted, Selection, backward, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.sample import Sample, read_columns
-from explorer.analysis.building.stored import new_model, stored_fit
+from explorer.analysis.building.to_model_file import new_model, stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields

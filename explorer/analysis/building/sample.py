@@ -10,8 +10,9 @@ from typing import ClassVar
 import numpy as np
 
 from explorer.analysis.building.columns import input_for
-from explorer.cohorts.cohort import Cohort, counted
+from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
+from explorer.formats import counted
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.patients import encode
 from explorer.scoring.terms import Term

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer.analysis.building.regression import fit_cox
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import EXAMPLES
+from explorer.cohorts.examples.loading import EXAMPLES
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.conditions import Bounds

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.anchor import anchor
+from explorer.analysis.building.anchor import anchor
 from explorer.analysis.validation.comparison import Comparison, recorded
 from explorer.analysis.validation.favourable import Filled, fill
 from explorer.analysis.validation.predictions import (

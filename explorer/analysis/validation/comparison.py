@@ -14,8 +14,9 @@ from explorer.analysis.validation.predictions import (
     Unscored,
 )
 from explorer.analysis.validation.variables import Classes, Variable, column_of, variable
-from explorer.cohorts.cohort import Cohort, counted
+from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
+from explorer.formats import counted
 from explorer.scoring.diseases import Disease, disease_ids, load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model

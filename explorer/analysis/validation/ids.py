@@ -2,8 +2,8 @@
 
 import re
 
-from explorer.cohorts import headers
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.values import headers
 
 
 def is_id(column: object) -> bool:

@@ -34,20 +34,20 @@ _FIT_NOTES = {
 }
 
 
-class Row(NamedTuple):
+class MeasureKey(NamedTuple):
     model: str
     against: str | None
     measure: str
 
 
-def rows(comparison: Comparison) -> list[Row]:
+def rows(comparison: Comparison) -> list[MeasureKey]:
     reference, *others = (each.name for each in comparison.predictions)
-    found = [Row(name, None, measure) for name in (reference, *others) for measure in OWN]
-    found += [Row(name, reference, measure) for name in others for measure in PAIRED]
+    found = [MeasureKey(name, None, measure) for name in (reference, *others) for measure in OWN]
+    found += [MeasureKey(name, reference, measure) for name in others for measure in PAIRED]
     return [row for row in found if comparison.outcomes.horizon or row.measure in WITHOUT_HORIZON]
 
 
-def estimate(comparison: Comparison, row: Row, cuts: Sequence[float]) -> Estimate:
+def estimate(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) -> Estimate:
     """With its interval, if that needs no bootstrap."""
     if row.against is None:
         found = _own(comparison, row.model, row.measure)
@@ -135,7 +135,7 @@ def _nri(comparison: Comparison, name: str, against: str, cuts: Sequence[float])
     return improvement.Nri(*(Estimate(value, note=note) for value in values))
 
 
-def papers_form(comparison: Comparison, row: Row, cuts: Sequence[float]) -> Estimate:
+def papers_form(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) -> Estimate:
     """NRI, its parts or IDI as the papers computed them."""
     name, against, measure = row
     assert against

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.validation import measures, resampling
-from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.measures import NRI, MeasureKey
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.stats.bootstrap import Bootstrap, Progress
@@ -24,7 +24,7 @@ def gains(report: Report, moves: Reclassification, progress: Progress | None = N
     comparison, cuts = moves.comparison, moves.cuts
     if cuts is None:
         return None
-    idi = Row(moves.model, moves.against, "idi")
+    idi = MeasureKey(moves.model, moves.against, "idi")
     today = {idi._replace(measure=part): found for part, found in zip(NRI, moves.nri, strict=True)}
     today[idi] = comparison.once(idi, lambda: measures.estimate(comparison, idi, ()))
     if report.resamples:

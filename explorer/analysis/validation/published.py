@@ -7,7 +7,7 @@ import pandas as pd
 
 from explorer.analysis.validation import measures
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.measures import NRI, MeasureKey
 from explorer.scoring.catalog import is_built_in
 from explorer.scoring.diseases import PublishedResult, PublishedTable
 from explorer.scoring.model import Model
@@ -17,7 +17,9 @@ _COLUMNS = ["series", "model", "against", "measure", "published", "published_low
 _COLUMNS += ["published_p", "estimate", "low", "high", "p", "status", "note"]
 
 
-def results(comparison: Comparison, cuts: tuple[float, ...], ours: Callable[[Row], Estimate]) -> pd.DataFrame:
+def results(
+    comparison: Comparison, cuts: tuple[float, ...], ours: Callable[[MeasureKey], Estimate]
+) -> pd.DataFrame:
     """An example cohort gets the series that it stands for; any other gets them all."""
     every = comparison.disease.results if comparison.disease else []
     beside = [result for result in every if comparison.cohort.name in result.beside] or every
@@ -38,13 +40,13 @@ def _built_in(comparison: Comparison) -> list[str]:
     return [source.id for source in sources if isinstance(source, Model) and is_built_in(source)]
 
 
-def _oriented(result: PublishedResult, ids: list[str]) -> tuple[Row, Estimate]:
+def _oriented(result: PublishedResult, ids: list[str]) -> tuple[MeasureKey, Estimate]:
     """As in the table: the later model minus the earlier."""
     given = (result.estimate, result.low, result.high, result.p)
     value, low, high, p = (math.nan if number is None else number for number in given)
     if result.against and ids.index(result.against) > ids.index(result.model):
-        return Row(result.against, result.model, result.measure), Estimate(-value, -high, -low, p)
-    return Row(result.model, result.against, result.measure), Estimate(value, low, high, p)
+        return MeasureKey(result.against, result.model, result.measure), Estimate(-value, -high, -low, p)
+    return MeasureKey(result.model, result.against, result.measure), Estimate(value, low, high, p)
 
 
 def counts(comparison: Comparison, model: str, against: str) -> PublishedTable | None:

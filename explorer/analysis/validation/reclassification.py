@@ -11,7 +11,7 @@ import pandas as pd
 from explorer.analysis.class_labels import risk_labels
 from explorer.analysis.validation import measures
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.measures import NRI, MeasureKey
 from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
 from explorer.stats.crosstab import Crosstab, crosstab, risk_classes
@@ -21,34 +21,34 @@ from explorer.stats.improvement import Nri, tertiles
 MOST_CUTS = 20
 
 
-class Cuts(NamedTuple):
+class CutOffs(NamedTuple):
     risks: tuple[float, ...]
     origin: str
     """Completes "The cut-offs are ..."."""
 
 
-def checked_cuts(cuts: Any) -> Cuts:
+def checked_cuts(cuts: Any) -> CutOffs:
     try:
         risks = sorted({float(cut) for cut in (cuts if isinstance(cuts, Iterable) else [cuts])})
     except (TypeError, ValueError):
         risks = []
     if not 0 < len(risks) <= MOST_CUTS or not all(0 < risk < 1 for risk in risks):
         raise InputError(f"cuts must be 1 to {MOST_CUTS} risks between 0 and 1, such as [0.1, 0.3].")
-    return Cuts(tuple(risks), "chosen by the user")
+    return CutOffs(tuple(risks), "chosen by the user")
 
 
-def default_cuts(comparison: Comparison) -> Cuts:
+def default_cuts(comparison: Comparison) -> CutOffs:
     """The disease's own at its horizon, else the tertiles of the first model whose risks vary."""
     own = comparison.disease.cuts if comparison.disease else None
     if own and own.horizon == comparison.outcomes.horizon:
-        return Cuts(tuple(own.risks), f"{own.status} ({own.note})" if own.note else own.status)
+        return CutOffs(tuple(own.risks), f"{own.status} ({own.note})" if own.note else own.status)
     predicted = [
         each for each in comparison.with_risks.predictions if each.risk is not None and len(each.risk)
     ]
     for each in predicted:
         if risks := tertiles(comparison.risk(each.name)):
-            return Cuts(tuple(risks), f"the tertiles of the risks from {each.title}")
-    return Cuts((0.5,), "arbitrary, as no model's risks vary")
+            return CutOffs(tuple(risks), f"the tertiles of the risks from {each.title}")
+    return CutOffs((0.5,), "arbitrary, as no model's risks vary")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,9 @@ class Reclassification:
             return Nri(
                 *[Estimate(note="Two models' groups are not the same classes, so there is no NRI.")] * 3
             )
-        return Nri(*(form(self.comparison, Row(self.model, self.against, part), self.cuts) for part in NRI))
+        return Nri(
+            *(form(self.comparison, MeasureKey(self.model, self.against, part), self.cuts) for part in NRI)
+        )
 
     def table(self) -> pd.DataFrame:
         """A row for each cell: the class by the `reference` and by the `model`, and its counts."""

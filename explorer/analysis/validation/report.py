@@ -13,13 +13,20 @@ import pandas as pd
 from explorer.analysis.validation import curves, description, groups, measures, published, resampling
 from explorer.analysis.validation.assembly import compare
 from explorer.analysis.validation.comparison import Comparison, recorded
-from explorer.analysis.validation.measures import NRI, Row
+from explorer.analysis.validation.measures import NRI, MeasureKey
 from explorer.analysis.validation.predictions import Column
-from explorer.analysis.validation.reclassification import Cuts, Reclassification, checked_cuts, default_cuts
+from explorer.analysis.validation.reclassification import (
+    CutOffs,
+    Reclassification,
+    checked_cuts,
+    default_cuts,
+)
 from explorer.analysis.validation.summary import FEW_EVENTS, Caveat, Summary, caveats, summarise
 from explorer.analysis.validation.variables import Classes
-from explorer.cohorts.cohort import Cohort, counted
+from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
+from explorer.formats import counted
+from explorer.presentation import present
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import Disease, PublishedTable
 from explorer.scoring.model import Model
@@ -90,9 +97,9 @@ def _whole(value: Any, name: str, most: int) -> int:
 class Report:
     """A result that the data or the model cannot give at all raises InputError, with the reason."""
 
-    def __init__(self, comparison: Comparison, cuts: Cuts | None, resamples: int, seed: int) -> None:
+    def __init__(self, comparison: Comparison, cuts: CutOffs | None, resamples: int, seed: int) -> None:
         self._comparison, self._cuts = comparison, cuts
-        self._resampled: dict[Row, Estimate] | None = None
+        self._resampled: dict[MeasureKey, Estimate] | None = None
         self.resamples, self.seed = (
             _whole(resamples, "resamples", MOST_RESAMPLES),
             _whole(seed, "seed", 2**64),
@@ -116,7 +123,7 @@ class Report:
         return Report(self._comparison, chosen, self.resamples if resamples is None else resamples, self.seed)
 
     @cached_property
-    def cuts(self) -> Cuts:
+    def cuts(self) -> CutOffs:
         """The cut-offs in use (`.risks`), and where they come from (`.origin`)."""
         return self._cuts or default_cuts(self._comparison)
 
@@ -133,13 +140,13 @@ class Report:
     # The measures
 
     @cached_property
-    def _analytic(self) -> dict[Row, Estimate]:
+    def _analytic(self) -> dict[MeasureKey, Estimate]:
         return {row: self._estimate(row) for row in measures.rows(self._comparison)}
 
-    def _estimate(self, row: Row) -> Estimate:
+    def _estimate(self, row: MeasureKey) -> Estimate:
         return measures.estimate(self._comparison, row, self.cuts.risks if row.measure in NRI else ())
 
-    def estimates(self, progress: Progress | None = None) -> dict[Row, Estimate]:
+    def estimates(self, progress: Progress | None = None) -> dict[MeasureKey, Estimate]:
         """The table by (model, against, measure). The first call runs the bootstrap.
 
         `progress(done, total)` is called after each resample. If it raises, nothing partial is kept.
@@ -166,11 +173,12 @@ class Report:
         found = {row: measures.papers_form(self._comparison, row, self.cuts.risks) for row in rows}
         return self._frame(found, labelled)
 
-    def _frame(self, estimates: dict[Row, Estimate], labelled: bool) -> pd.DataFrame:
+    def _frame(self, estimates: dict[MeasureKey, Estimate], labelled: bool) -> pd.DataFrame:
         labels = [_LABELS[caveat.kind] for caveat in self.caveats if labelled and caveat.kind in _LABELS]
         found = [each.noting(*labels) for each in estimates.values()]
         names = {
-            name: pd.array([row[at] for row in estimates], dtype="str") for at, name in enumerate(Row._fields)
+            name: pd.array([row[at] for row in estimates], dtype="str")
+            for at, name in enumerate(MeasureKey._fields)
         }
         numbers = np.array([(each.value, each.low, each.high, each.p) for each in found]).reshape(-1, 4)
         notes = pd.array([each.note for each in found], dtype="str")
@@ -307,9 +315,7 @@ class Report:
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Write the whole report as one self-contained page."""
-        from explorer.figures.report import write
-
-        write(self, path)
+        present("write_validation_report", self, path)
 
     def _name(self, model: Name | None) -> str:
         return self.reference if model is None else self._comparison[model].name

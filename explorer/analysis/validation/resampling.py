@@ -12,7 +12,7 @@ import numpy as np
 
 from explorer.analysis.validation import measures
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import NRI, OF_RISK, Row
+from explorer.analysis.validation.measures import NRI, OF_RISK, MeasureKey
 from explorer.stats import improvement
 from explorer.stats.bootstrap import Bootstrap, Progress
 from explorer.stats.calibration import smooth_calibration
@@ -39,7 +39,7 @@ class _Sample:
         return RiskSets(self.outcomes.time, self.outcomes.event)
 
 
-def lacks_interval(row: Row, found: Estimate) -> bool:
+def lacks_interval(row: MeasureKey, found: Estimate) -> bool:
     """Whether the bootstrap has an interval to give."""
     resampled = row.measure in (*OF_RISK, *NRI, "idi")
     return resampled and not math.isnan(found.value) and math.isnan(found.low)
@@ -47,11 +47,11 @@ def lacks_interval(row: Row, found: Estimate) -> bool:
 
 def with_intervals(
     comparison: Comparison,
-    table: dict[Row, Estimate],
+    table: dict[MeasureKey, Estimate],
     cuts: Sequence[float],
     bootstrap: Bootstrap,
     progress: Progress | None,
-) -> dict[Row, Estimate]:
+) -> dict[MeasureKey, Estimate]:
     """Draws are kept with the comparison, so that new cut-offs redo only the NRI."""
     wanted = {row: _jobs(row, cuts) for row, found in table.items() if lacks_interval(row, found)}
     kept: dict[_Job, Floats] = comparison.once(("draws", bootstrap.resamples, bootstrap.seed), dict)
@@ -62,7 +62,7 @@ def with_intervals(
         draws = kept[first] - kept[second[0]] if second else kept[first]
         part, slack = NRI.index(row.measure) if row.measure in NRI else 0, [0.0, 0.0]
         for side, job in enumerate(wanted[row] if row.measure == "ici" else []):
-            ici = table[Row(job.model, None, "ici")].value
+            ici = table[MeasureKey(job.model, None, "ici")].value
             slack[side] = bootstrap.slack(ici, kept[job][:, 0], kept[job][:, 1])
         found = bootstrap.interval(table[row], draws[:, part], row.against is not None, slack)
         if row.against is None and row.measure in ("oe", "ici") and found.low < 1e-12:
@@ -71,7 +71,7 @@ def with_intervals(
     return table
 
 
-def _jobs(row: Row, cuts: Sequence[float]) -> list[_Job]:
+def _jobs(row: MeasureKey, cuts: Sequence[float]) -> list[_Job]:
     """One job, or two whose difference is wanted."""
     if row.measure in NRI:
         return [_Job("nri", row.model, row.against, tuple(cuts))]

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from explorer.analysis.validation.comparison import Comparison, recorded
-from explorer.analysis.validation.measures import Row
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.predictions import Prediction
-from explorer.cohorts.cohort import counted
+from explorer.formats import counted
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.stats.estimates import Estimate, NotEstimable, require_horizon
 
 FEW_EVENTS = 100
-Table = Mapping[Row, Estimate]
+Table = Mapping[MeasureKey, Estimate]
 
 
 class Summary(NamedTuple):
@@ -38,7 +38,9 @@ def summarise(comparison: Comparison, table: Table) -> Summary:
     if comparison.outcomes.horizon is None:
         return Summary(_simulated(comparison), ranking, ["Choose a horizon to judge calibration."])
     judged = [
-        each for each in comparison.predictions if not math.isnan(table[Row(each.name, None, "ici")].value)
+        each
+        for each in comparison.predictions
+        if not math.isnan(table[MeasureKey(each.name, None, "ici")].value)
     ]
     paired = judged if len(judged) > 1 and judged[0] is reference else []
     calibration = [_calibrates_better(each, reference, table) for each in paired[1:]]
@@ -77,7 +79,7 @@ def _interval(found: Estimate, scale: float, digits: int) -> str:
 
 
 def _ranks(model: Prediction, table: Table) -> str:
-    c = table[Row(model.name, None, "harrell_c")]
+    c = table[MeasureKey(model.name, None, "harrell_c")]
     if math.isnan(c.value):
         return f"How well {model.title} ranks patients cannot be judged. {c.note}"
     return (
@@ -87,11 +89,11 @@ def _ranks(model: Prediction, table: Table) -> str:
 
 
 def _ranks_better(model: Prediction, reference: Prediction, table: Table) -> str:
-    difference = table[Row(model.name, reference.name, "harrell_c")]
+    difference = table[MeasureKey(model.name, reference.name, "harrell_c")]
     if math.isnan(difference.value):
         return f"{model.title} and {reference.title} cannot be compared. {difference.note}"
     ahead, behind = (model, reference) if difference.value > 0 else (reference, model)
-    first, second = (table[Row(each.name, None, "harrell_c")].value for each in (ahead, behind))
+    first, second = (table[MeasureKey(each.name, None, "harrell_c")].value for each in (ahead, behind))
     if abs(difference.value) < 1e-9:
         equal = f"{model.title} and {reference.title} rank equally well (Harrell's c {first:.3f})"
         return f"{equal}: the data cannot tell them apart."
@@ -102,7 +104,7 @@ def _ranks_better(model: Prediction, reference: Prediction, table: Table) -> str
 
 
 def _calibrates(model: Prediction, table: Table) -> str:
-    ici, oe = (table[Row(model.name, None, measure)] for measure in ("ici", "oe"))
+    ici, oe = (table[MeasureKey(model.name, None, measure)] for measure in ("ici", "oe"))
     if math.isnan(oe.value):
         return f"The calibration of {model.title} cannot be judged. {oe.note}"
     overall = f"{100 * oe.value:.0f} events occurred for every 100 that {model.title} predicted."
@@ -112,9 +114,9 @@ def _calibrates(model: Prediction, table: Table) -> str:
 
 
 def _calibrates_better(model: Prediction, reference: Prediction, table: Table) -> str:
-    difference = table[Row(model.name, reference.name, "ici")]
+    difference = table[MeasureKey(model.name, reference.name, "ici")]
     ahead, behind = (model, reference) if difference.value < 0 else (reference, model)
-    first, second = (100 * table[Row(each.name, None, "ici")].value for each in (ahead, behind))
+    first, second = (100 * table[MeasureKey(each.name, None, "ici")].value for each in (ahead, behind))
     off = f"risks off by {first:.1f} percentage points on average"
     if abs(difference.value) < 1e-9:
         return f"{model.title} and {reference.title} are equally well calibrated ({off})."

@@ -4,6 +4,7 @@ from itertools import cycle
 
 import numpy as np
 
+from explorer import formats
 from explorer.analysis.building.assumptions import TOGETHER
 from explorer.analysis.building.fitted import ENOUGH_EVENTS_PER_PARAMETER
 from explorer.analysis.building.optimism import Optimism
@@ -13,7 +14,7 @@ from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 
 _DOUBT = 0.05
 _GOOD_SLOPE = 0.9
@@ -41,13 +42,13 @@ def _deciles(model: CoxModel, name: str) -> list[Block]:
         charts.line(x, form, "Chosen form", common.SECOND),
         charts.points(x, y, "Deciles", common.COLOUR, error_y=bars),
     ]
-    if html.is_missing(found.p):
+    if formats.is_missing(found.p):
         verdict = "This form already gives each value a ratio of its own."
     else:
         verdict = (
             "The deciles depart from this form" if found.p < _DOUBT else "No sign that the form is wrong"
         )
-        verdict += f" ({parts.tested(found.p)})."
+        verdict += f" ({components.tested(found.p)})."
     if np.isnan(y).any():
         verdict += " A tenth with too few events has no dot."
     frame = charts.layout(charts.axis(sample.inputs[name].title), charts.axis("Log hazard ratio"), 290)
@@ -61,13 +62,13 @@ def proportional_hazards(model: CoxModel) -> list[Block]:
         common.label(sample, name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER
     ]
     verdict = tests["note"][0] or (
-        f"The effect seems to change with time for: {html.listed(doubted)}. Its ratio is then an average "
+        f"The effect seems to change with time for: {formats.listed(doubted)}. Its ratio is then an average "
         "over follow-up. Cutting follow-up at the horizon that you care about often helps."
         if doubted
         else "No covariate shows a clear change in its effect over time."
     )
     rows = [
-        [common.label(sample, name), html.number(statistic, 1), df, html.p_value(p)]
+        [common.label(sample, name), formats.number(statistic, 1), df, formats.p_value(p)]
         for name, statistic, df, p, _ in tests.to_numpy()
     ]
     return [
@@ -97,31 +98,35 @@ def _log_minus_log(model: CoxModel, name: str) -> list[Block]:
 
 def optimism(sample: Sample, found: Optimism, repeated: str) -> list[Block]:
     """`repeated` names what was done afresh in each resample."""
-    c, slope = html.number(found.corrected_c, 3), html.number(found.corrected_slope)
-    if html.is_missing(found.corrected_c):
+    c, slope = formats.number(found.corrected_c, 3), formats.number(found.corrected_slope)
+    if formats.is_missing(found.corrected_c):
         verdict = "Too many resamples failed to say how the model would do on new patients."
     else:
         verdict = (
-            f"On new patients like these, expect a c of about {c}, not {html.number(found.apparent_c, 3)}."
+            f"On new patients like these, expect a c of about {c}, not {formats.number(found.apparent_c, 3)}."
         )
     if found.corrected_slope < _GOOD_SLOPE:
         verdict += " Its predictions are too extreme: use fewer covariates or more patients."
     rows = [
         [
             "Harrell's c on these patients",
-            html.number(found.apparent_c, 3),
+            formats.number(found.apparent_c, 3),
             "0.5 is a coin toss, 1 is perfect",
         ],
         ["c, corrected for optimism", c, "Less what a refitted model loses away from its own resample"],
-        ["c among patients left out", html.number(found.out_of_bag_c, 3), "A second opinion, which errs low"],
+        [
+            "c among patients left out",
+            formats.number(found.out_of_bag_c, 3),
+            "A second opinion, which errs low",
+        ],
         ["Calibration slope, corrected", slope, "1 is right; below 1 the risks are spread too widely"],
         [
             "Events per parameter",
-            html.number(found.events_per_parameter, 1),
+            formats.number(found.events_per_parameter, 1),
             f"Counting every candidate; {ENOUGH_EVENTS_PER_PARAMETER} is the usual minimum",
         ],
     ]
-    kept = [[common.label(sample, name), html.percent(share)] for name, share in found.chosen.items()]
+    kept = [[common.label(sample, name), formats.percent(share)] for name, share in found.chosen.items()]
     varied = any(share < 1 for share in found.chosen.values())
     return [
         html.heading(verdict, 3),

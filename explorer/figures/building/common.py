@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from explorer import formats
 from explorer.analysis.building.fitted import REMOVAL_P, Fitted, Selection
 from explorer.analysis.building.sample import Sample
-from explorer.analysis.building.stored import SIMULATED
+from explorer.analysis.building.to_model_file import SIMULATED
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import Chart
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.stats.estimates import Estimate
 
 COLOUR, SECOND = charts.PALETTE[:2]
@@ -28,11 +29,11 @@ def table(
     numbers: pd.DataFrame,
 ) -> Markup:
     """A table that can be downloaded, and that says if its patients are simulated."""
-    return parts.table(sample, caption, caption, header, rows, numbers)
+    return components.table(sample, caption, caption, header, rows, numbers)
 
 
 def stamped(sample: Sample, chart: Chart, corner: str = "bottom right") -> Chart:
-    return parts.stamped(sample, chart, corner)
+    return components.stamped(sample, chart, corner)
 
 
 def answer(sentence: str) -> Markup:
@@ -43,7 +44,7 @@ def headline(sample: Sample, sentence: str, *warnings: str) -> list[Block]:
     """The result in a sentence, then whom it rests on."""
     facts = [f"From {sample.summary}.", *sample.left_out, *[SIMULATED] * bool(sample.cohort.simulated_from)]
     return [
-        answer(sentence + parts.badges(sample)),
+        answer(sentence + components.badges(sample)),
         html.aside(" ".join(facts)),
         *(html.notice(warning, "warning") for warning in warnings if warning),
     ]
@@ -55,14 +56,14 @@ def label(sample: Sample, name: str) -> str:
 
 def ratio(row: Mapping[Any, Any]) -> str:
     """A row of a fit's table, as its ratio and interval. One near 1 gets the digits that it needs."""
-    if html.is_missing(row["ratio"]):
+    if formats.is_missing(row["ratio"]):
         return "no estimate"
     if abs(row["coefficient"]) > np.log(1e6):
         return "off the scale"
     if max(abs(row["coefficient"]), row["se"]) > 4:
-        return f"{row['ratio']:.2g}" + parts.small(f"({row['low']:.2g} to {row['high']:.2g})")
+        return f"{row['ratio']:.2g}" + components.small(f"({row['low']:.2g} to {row['high']:.2g})")
     digits = int(np.clip(np.ceil(-np.log10(row["se"] or 1)), 2, 6))
-    return parts.estimate(Estimate(row["ratio"], row["low"], row["high"]), digits)
+    return components.estimate(Estimate(row["ratio"], row["low"], row["high"]), digits)
 
 
 def term_notes(fitted: Fitted) -> list[Block]:
@@ -115,7 +116,7 @@ def forest(sample: Sample, labels: Sequence[str], series: Mapping[str, pd.DataFr
 
 def selection_table(selection: Selection) -> list[Block]:
     sample, numbers = selection.fitted.sample, selection.table()
-    rows = [(label(sample, name), outcome, html.p_value(p)) for name, outcome, p in numbers.to_numpy()]
+    rows = [(label(sample, name), outcome, formats.p_value(p)) for name, outcome, p in numbers.to_numpy()]
     return [
         table(sample, "Backward selection", ["Covariate", "Outcome", "P"], rows, numbers),
         html.aside(

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from explorer import formats
 from explorer.analysis.building.regression import CoxModel
-from explorer.cohorts.cohort import counted
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import group_colours
+from explorer.formats import counted
 from explorer.scoring.conditions import lower_first
 
 _CURVES = {"10th centile": 0.1, "mean (the baseline)": None, "90th centile": 0.9}
@@ -17,7 +18,7 @@ _CURVES = {"10th centile": 0.1, "mean (the baseline)": None, "90th centile": 0.9
 
 def headline(model: CoxModel) -> list[Block]:
     fitted = model.fitted
-    names = html.listed([lower_first(common.label(fitted.sample, each.name)) for each in fitted.effects])
+    names = formats.listed([lower_first(common.label(fitted.sample, each.name)) for each in fitted.effects])
     subject = names if len(fitted.effects) <= 3 else counted(len(fitted.effects), "covariate")
     answer = f"A Cox model on {subject}, with {model.events_per_parameter:.0f} events per parameter"
     return common.headline(fitted.sample, answer, fitted.too_few_events)
@@ -31,9 +32,9 @@ def ratios(model: CoxModel) -> list[Block]:
         [
             name,
             common.ratio(first),
-            html.p_value(first["p"]),
+            formats.p_value(first["p"]),
             common.ratio(second) if isinstance(second["note"], str) else "removed",
-            html.p_value(second["p"]),
+            formats.p_value(second["p"]),
         ]
         for name, first, second in zip(
             labels, alone.to_dict("records"), together.to_dict("records"), strict=True
@@ -67,7 +68,13 @@ def fine_gray(model: CoxModel) -> list[Block]:
     labels = [term.label for term in model.fitted.terms]
     records = (each.to_dict("records") for each in tables.values())
     rows = [
-        [name, common.ratio(first), html.p_value(first["p"]), common.ratio(second), html.p_value(second["p"])]
+        [
+            name,
+            common.ratio(first),
+            formats.p_value(first["p"]),
+            common.ratio(second),
+            formats.p_value(second["p"]),
+        ]
         for name, first, second in zip(labels, *records, strict=True)
     ]
     numbers = pd.concat([each.assign(fit=name) for name, each in tables.items()])
@@ -99,11 +106,11 @@ def baseline(model: CoxModel) -> list[Block]:
         for (name, share), colour in zip(_CURVES.items(), group_colours(3), strict=True)
     ]
     frame = charts.layout(charts.axis("Years"), charts.percent_axis(spec.endpoint.capitalize()))
-    end = f"The baseline falls to {html.percent(base[-1])} at {html.years(times[-1])}."
+    end = f"The baseline falls to {formats.percent(base[-1])} at {formats.years(times[-1])}."
     numbers = pd.DataFrame({"term": model.table()["term"], "coefficient": model.fitted.fit.coefficients})
     numbers["mean"] = model.fitted.fit.means
     rows = [
-        [term.label, html.number(coefficient, 4), html.number(mean, 3)]
+        [term.label, formats.number(coefficient, 4), formats.number(mean, 3)]
         for term, (_, coefficient, mean) in zip(model.fitted.terms, numbers.to_numpy(), strict=True)
     ]
     return [

@@ -2,22 +2,23 @@
 
 import numpy as np
 
+from explorer import formats
 from explorer.analysis.building.grades import RiskGrades
 from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.screening import SCREENING_P, Screened
-from explorer.cohorts.cohort import counted
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier
+from explorer.formats import counted
 from explorer.scoring.catalog import load_model
 from explorer.scoring.conditions import lower_first
 
 
 def headline(found: RiskGrades) -> list[Block]:
     labels = [lower_first(term.label) for term in found.fitted.terms]
-    answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {html.listed(labels)}"
+    answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {formats.listed(labels)}"
     answer += "; one more for those set aside" * bool(found.set_aside)
     return common.headline(found.fitted.sample, answer, found.fitted.too_few_events, _by_chance(found))
 
@@ -32,7 +33,7 @@ def _by_chance(found: RiskGrades) -> str:
     if not false:
         return ""
     return (
-        f"These outcomes were drawn from {truth.name}, in which {html.listed(false)} played no part. "
+        f"These outcomes were drawn from {truth.name}, in which {formats.listed(false)} played no part. "
         "A search in a small cohort can find such false factors, and miss real ones."
     )
 
@@ -50,21 +51,21 @@ def grades(found: RiskGrades) -> list[Block]:
     rows = [
         [grade, f"{own['patients'].iloc[0]:,}"]
         + [
-            f"{html.percent(each['predicted'])}\u00a0/\u00a0{html.percent(each['observed'])}"
+            f"{formats.percent(each['predicted'])}\u00a0/\u00a0{formats.percent(each['observed'])}"
             for each in own[own["year"].isin(years)].to_dict("records")
         ]
         for grade, own in yearly.groupby("grade", sort=False)
     ]
-    header = ["Grade", "Patients", *map(html.years, years)]
+    header = ["Grade", "Patients", *map(formats.years, years)]
     tests = found.goodness_of_fit()
-    fit = [[name, html.p_value(p), note] for name, p, note in tests[["test", "p", "note"]].to_numpy()]
+    fit = [[name, formats.p_value(p), note] for name, p, note in tests[["test", "p", "note"]].to_numpy()]
     tables: list[Block] = [
         common.table(sample, "Survival, predicted / Kaplan-Meier", header, rows, yearly),
         html.aside(
             "Grade 1 has no risk factor, and each factor adds one. A dash means that too few were followed."
         ),
         common.table(
-            sample, f"Goodness of fit at {html.years(tests['horizon'][0])}", ["", "P", ""], fit, tests
+            sample, f"Goodness of fit at {formats.years(tests['horizon'][0])}", ["", "P", ""], fit, tests
         ),
         html.aside("A small P says that predicted and observed risks differ by more than chance."),
     ]
@@ -80,8 +81,8 @@ def screening(found: RiskGrades) -> list[Block]:
         [
             common.label(sample, row.name),
             row.factor.terms[0].label if row.factor else row.note,
-            html.p_value(row.p),
-            html.p_value(row.corrected_p),
+            formats.p_value(row.p),
+            formats.p_value(row.corrected_p),
             "passes" if row.passed else "",
         ]
         for row in found.screened
@@ -116,7 +117,7 @@ def selection(found: RiskGrades) -> list[Block]:
     tried = [
         [
             ", ".join(common.label(sample, effect.name) for effect in trial.fitted.effects),
-            html.number(100 * trial.gap, 1),
+            formats.number(100 * trial.gap, 1),
             "close enough" if within else "",
         ]
         for trial, within in zip(found.trials, subsets["within"], strict=True)
@@ -129,7 +130,7 @@ def selection(found: RiskGrades) -> list[Block]:
         rule += " No set could be shown to do so, and every factor that selection kept stays in."
     labels = [term.label for term in found.fitted.terms]
     rows = [
-        [name, common.ratio(row), html.p_value(row["p"])]
+        [name, common.ratio(row), formats.p_value(row["p"])]
         for name, row in zip(labels, numbers.to_dict("records"), strict=True)
     ]
     closest = common.table(

@@ -1,24 +1,25 @@
 """A score from the literature, a recalibrated model, and an edited one."""
 
+from explorer import formats
 from explorer.analysis.building.literature import LiteratureScore
 from explorer.analysis.building.recalibration import Recalibration
-from explorer.analysis.validation.measures import Row as Measure
+from explorer.analysis.validation.measures import MeasureKey as Measure
 from explorer.analysis.validation.report import Report
-from explorer.cohorts.cohort import counted
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import kaplan_meier
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.figures.validation.calibration import calibration_plot
+from explorer.formats import counted
 from explorer.scoring.model import Model
 
 _FLATTERED = "The new curve is judged here on the patients it was fitted to, which flatters it."
 
 
 def score_headline(score: LiteratureScore) -> list[Block]:
-    sensitivity, specificity = map(html.percent, score.accuracy())
+    sensitivity, specificity = map(formats.percent, score.accuracy())
     answer = (
         f"High risk from a score of {score.cut:.5g}: sensitivity {sensitivity}, specificity {specificity}"
     )
@@ -34,7 +35,7 @@ def cut_off(score: LiteratureScore) -> list[Block]:
         charts.points([1 - specificity], [sensitivity], f"Cut at {score.cut:.5g}", common.SECOND, 12),
     ]
     frame = charts.layout(charts.percent_axis("1 − specificity"), charts.percent_axis("Sensitivity"), 375)
-    text = f"The area under the ROC curve is {html.interval(area.value, area.low, area.high, 3)}."
+    text = f"The area under the ROC curve is {formats.interval(area.value, area.low, area.high, 3)}."
     how = (
         "The cut-off has the best sensitivity + specificity among these same patients, which flatters both."
         if score.searched
@@ -58,7 +59,7 @@ def cut_off(score: LiteratureScore) -> list[Block]:
 
 def points(score: LiteratureScore) -> list[Block]:
     numbers = score.table()
-    rows = [[term, f"{ratio:g}", html.number(added, 3)] for term, ratio, added in numbers.to_numpy()]
+    rows = [[term, f"{ratio:g}", formats.number(added, 3)] for term, ratio, added in numbers.to_numpy()]
     return [
         common.table(score.sample, "Points", ["Finding", "Odds ratio", "Points"], rows, numbers),
         html.aside(
@@ -68,7 +69,7 @@ def points(score: LiteratureScore) -> list[Block]:
 
 
 def recalibration_headline(found: Recalibration) -> list[Block]:
-    slope = html.interval(found.slope.value, found.slope.low, found.slope.high)
+    slope = formats.interval(found.slope.value, found.slope.low, found.slope.high)
     what = f"a new baseline and a slope of {slope}" if found.refits_slope else "a new baseline"
     return common.headline(found.sample, f"{found.before.name}, with {what}")
 
@@ -77,15 +78,15 @@ def before_and_after(found: Recalibration) -> list[Block]:
     report, numbers = found.report, found.table()
     rows = [
         [
-            parts.term(measure),
+            components.term(measure),
             *(
-                parts.estimate(report.estimates()[Measure(name, None, measure)], 3)
+                components.estimate(report.estimates()[Measure(name, None, measure)], 3)
                 for name in report.predictions
             ),
         ]
         for measure in numbers["measure"]
     ]
-    caption = f"Before and after, {parts.by_horizon(report)}"
+    caption = f"Before and after, {components.by_horizon(report)}"
     return [
         Row(
             [
@@ -100,13 +101,13 @@ def before_and_after(found: Recalibration) -> list[Block]:
 
 
 def _calibration(report: Report, name: str, title: str) -> list[Block]:
-    return [html.heading(title, 3), *parts.attempt(lambda: [calibration_plot(report, name)])]
+    return [html.heading(title, 3), *components.attempt(lambda: [calibration_plot(report, name)])]
 
 
 def anchored_headline(report: Report, model: Model) -> list[Block]:
     answer = f"{model.name} had no survival curve, and now has one"
     return [
-        common.answer(answer + parts.badges(report)),
+        common.answer(answer + components.badges(report)),
         html.aside(model.formula.curve.note),
     ]
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from explorer.cohorts import covariates, events, quantities, words
-from explorer.cohorts.covariates import Covariate, Spelling
-from explorer.cohorts.draft import UNKNOWN, Draft, is_dated
-from explorer.cohorts.events import Events
-from explorer.cohorts.follow_up import FollowUp
-from explorer.cohorts.table import Table
+from explorer.cohorts.io.table import Table
+from explorer.cohorts.recognition import events, input_columns, quantities
+from explorer.cohorts.recognition.draft import UNKNOWN, Draft, is_dated
+from explorer.cohorts.recognition.events import Events
+from explorer.cohorts.recognition.follow_up import FollowUp
+from explorer.cohorts.recognition.input_columns import InputColumn, Spelling
+from explorer.cohorts.values import words
 from explorer.figures.blocks import Block, Row
 from explorer.figures.cohort import overview
 from explorer.figures.cohort.fields import address, button, field, labelled, line, select
@@ -80,7 +81,7 @@ def _preview(source: Table) -> Markup:
     return Markup('<div class="pe-preview">{}</div>').format(grid)
 
 
-def _asking(part: FollowUp | Events | Covariate | None) -> Markup:
+def _asking(part: FollowUp | Events | InputColumn | None) -> Markup:
     return notice(part.question.ask, "warning") if part and part.question else Markup()
 
 
@@ -158,24 +159,24 @@ def _inputs(draft: Draft) -> Iterator[Block]:
     yield table(["Input", "Column in the file", "Read as"], rows)
 
 
-def _reading(read: Covariate, draft: Draft) -> Markup:
+def _reading(read: InputColumn, draft: Draft) -> Markup:
     spec, keyword = read.spec, read.question and read.question.keyword
     controls = []
     if read.column and len(units := quantities.scale_of(spec.unit)) > 1:
         controls.append(select(f"Unit of {spec.label}", _at("unit", read.name), list(units), read.unit))
     unexplained = any(each.code is None for each in read.spellings)
-    if read.column and covariates.is_four_tier(read.name, spec) and (read.confirmed or not unexplained):
+    if read.column and input_columns.is_four_tier(read.name, spec) and (read.confirmed or not unexplained):
         told = draft.choices.levels.get(read.name, {})
         scale = None if read.question else "fnclcc" if told.get("3") == 4 else "own"
         controls.append(select("Grade scale", _at("scale", read.name), _SCALES, scale))
-    elif keyword == "levels" and not covariates.has_levels(spec):
+    elif keyword == "levels" and not input_columns.has_levels(spec):
         controls.append(
             select(f"{spec.label} values", _at("scale", read.name), {"own": "they are real values"}, None)
         )
     levels = line(
         *(labelled(f"“{each.text}” ({each.rows:,}) means", _level(read, each)) for each in read.spellings)
     )
-    if read.question and covariates.has_levels(spec) and controls:
+    if read.question and input_columns.has_levels(spec) and controls:
         levels = Markup()
     if not read.question:
         controls.append(Markup("<span>{}</span>").format(overview.distribution(read)))
@@ -183,7 +184,7 @@ def _reading(read: Covariate, draft: Draft) -> Markup:
     return _asking(read) + line(*controls) + (levels if read.spellings else Markup())
 
 
-def _level(read: Covariate, spelling: Spelling) -> Markup:
+def _level(read: InputColumn, spelling: Spelling) -> Markup:
     options = _levels(read.spec) | {UNKNOWN: UNKNOWN}
     value = _code(spelling)
     if read.spec.kind == "number" and not read.question and value not in options:
@@ -197,7 +198,7 @@ def _levels(spec: Input) -> dict[str, str]:
     low, high = map(int, spec.limits)
     return (
         {str(code): spec.show(spec.decode(code)) for code in range(low, high + 1)}
-        if covariates.has_levels(spec)
+        if input_columns.has_levels(spec)
         else {}
     )
 

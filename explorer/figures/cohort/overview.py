@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.cohorts import cells, notes
-from explorer.cohorts.cohort import Cohort, counted
-from explorer.cohorts.covariates import Covariate, has_levels
-from explorer.cohorts.examples import EXAMPLES
+from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.examples.loading import EXAMPLES
+from explorer.cohorts.recognition import notes
+from explorer.cohorts.recognition.input_columns import InputColumn, has_levels
 from explorer.cohorts.scored import Coverage, coverage
+from explorer.cohorts.values import cells
 from explorer.figures.blocks import Block, Row
 from explorer.figures.cohort.fields import address, button, line
-from explorer.figures.html import aside, badge, bullets, details, heading, listed, notice, table
+from explorer.figures.html import aside, badge, bullets, details, heading, notice, table
+from explorer.formats import counted, listed
 from explorer.scoring.conditions import lower_first
 
 _LISTED_ROWS = 200
@@ -49,7 +51,7 @@ def warnings(cohort: Cohort) -> list[Block]:
     return [notice(note, "warning") for note in cohort.notes if note.startswith(notes.REPEATED)]
 
 
-def distribution(read: Covariate) -> str:
+def distribution(read: InputColumn) -> str:
     """One input in a few words, so that a wrong column or unit shows."""
     assert read.codes is not None
     spec, known = read.spec, read.codes[~np.isnan(read.codes)]

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.cohorts import cells
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.restrictions import MOST_LEVELS, measured
+from explorer.cohorts.values import cells
 from explorer.figures.blocks import Block
 from explorer.figures.cohort.fields import address, button, entry, field, line
 from explorer.figures.html import aside

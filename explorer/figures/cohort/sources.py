@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from explorer.cohorts import tcga
+from explorer.cohorts.examples import tcga
 from explorer.figures.blocks import Block
 from explorer.figures.cohort.fields import address, button, line
 from explorer.figures.html import aside, notice

@@ -3,7 +3,8 @@
 from markupsafe import Markup
 
 from explorer.figures.blocks import Block
-from explorer.figures.html import aside, badge, bullets, heading, table, years
+from explorer.figures.html import aside, badge, bullets, heading, table
+from explorer.formats import years
 from explorer.scoring.conditions import describe
 from explorer.scoring.curves import Curve, ExtremesRange, PlausibleRange
 from explorer.scoring.model import Model

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.analysis.reading import Reading
+from explorer.analysis.patient.result import PatientResult
 from explorer.figures import charts
 from explorer.figures.charts import Chart, Trace
-from explorer.figures.html import years
 from explorer.figures.patient.words import with_range
+from explorer.formats import years
 
-Drawn = tuple[Reading, str, str]
+Drawn = tuple[PatientResult, str, str]
 """A reading, its name in the legend, and its colour."""
 
 _MOST_MARKED_ANCHORS = 24
 
 
-def survival_chart(curves: Sequence[Drawn], ranged: Sequence[Reading], height: int = 290) -> Chart:
+def survival_chart(curves: Sequence[Drawn], ranged: Sequence[PatientResult], height: int = 290) -> Chart:
     """Curves of one endpoint. Those in `ranged` show their range, as does any that has only a range."""
     first = curves[0][0]
     spec, end = first.model.spec, max(reading.times[-1] for reading, _, _ in curves)
@@ -38,11 +38,11 @@ def survival_chart(curves: Sequence[Drawn], ranged: Sequence[Reading], height: i
     return Chart([*bands, horizon, *lines], layout, text, "survival")
 
 
-def _is_step(reading: Reading) -> bool:
+def _is_step(reading: PatientResult) -> bool:
     return reading.model.formula.curve.between == "step"
 
 
-def _lines(reading: Reading, name: str, colour: str) -> list[Trace]:
+def _lines(reading: PatientResult, name: str, colour: str) -> list[Trace]:
     """The anchored part, with a dot on each anchor; before it, a dashed part with no figures on hover."""
     curve, times = reading.model.formula.curve, reading.times
     solid, early = times >= curve.anchored_from, times <= curve.anchored_from

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.reading import Reading, by_endpoint
+from explorer.analysis.patient.result import PatientResult, by_endpoint
 from explorer.figures.blocks import Block, Row
 from explorer.figures.html import CAVEAT, heading, notice, render
 from explorer.figures.patient import result, what_if
@@ -17,8 +17,8 @@ _INPUTS = """<ul class="pe-inputs">{% for name, known in inputs.items() %}
 
 def printout(
     title: str,
-    readings: Sequence[Reading],
-    focus: Reading,
+    readings: Sequence[PatientResult],
+    focus: PatientResult,
     colours: Mapping[str, str],
     inputs: Mapping[str, Input],
     patient: Patient,

@@ -1,10 +1,11 @@
 """Where this patient falls in a reclassification table, with what the papers published beside it."""
 
-from explorer.analysis.example_table import example_table
-from explorer.cohorts.simulate import SIMULATED
+from explorer.analysis.patient.example_table import example_table
+from explorer.cohorts.examples.simulate import SIMULATED
 from explorer.figures import reclassification
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside, badge, details, heading, notice, years
+from explorer.figures.html import aside, badge, details, heading, notice
+from explorer.formats import years
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import Disease
 from explorer.scoring.model import Model, Patient

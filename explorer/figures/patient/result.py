@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.reading import Reading, by_endpoint, quotable
+from explorer.analysis.patient.result import PatientResult, by_endpoint, quotable
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside, badge, is_missing, notice, render, swatch, table, whole, years
+from explorer.figures.html import aside, badge, notice, render, swatch, table
 from explorer.figures.patient import words
 from explorer.figures.patient.curves import survival_chart
+from explorer.formats import is_missing, whole, years
 from explorer.scoring.model import Model
 
 _ICONS = """<figure class="pe-icons" style="--colour:{{ colour }}">
@@ -30,7 +31,7 @@ _CARD = """<section class="pe-card" style="--colour:{{ colour }}" data-model="{{
 {% for line in lines %}<p class="pe-aside">{{ line }}</p>{% endfor %}</section>"""
 
 
-def icons(reading: Reading, colour: str) -> Markup:
+def icons(reading: PatientResult, colour: str) -> Markup:
     found, spec = reading.headline, reading.model.spec
     if is_missing(found.survival) and is_missing(found.low):
         return Markup()
@@ -41,7 +42,7 @@ def icons(reading: Reading, colour: str) -> Markup:
     return render(_ICONS, kinds=kinds, colour=colour)
 
 
-def card(reading: Reading, colour: str, endpoint: str) -> Markup:
+def card(reading: PatientResult, colour: str, endpoint: str) -> Markup:
     """A model's group, score and survival bar. Its endpoint is named if it is not the page's."""
     model, found = reading.model, reading.headline
     figure = "" if is_missing(found.survival) and is_missing(found.low) else words.with_range(found)
@@ -67,7 +68,7 @@ def card(reading: Reading, colour: str, endpoint: str) -> Markup:
     )
 
 
-def survival_table(readings: Sequence[Reading], colours: Mapping[str, str]) -> Markup:
+def survival_table(readings: Sequence[PatientResult], colours: Mapping[str, str]) -> Markup:
     """Readings of one endpoint, at round years and at the horizon."""
     end, horizon = max(reading.times[-1] for reading in readings), readings[0].horizon
     times = sorted({horizon, *(t for t in (1, 3, 5, 10, 20) if t <= end)})
@@ -100,7 +101,7 @@ def source(model: Model) -> Markup:
     return aside(Markup("<b>{}</b>. For: {}{} {}").format(model.name, spec.eligible, cited, statuses))
 
 
-def remarks(readings: Sequence[Reading], focus: Reading) -> Markup:
+def remarks(readings: Sequence[PatientResult], focus: PatientResult) -> Markup:
     """Cautions, and why a result is withheld unless the sentence says so already."""
     return Markup().join(
         notice(f"{reading.model.name}. {remark}", "warning")
@@ -111,7 +112,7 @@ def remarks(readings: Sequence[Reading], focus: Reading) -> Markup:
 
 
 def overview(
-    readings: Sequence[Reading], focus: Reading, colours: Mapping[str, str], height: int = 280
+    readings: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = 280
 ) -> list[Block]:
     """The sentence, curve and icons of the model in focus, then every model's card."""
     endpoint = focus.model.spec.endpoint
@@ -131,7 +132,9 @@ def overview(
     ]
 
 
-def result(readings: Sequence[Reading], focus: Reading, colours: Mapping[str, str]) -> list[Block]:
+def result(
+    readings: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str]
+) -> list[Block]:
     drawn = [same for same in by_endpoint(readings).values() if any(reading.has_curve for reading in same)]
     key = (
         f"The shading is the {words.range_name(focus.model)}, widened by any unknown input. Dots mark the "

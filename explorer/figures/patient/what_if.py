@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from explorer.analysis.reading import Reading, by_endpoint, read
-from explorer.analysis.what_if import Sweep, each_alone, vary, whole_range
+from explorer.analysis.patient.result import PatientResult, by_endpoint, read
+from explorer.analysis.patient.what_if import Sweep, each_alone, vary, whole_range
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
-from explorer.figures.html import aside, heading, is_missing, number, percent, swatch, table, whole, years
+from explorer.figures.html import aside, heading, swatch, table
 from explorer.figures.patient import words
 from explorer.figures.patient.curves import survival_chart
 from explorer.figures.patient.why import signed_bar
+from explorer.formats import is_missing, number, percent, whole, years
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
@@ -29,7 +30,7 @@ def _points(before: float, after: float) -> str:
     return f"{number(whole(after) - whole(before), 0, signed=True)} points"
 
 
-def _summary(reading: Reading) -> str:
+def _summary(reading: PatientResult) -> str:
     parts = [words.group_title(reading.model, reading.groups)] if reading.groups else []
     if not is_missing(reading.headline.survival):
         parts.append(percent(reading.headline.survival))
@@ -39,8 +40,8 @@ def _summary(reading: Reading) -> str:
 
 
 def a_against_b(
-    readings: Sequence[Reading],
-    focus: Reading,
+    readings: Sequence[PatientResult],
+    focus: PatientResult,
     colours: Mapping[str, str],
     inputs: Mapping[str, Input],
     pinned: Patient,
@@ -76,7 +77,11 @@ def a_against_b(
 
 
 def _sweep_chart(
-    sweeps: Mapping[Reading, Sweep], focus: Reading, colours: Mapping[str, str], known: Input, current: Any
+    sweeps: Mapping[PatientResult, Sweep],
+    focus: PatientResult,
+    colours: Mapping[str, str],
+    known: Input,
+    current: Any,
 ) -> Chart:
     numeric, traces, spans = known.kind == "number", [], []
 
@@ -121,8 +126,8 @@ def _runs(sweep: Sweep, known: Input) -> str:
 
 
 def across_range(
-    readings: Sequence[Reading],
-    focus: Reading,
+    readings: Sequence[PatientResult],
+    focus: PatientResult,
     colours: Mapping[str, str],
     name: str,
     known: Input,
@@ -144,7 +149,7 @@ def across_range(
     return [heading(f"Across the range of {lower_first(known.label)}"), Row(parts, "pe-row pe-wide-first")]
 
 
-def one_at_a_time(reading: Reading, colour: str, patient: Patient) -> list[Block]:
+def one_at_a_time(reading: PatientResult, colour: str, patient: Patient) -> list[Block]:
     model, now = reading.model, reading.headline.survival
     changes = [
         (f"{model.spec.inputs[name].label}: {model.spec.inputs[name].show(value)}", 1 - risk, score, group)

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.reading import Reading
+from explorer.analysis.patient.result import PatientResult
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside, heading, is_missing, number, render, swatch, table
+from explorer.figures.html import aside, heading, render, swatch, table
 from explorer.figures.patient import words
+from explorer.formats import is_missing, number
 from explorer.scoring.explain import Explanation
 from explorer.scoring.model import Patient
 
@@ -26,7 +27,7 @@ def signed_bar(fraction: float, colour: str, both_ways: bool) -> Markup:
     return Markup(bar).format(left, width, colour)
 
 
-def shares(reading: Reading, explanation: Explanation, colour: str) -> Markup:
+def shares(reading: PatientResult, explanation: Explanation, colour: str) -> Markup:
     parts, digits = explanation.contributions, reading.model.spec.score_digits
     known = [part.points for part in parts if not is_missing(part.points)]
     longest, both_ways = max(map(abs, known), default=0) or 1, min(known, default=0) < 0
@@ -43,7 +44,7 @@ def shares(reading: Reading, explanation: Explanation, colour: str) -> Markup:
     return table(["Finding", "Points", "Share", ""], [*rows, [Markup("<b>Score</b>"), total, "", ""]])
 
 
-def reasons(reading: Reading, patient: Patient, colour: str) -> list[Block]:
+def reasons(reading: PatientResult, patient: Patient, colour: str) -> list[Block]:
     model, explanation = reading.model, reading.model.explanation(patient)
     title = model.name + (f": {words.group_title(model, reading.groups)}" if reading.groups else "")
     blocks: list[Block] = [heading(swatch(colour, title))]
@@ -54,7 +55,7 @@ def reasons(reading: Reading, patient: Patient, colour: str) -> list[Block]:
     return [*blocks, *map(aside, notes)]
 
 
-def why(readings: Sequence[Reading], patient: Patient, colours: Mapping[str, str]) -> list[Block]:
+def why(readings: Sequence[PatientResult], patient: Patient, colours: Mapping[str, str]) -> list[Block]:
     columns = [reasons(reading, patient, colours[reading.model.id]) for reading in readings]
     key = "Groups are tried from the worst down, and the first rule that is met decides."
     return [Row(columns, "pe-row pe-pairs"), aside(key) if any(r.groups for r in readings) else Markup()]

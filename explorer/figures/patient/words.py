@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.reading import Estimate, Reading, by_endpoint
-from explorer.figures.html import is_missing, listed, notice, number, percent, whole, years
+from explorer.analysis.patient.result import PatientResult, Survival, by_endpoint
+from explorer.figures.html import notice
+from explorer.formats import is_missing, listed, number, percent, whole, years
 from explorer.scoring.conditions import Bounds, lower_first
 from explorer.scoring.model import Model
 
@@ -28,7 +29,7 @@ def _count(probability: float) -> str:
     return percent(probability).rstrip("%").replace(">", "more than ").replace("<", "fewer than ")
 
 
-def with_range(estimate: Estimate) -> str:
+def with_range(estimate: Survival) -> str:
     spread = "" if is_missing(estimate.low) else f"{percent(estimate.low)} to {percent(estimate.high)}"
     if is_missing(estimate.survival):
         return spread or percent(None)
@@ -53,12 +54,12 @@ def score_text(model: Model, score: float) -> str:
     return number(score, digits)
 
 
-def unknowns(reading: Reading) -> str:
+def unknowns(reading: PatientResult) -> str:
     labels = [lower_first(reading.model.spec.inputs[name].label) for name in reading.open_inputs]
     return f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} unknown"
 
 
-def no_figure(reading: Reading) -> str:
+def no_figure(reading: PatientResult) -> str:
     """Why there is no survival figure at the horizon."""
     curve = reading.model.spec.curve
     if reading.withheld:
@@ -72,7 +73,7 @@ def no_figure(reading: Reading) -> str:
     return f"It gives no figure while {unknowns(reading)}."
 
 
-def sentence(reading: Reading) -> Markup:
+def sentence(reading: PatientResult) -> Markup:
     model, found = reading.model, reading.headline
     outcome = f"{model.spec.event_free} {years(reading.horizon)} after {model.spec.time_zero}"
     if not is_missing(found.survival):
@@ -91,7 +92,7 @@ def sentence(reading: Reading) -> Markup:
     return Markup('<p class="pe-answer">{} <span>{}</span></p>').format(answer, detail)
 
 
-def agreement(readings: Sequence[Reading]) -> Markup:
+def agreement(readings: Sequence[PatientResult]) -> Markup:
     """Whether the models agree: on the third of their own scales, and on survival where it is comparable."""
     ends: dict[int, list[str]] = {}
     for reading in readings:

@@ -2,33 +2,34 @@
 
 import numpy as np
 
+from explorer import formats
 from explorer.analysis.validation.curves import Calibration
 from explorer.analysis.validation.groups import PredictedObserved
-from explorer.analysis.validation.measures import Row
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.report import Report
-from explorer.cohorts.cohort import counted
 from explorer.figures import html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, band, layout, line, percent_axis, points
 from explorer.figures.kaplan_meier import kaplan_meier
-from explorer.figures.validation import parts, survival
+from explorer.figures.validation import components, survival
 from explorer.figures.validation.measures import digits
+from explorer.formats import counted
 from explorer.stats.estimates import Estimate
 from explorer.stats.logrank import ChiSquare
 
 
 def calibration(report: Report, coarse: bool = False) -> list[Block]:
     return [
-        parts.topic("Predicted against observed risk", "calibration"),
-        parts.each_model(report, at_horizon),
-        parts.topic("Predicted against observed curves, by group", "predicted_observed"),
-        parts.each_model(report, over_time, coarse),
+        components.topic("Predicted against observed risk", "calibration"),
+        components.each_model(report, at_horizon),
+        components.topic("Predicted against observed curves, by group", "predicted_observed"),
+        components.each_model(report, over_time, coarse),
     ]
 
 
 def calibration_plot(report: Report, name: str, found: Calibration | None = None) -> Chart:
     found = found or report.calibration(name)
-    groups, colour, title = found.groups, parts.colours(report)[name], parts.title(report, name)
+    groups, colour, title = found.groups, components.colours(report)[name], components.title(report, name)
     predicted, observed, low, high = (
         groups[key].to_numpy(float) for key in ("predicted", "observed", "low", "high")
     )
@@ -59,9 +60,9 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
     )
     reach = [0, min(1.02, 1.1 * np.nanmax(np.r_[predicted, observed, high, 0.05]))]
     axes = percent_axis(f"Risk predicted by {title}", range=reach), percent_axis("Observed risk", range=reach)
-    axes[1]["title"]["text"] += f" {parts.by_horizon(report)}"
+    axes[1]["title"]["text"] += f" {components.by_horizon(report)}"
     pairs = "; ".join(
-        f"{html.percent(a)} and {html.percent(b)}" for a, b in zip(predicted, observed, strict=True)
+        f"{formats.percent(a)} and {formats.percent(b)}" for a, b in zip(predicted, observed, strict=True)
     )
     chart = Chart(
         traces,
@@ -69,47 +70,57 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
         f"{title}: predicted and observed risks are {pairs}.",
         f"calibration {name}",
     )
-    return parts.stamped(report, chart, "bottom right")
+    return components.stamped(report, chart, "bottom right")
 
 
 def at_horizon(report: Report, name: str) -> list[Block]:
     found, estimates = report.calibration(name), report.estimates()
     rows: list[list[str]] = [
-        [parts.term(key), parts.estimate(estimates[Row(name, None, key)], digits(key))]
+        [components.term(key), components.estimate(estimates[MeasureKey(name, None, key)], digits(key))]
         for key in ("oe", "slope", "ici")
     ]
     tests = {
         "greenwood_nam_dagostino": found.greenwood_nam_dagostino,
         "hosmer_lemeshow": found.hosmer_lemeshow,
     }
-    rows += [[parts.term(key), _test(test)] for key, test in tests.items()]
+    rows += [[components.term(key), _test(test)] for key, test in tests.items()]
     groups = [
-        [at, f"{each['patients']:,}", f"{each['events']:,}", html.percent(each["predicted"]), _observed(each)]
+        [
+            at,
+            f"{each['patients']:,}",
+            f"{each['events']:,}",
+            formats.percent(each["predicted"]),
+            _observed(each),
+        ]
         for at, each in enumerate(found.groups.to_dict("records"), 1)
     ]
     header = ["Group", "Patients", "Events", "Predicted", "Observed"]
     numbers = found.groups.assign(**{f"{key}_p": test.p if test else np.nan for key, test in tests.items()})
-    table = parts.table(report, f"calibration {name}", parts.title(report, name), header, groups, numbers)
+    table = components.table(
+        report, f"calibration {name}", components.title(report, name), header, groups, numbers
+    )
     return [
         calibration_plot(report, name, found),
-        parts.facts(rows),
-        parts.asides(report, found.notes),
-        parts.folded("The groups as a table", table),
+        components.facts(rows),
+        components.asides(report, found.notes),
+        components.folded("The groups as a table", table),
     ]
 
 
 def _observed(group: dict) -> str:
-    return parts.share(Estimate(group["observed"], group["low"], group["high"]))
+    return components.share(Estimate(group["observed"], group["low"], group["high"]))
 
 
 def _test(test: ChiSquare | None) -> str:
     if test is None:
-        return html.MISSING
-    return parts.tested(test.p) + parts.small(f"(χ² {html.number(test.statistic, 1)}, {test.df} df)")
+        return formats.MISSING
+    return components.tested(test.p) + components.small(
+        f"(χ² {formats.number(test.statistic, 1)}, {test.df} df)"
+    )
 
 
 def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
-    found, title = report.predicted_observed(name), parts.title(report, name)
+    found, title = report.predicted_observed(name), components.title(report, name)
     if not found.groups:
         return [html.notice(f"{title} gives none of these patients a curve.")]
     curves = {group.name: group.observed for group in found.groups}
@@ -130,23 +141,23 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
         curves, survival.endpoint(report), colours, [*predicted, key], title, f"predicted {name}", coarse
     )
     gaps = {
-        (each["year"], each["group"]): html.number(100 * each["difference"], 1, signed=True)
+        (each["year"], each["group"]): formats.number(100 * each["difference"], 1, signed=True)
         + ("" if each["within"] else " ✗")
         for each in found.checks.to_dict("records")
     }
     rows = [
-        [year, *(gaps.get((year, group), html.MISSING) for group in curves)]
+        [year, *(gaps.get((year, group), formats.MISSING) for group in curves)]
         for year in sorted({year for year, _ in gaps})
     ]
     caption = "Predicted less observed survival, in points"
-    table = parts.table(
+    table = components.table(
         report, f"predicted and observed {name}", caption, ["Year", *curves], rows, found.checks
     )
     return [
-        parts.stamped(report, chart),
+        components.stamped(report, chart),
         _verdict(found),
-        parts.asides(report, found.notes),
-        parts.folded("Year by year", table),
+        components.asides(report, found.notes),
+        components.folded("Year by year", table),
     ]
 
 

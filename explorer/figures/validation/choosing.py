@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.validation.offers import READY, Offer, Source
+from explorer.analysis.validation.eligibility import READY, Offer, Source
 from explorer.analysis.validation.predictions import Column
 from explorer.cohorts.cohort import Cohort
 from explorer.figures.charts import colours
 from explorer.figures.html import badge, render
-from explorer.figures.validation.parts import cohort_title
+from explorer.figures.validation.components import cohort_title
 
 _BAR = """<div class="pe-cohort-bar"><h2 class="pe-side-title">Cohort</h2>
 <p><b>{{ title }}</b> {{ mark }}</p><p class="pe-aside">{{ cohort.summary }}</p>

@@ -4,13 +4,14 @@ import math
 
 import pandas as pd
 
-from explorer.analysis.validation.measures import Row
+from explorer import formats
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.predictions import Prediction
 from explorer.analysis.validation.report import Report
 from explorer.figures import blocks, html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, layout, line, percent_axis, points
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.stats.roc import CutOff, Roc
 
 
@@ -18,11 +19,14 @@ def discrimination(report: Report) -> list[Block]:
     forms = {"Allowing for censoring": True} if report.horizon else {}
     forms["The papers' form"] = False
     columns: list[Block | list[Block]] = [
-        [html.heading(label, 3), *parts.attempt(roc_curves, report, censored)]
+        [html.heading(label, 3), *components.attempt(roc_curves, report, censored)]
         for label, censored in forms.items()
     ]
     terms = ["roc", *["auc"] * bool(report.horizon), "auc_binary", "youden"]
-    return [parts.topic("Telling who will have the event", *terms), blocks.Row(columns, "pe-grid")]
+    return [
+        components.topic("Telling who will have the event", *terms),
+        blocks.Row(columns, "pe-grid"),
+    ]
 
 
 def roc_curves(report: Report, censored: bool) -> list[Block]:
@@ -31,32 +35,35 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
     rows, numbers = [], []
     for name, curve in curves.items():
         area, paired = (
-            estimates[Row(name, None, measure)],
-            estimates.get(Row(name, report.reference, measure)),
+            estimates[MeasureKey(name, None, measure)],
+            estimates.get(MeasureKey(name, report.reference, measure)),
         )
         best, p = curve.best or CutOff(math.nan, math.nan, math.nan), paired.p if paired else math.nan
-        shares = f"sensitivity {html.percent(best.sensitivity)}, specificity {html.percent(best.specificity)}"
-        cut = (
-            _cut_off(report.predictions[name], best.threshold) + parts.small(shares)
-            if curve.best
-            else html.MISSING
+        shares = (
+            f"sensitivity {formats.percent(best.sensitivity)},"
+            f" specificity {formats.percent(best.specificity)}"
         )
-        rows.append([parts.swatch(report, name), parts.estimate(area, 3), html.p_value(p), cut])
+        cut = (
+            _cut_off(report.predictions[name], best.threshold) + components.small(shares)
+            if curve.best
+            else formats.MISSING
+        )
+        rows.append([components.swatch(report, name), components.estimate(area, 3), formats.p_value(p), cut])
         numbers.append((name, area.value, area.low, area.high, p, *best))
     frame = pd.DataFrame(
         numbers, columns=["model", measure, "low", "high", "p", "cut_off", "sensitivity", "specificity"]
     )
     header = ["", "AUC", "P" if censored else "DeLong P", "Best cut-off"]
-    caption = f"Events {parts.by_horizon(report)} against " + (
+    caption = f"Events {components.by_horizon(report)} against " + (
         "the event-free" if censored else "everyone else"
     )
-    paired_note = f"P is for the paired difference from {parts.title(report, report.reference)}." * (
+    paired_note = f"P is for the paired difference from {components.title(report, report.reference)}." * (
         len(curves) > 1
     )
     return [
         _chart(report, curves, censored),
-        parts.table(report, f"roc {measure}", caption, header, rows, frame),
-        parts.asides(
+        components.table(report, f"roc {measure}", caption, header, rows, frame),
+        components.asides(
             report, [paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]
         ),
     ]
@@ -71,9 +78,9 @@ def _cut_off(prediction: Prediction, threshold: float) -> str:
 
 def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
     traces = [line([0, 1], [0, 1], "Chance", GREY, "dot", hoverinfo="skip", showlegend=False)]
-    hover, colours = "sensitivity %{y:.0%}, false alarms %{x:.0%}", parts.colours(report)
+    hover, colours = "sensitivity %{y:.0%}, false alarms %{x:.0%}", components.colours(report)
     for name, curve in curves.items():
-        drawn, title = curve.thinned(200), parts.title(report, name)
+        drawn, title = curve.thinned(200), components.title(report, name)
         x, y = (1 - drawn.specificity).round(4), drawn.sensitivity.round(4)
         traces.append(line(x, y, title, colours[name], hovertemplate=hover))
         if best := curve.best:
@@ -84,4 +91,4 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
         percent_axis(f"1 − specificity ({form})", range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370
     )
     chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
-    return parts.stamped(report, chart, "bottom right")
+    return components.stamped(report, chart, "bottom right")

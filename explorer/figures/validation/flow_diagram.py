@@ -13,8 +13,9 @@ from markupsafe import Markup
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.figures.charts import GREY, INK, faint
-from explorer.figures.html import render, shortened
-from explorer.figures.validation import parts
+from explorer.figures.html import render
+from explorer.figures.validation import components
+from explorer.formats import shortened
 
 _MOVES = {"unmoved": faint(GREY, 0.2), "✓ right": faint("#009E73", 0.65), "✗ wrong": faint("#D55E00", 0.65)}
 _UNJUDGED = faint("#0072B2", 0.3)
@@ -71,13 +72,13 @@ class Flow(NamedTuple):
 
 def flow_diagram(report: Report, moves: Reclassification) -> Markup:
     """Those with the event above, and the event-free below."""
-    old, new = parts.title(report, moves.against), parts.title(report, moves.model)
+    old, new = components.title(report, moves.against), components.title(report, moves.model)
     each = _LINE + _RIBBONS + _GAP * (max(moves.counts.total.shape) - 1) + 6
     flows = [
         _flow(moves, "With the event", moves.counts.events, 1, 2 * _LINE),
         _flow(moves, "Event-free", moves.counts.event_free, -1, 2 * _LINE + each),
     ]
-    stamp, bottom = parts.stamp(report), 2 * _LINE + 2 * each - 6
+    stamp, bottom = components.stamp(report), 2 * _LINE + 2 * each - 6
     return render(
         _PICTURE,
         flows=flows,
@@ -91,7 +92,7 @@ def flow_diagram(report: Report, moves: Reclassification) -> Markup:
         key=_MOVES if moves.cuts else {},
         ink=INK,
         stamp=stamp,
-        name=parts.file_name(report, "reclassification flow"),
+        name=components.file_name(report, "reclassification flow"),
         text=f"The reclassification table as ribbons, from {old} to {new}. {stamp}",
     )
 

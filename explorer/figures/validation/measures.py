@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.analysis.validation.measures import Row
+from explorer import formats
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.stats.estimates import Estimate
 
 _SECTIONS = {
@@ -41,29 +42,29 @@ def measures(report: Report) -> list[Block]:
     """One table for one or two models. With more, the differences have a table of their own."""
     own: list[Heading] = [(name, None) for name in report.predictions]
     paired: list[Heading] = [(name, report.reference) for name, _ in own[1:]]
-    caption = f"Performance {parts.by_horizon(report)}, with 95% intervals"
+    caption = f"Performance {components.by_horizon(report)}, with 95% intervals"
     if len(own) <= 2:
         tables = [_table(report, "measures", caption, own + paired)]
     else:
-        against = f"Differences from {parts.title(report, report.reference)}, on the same patients"
+        against = f"Differences from {components.title(report, report.reference)}, on the same patients"
         tables = [_table(report, "measures", caption, own), _table(report, "differences", against, paired)]
     notes = [
         "A difference is in bold if its interval excludes 0: the data can tell the models apart."
     ] * bool(paired)
     if paired and report.horizon:
         notes.append(f"NRI uses {cut_offs(report)}.")
-    return [*tables, parts.asides(report, notes)]
+    return [*tables, components.asides(report, notes)]
 
 
 def cut_offs(report: Report) -> str:
-    risks = html.listed([f"{100 * risk:.3g}%" for risk in report.cuts.risks])
+    risks = formats.listed([f"{100 * risk:.3g}%" for risk in report.cuts.risks])
     return f"cut-offs at {risks}, which are {report.cuts.origin}"
 
 
 def _table(report: Report, name: str, caption: str, columns: Sequence[Heading]) -> Block:
     estimates, notes = report.estimates(), dict[str, int]()
 
-    def cell(row: Row) -> Markup:
+    def cell(row: MeasureKey) -> Markup:
         if (found := estimates.get(row)) is None:
             return Markup()
         mark = (
@@ -78,26 +79,26 @@ def _table(report: Report, name: str, caption: str, columns: Sequence[Heading]) 
     sections = {section: _rows(keys, columns, cell) for section, keys in _SECTIONS.items()}
     header = [_header(report, *column) for column in columns]
     shown = html.render(_TABLE, caption=caption, header=header, sections=sections, notes=list(notes))
-    return parts.sheet(report, name, parts.with_badges(report, shown), numbers)
+    return components.sheet(report, name, components.with_badges(report, shown), numbers)
 
 
 def _rows(
-    keys: Sequence[str], columns: Sequence[Heading], cell: Callable[[Row], Markup]
+    keys: Sequence[str], columns: Sequence[Heading], cell: Callable[[MeasureKey], Markup]
 ) -> list[tuple[Markup, list[Markup]]]:
-    rows = [(parts.term(key), [cell(Row(*column, key)) for column in columns]) for key in keys]
+    rows = [(components.term(key), [cell(MeasureKey(*column, key)) for column in columns]) for key in keys]
     return [row for row in rows if any(row[1])]
 
 
 def _header(report: Report, name: str, against: str | None) -> str:
     if against is None:
-        return parts.swatch(report, name)
-    return f"{parts.title(report, name)} minus {parts.title(report, against)}"
+        return components.swatch(report, name)
+    return f"{components.title(report, name)} minus {components.title(report, against)}"
 
 
-def _number(found: Estimate, row: Row) -> Markup:
-    shown = parts.estimate(found, digits(row.measure))
+def _number(found: Estimate, row: MeasureKey) -> Markup:
+    shown = components.estimate(found, digits(row.measure))
     if row.against is None:
         return shown
-    return (Markup("<b>{}</b>").format(shown) if found.excludes_zero else shown) + parts.small(
-        parts.tested(found.p)
+    return (Markup("<b>{}</b>").format(shown) if found.excludes_zero else shown) + components.small(
+        components.tested(found.p)
     )

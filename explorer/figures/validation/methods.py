@@ -6,13 +6,14 @@ from importlib.metadata import version
 
 from markupsafe import Markup
 
+from explorer import formats
 from explorer.analysis.validation.ids import without_ids
 from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.analysis.validation.recipe import is_anchored, to_python
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.figures.validation.measures import cut_offs
 from explorer.scoring.catalog import is_built_in
 
@@ -34,7 +35,7 @@ def data(report: Report) -> list[Block]:
 
 def models(report: Report) -> list[Block]:
     return [
-        html.heading(parts.swatch(report, name), 3) + parts.facts(_about(each).items())
+        html.heading(components.swatch(report, name), 3) + components.facts(_about(each).items())
         for name, each in report.predictions.items()
     ]
 
@@ -68,7 +69,7 @@ def methods(report: Report) -> list[Block]:
         "Sample size": "Every eligible patient of the source was used. No size was calculated in advance.",
         "Missing data": _missing(report),
         "Follow-up": (
-            f"Censored at {html.years(report.horizon)}." if report.horizon else "All follow-up was used."
+            f"Censored at {formats.years(report.horizon)}." if report.horizon else "All follow-up was used."
         )
         + " Competing events, if any, count as censored, and the Aalen-Johansen incidence is given beside.",
         "Discrimination": "Patients are ranked by each model's score, or else by its groups. Harrell's "
@@ -87,10 +88,13 @@ def methods(report: Report) -> list[Block]:
         )
         said["Usefulness"] = "Net benefit by Kaplan-Meier, against treating all and treating none."
     if len(report.predictions) > 1:
-        said["Comparison"] = f"Differences are paired, against {parts.title(report, report.reference)}." + (
-            f" NRI is by Kaplan-Meier within those who move, with {cut_offs(report)}."
-            if report.horizon
-            else ""
+        said["Comparison"] = (
+            f"Differences are paired, against {components.title(report, report.reference)}."
+            + (
+                f" NRI is by Kaplan-Meier within those who move, with {cut_offs(report)}."
+                if report.horizon
+                else ""
+            )
         )
     resampled = f"percentile intervals from {report.resamples:,} bootstrap resamples (seed {report.seed})"
     said["Intervals"] = (
@@ -101,7 +105,7 @@ def methods(report: Report) -> list[Block]:
             else "none."
         )
     )
-    return [parts.facts(said.items())]
+    return [components.facts(said.items())]
 
 
 def _missing(report: Report) -> str:

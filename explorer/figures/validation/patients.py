@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from explorer import formats
 from explorer.analysis.validation.ids import is_id, without_ids
 from explorer.analysis.validation.report import Report
-from explorer.cohorts.cohort import counted
 from explorer.figures import html
 from explorer.figures.blocks import Block, Row
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
+from explorer.formats import counted
 
 _FLOW = """<ol class="pe-flow">{% for step, reason, patients in steps %}
 <li class="{{ 'pe-leaves' if step in ('left out', 'no risk') }}"><b>{{ "{:,}".format(patients) }}</b>
@@ -21,18 +22,18 @@ _MOST_LISTED = 200
 def patients(report: Report, by: str | None = None) -> list[Block]:
     """`by` is the model whose groups divide the cohort table: by default, the reference."""
     return [
-        *parts.attempt(cohort_table, report, by),
+        *components.attempt(cohort_table, report, by),
         Row([flow(report), case_mix(report)], "pe-grid"),
-        *parts.attempt(correlations, report),
+        *components.attempt(correlations, report),
     ]
 
 
 def overview(report: Report) -> str:
     median = report.median_follow_up
-    followed = "not reached" if html.is_missing(median) else f"{median:.1f} years"
+    followed = "not reached" if formats.is_missing(median) else f"{median:.1f} years"
     return (
         f"{counted(report.patients, 'patient')}, with {counted(report.events, 'event')} "
-        f"{parts.by_horizon(report)}. Median follow-up (reverse Kaplan-Meier): {followed}. "
+        f"{components.by_horizon(report)}. Median follow-up (reverse Kaplan-Meier): {followed}. "
         f"Endpoint: {report.cohort.endpoint or 'not stated'}."
     )
 
@@ -42,8 +43,8 @@ def flow(report: Report) -> list[Block]:
     steps["reason"] = [without_ids(reason, report.cohort) for reason in steps["reason"]]
     shown = html.render(_FLOW, steps=steps.itertuples(index=False))
     return [
-        html.heading("From the source to the analysis" + parts.badges(report)),
-        parts.sheet(report, "flow", shown, lambda: steps),
+        html.heading("From the source to the analysis" + components.badges(report)),
+        components.sheet(report, "flow", shown, lambda: steps),
         overview(report),
     ]
 
@@ -57,8 +58,8 @@ def excluded(report: Report) -> list[Block]:
         len(rows) > _MOST_LISTED
     )
     shown = rows.head(_MOST_LISTED).itertuples(index=False)
-    table = parts.table(report, "rows left out", caption, ["Row", "Reason"], shown, rows)
-    return [parts.folded(f"Each of the {counted(len(rows), 'row')} left out, and why", table)]
+    table = components.table(report, "rows left out", caption, ["Row", "Reason"], shown, rows)
+    return [components.folded(f"Each of the {counted(len(rows), 'row')} left out, and why", table)]
 
 
 def cohort_table(report: Report, by: str | None = None) -> list[Block]:
@@ -69,12 +70,12 @@ def cohort_table(report: Report, by: str | None = None) -> list[Block]:
         return []
     rows, last = [], None
     for variable, level, *cells, test, p in numbers.itertuples(index=False):
-        tested = html.p_value(p) + parts.small(test) if test else ""
+        tested = formats.p_value(p) + components.small(test) if test else ""
         rows.append(["" if variable == last else variable, level, *cells, tested])
         last = variable
-    caption = f"The patients, by the groups of {parts.title(report, name)}"
+    caption = f"The patients, by the groups of {components.title(report, name)}"
     return [
-        parts.table(
+        components.table(
             report, f"patients by {name}", caption, ["", "", *numbers.columns[2:-2], "P"], rows, numbers
         )
     ]
@@ -82,17 +83,20 @@ def cohort_table(report: Report, by: str | None = None) -> list[Block]:
 
 def case_mix(report: Report) -> list[Block]:
     numbers = report.case_mix()
-    heading = parts.topic("Against the development cohort", "case_mix")
+    heading = components.topic("Against the development cohort", "case_mix")
     if not len(numbers):
         return [heading, html.aside("The files of these models do not describe their development cohorts.")]
     rows = []
     for _, same in numbers.groupby(["feature", "development", "status"], sort=False):
-        each, models = same.iloc[0], html.listed([parts.title(report, name) for name in same["model"]])
-        developed = html.percent(each["development"]) + Markup(" ") + html.badge(each["status"])
-        rows.append([each["feature"] + parts.small(models), developed, html.percent(each["cohort"])])
+        each, models = (
+            same.iloc[0],
+            formats.listed([components.title(report, name) for name in same["model"]]),
+        )
+        developed = formats.percent(each["development"]) + Markup(" ") + html.badge(each["status"])
+        rows.append([each["feature"] + components.small(models), developed, formats.percent(each["cohort"])])
     return [
         heading,
-        parts.table(report, "case mix", "Share of patients", ["", "Development", "Here"], rows, numbers),
+        components.table(report, "case mix", "Share of patients", ["", "Development", "Here"], rows, numbers),
     ]
 
 
@@ -108,9 +112,10 @@ def correlations(report: Report) -> list[Block]:
     ]
     header, tests = ["", *map(str, range(1, len(names)))], counted(int(numbers["p"].count()), "pair")
     return [
-        parts.topic("Correlations between the variables", "correlation"),
+        components.topic("Correlations between the variables", "correlation"),
         Row(
-            [parts.table(report, "correlations", "Pearson's r", header, rows, numbers)], "pe-stack pe-matrix"
+            [components.table(report, "correlations", "Pearson's r", header, rows, numbers)],
+            "pe-stack pe-matrix",
         ),
         html.aside(f"* P below {_SIGNIFICANT} after Bonferroni's correction for {tests}."),
     ]
@@ -119,5 +124,5 @@ def correlations(report: Report) -> list[Block]:
 def _correlation(pair: dict | None) -> str:
     if pair is None:
         return ""
-    shown = html.number(pair["r"])
+    shown = formats.number(pair["r"])
     return Markup("<b>{}*</b>").format(shown) if pair["p_bonferroni"] < _SIGNIFICANT else shown

@@ -1,10 +1,11 @@
 """The papers' own results, beside this cohort's."""
 
+from explorer import formats
 from explorer.analysis.validation.measures import NRI
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.figures.validation.measures import digits
 from explorer.stats.estimates import Estimate
 
@@ -21,7 +22,9 @@ def published(report: Report) -> list[Block]:
             row[0] = "" if repeated else row[0]
         header = ["Measure", "Model", "In the paper " + html.badge("published"), "Here"]
         blocks.append(
-            parts.table(report, f"published {series}", f"{series}, beside this cohort", header, rows, own)
+            components.table(
+                report, f"published {series}", f"{series}, beside this cohort", header, rows, own
+            )
         )
     why = (
         "These patients are simulated and nothing was tuned to the paper, so agreement proves nothing."
@@ -32,26 +35,30 @@ def published(report: Report) -> list[Block]:
     errors = dict.fromkeys(error for model in models for error in model.spec.known_errors)
     return [
         *blocks,
-        parts.asides(report, [why, *numbers["note"]]),
+        components.asides(report, [why, *numbers["note"]]),
         html.details("Known errors in the papers", html.bullets(errors)) if errors else "",
     ]
 
 
 def _row(report: Report, each: dict) -> list[str]:
-    measure, model = each["measure"], parts.title(report, each["model"])
+    measure, model = each["measure"], components.title(report, each["model"])
     if isinstance(each["against"], str):
-        model += f" minus {parts.title(report, each['against'])}"
+        model += f" minus {components.title(report, each['against'])}"
     theirs = Estimate(*(each[f"published{part}"] for part in ("", "_low", "_high", "_p")))
     ours = Estimate(*(each[part] for part in ("estimate", "low", "high", "p")))
-    form = parts.small("the papers' form" if measure in (*NRI, "idi") else "")
-    here = parts.estimate(ours, digits(measure)) + parts.small(parts.tested(ours.p))
-    return [parts.term(measure) + form, model, _as_printed(theirs), here]
+    form = components.small("the papers' form" if measure in (*NRI, "idi") else "")
+    here = components.estimate(ours, digits(measure)) + components.small(components.tested(ours.p))
+    return [components.term(measure) + form, model, _as_printed(theirs), here]
 
 
 def _as_printed(found: Estimate) -> str:
     """With the paper's own digits, and no more."""
     value, low, high = (f"{number:g}".replace("-", "−") for number in (found.value, found.low, found.high))
-    p = "" if html.is_missing(found.p) else f"P = {found.p:g}"
-    if html.is_missing(found.value):
+    p = "" if formats.is_missing(found.p) else f"P = {found.p:g}"
+    if formats.is_missing(found.value):
         return p
-    return value + parts.small("" if html.is_missing(found.low) else f"({low} to {high})") + parts.small(p)
+    return (
+        value
+        + components.small("" if formats.is_missing(found.low) else f"({low} to {high})")
+        + components.small(p)
+    )

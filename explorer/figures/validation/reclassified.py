@@ -5,13 +5,14 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from explorer import formats
 from explorer.analysis.validation.cell import Cell
 from explorer.analysis.validation.pair import gains, tallies
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.figures import html, reclassification
 from explorer.figures.blocks import Block, Row
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.figures.validation.flow_diagram import flow_diagram
 from explorer.stats.estimates import Estimate
 
@@ -38,9 +39,9 @@ def crossing(
     report: Report, moves: Reclassification, pick: bool = False, marked: tuple[int, int] | None = None
 ) -> list[Block]:
     """The NRI, the table and the flow diagram. With `pick`, a click on a cell reports "cell:row:column"."""
-    old, new = parts.title(report, moves.against), parts.title(report, moves.model)
+    old, new = components.title(report, moves.against), components.title(report, moves.model)
     kind = "Predicted risk and outcome" if moves.cuts else "Risk groups, and outcome"
-    caption = f"{kind} {parts.by_horizon(report)}"
+    caption = f"{kind} {components.by_horizon(report)}"
     shown = reclassification.table(
         moves.counts,
         old,
@@ -54,20 +55,20 @@ def crossing(
         pick="cell" if pick else "",
     )
     name = f"reclassification {moves.against} to {moves.model} by {'risk' if moves.cuts else 'group'}"
-    crossed = parts.sheet(
+    crossed = components.sheet(
         report,
         name,
-        parts.with_badges(report, shown),
+        components.with_badges(report, shown),
         lambda: moves.table().rename(columns={"reference": f"by {old}", "model": f"by {new}"}),
     )
     found = gains(report, moves)
     events, free = tallies(moves)
     return [
-        html.render(_HEADLINE, nri=parts.estimate(found.today["nri"]), events=events, free=free)
+        html.render(_HEADLINE, nri=components.estimate(found.today["nri"]), events=events, free=free)
         if found
         else "",
         Row([crossed, flow_diagram(report, moves)], "pe-row pe-crossing"),
-        parts.asides(report, _notes(report, moves, pick)),
+        components.asides(report, _notes(report, moves, pick)),
     ]
 
 
@@ -89,10 +90,12 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
         return []
 
     def cell(each: Estimate, measure: str) -> Markup:
-        return parts.estimate(each, 3 if measure == "idi" else 2) + parts.small(parts.tested(each.p))
+        return components.estimate(each, 3 if measure == "idi" else 2) + components.small(
+            components.tested(each.p)
+        )
 
     rows = [
-        [parts.term(measure), cell(each, measure), cell(found.papers[measure], measure)]
+        [components.term(measure), cell(each, measure), cell(found.papers[measure], measure)]
         for measure, each in found.today.items()
     ]
     numbers = pd.DataFrame(
@@ -103,18 +106,18 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
         ],
         columns=["model", "against", "measure", "form", "estimate", "low", "high", "p", "note"],
     ).assign(cuts=", ".join(map(str, moves.cuts or ())))
-    caption = f"{parts.title(report, moves.model)} in place of {parts.title(report, moves.against)}"
-    header = ["", "Allowing for censoring", parts.term("papers_form")]
+    caption = f"{components.title(report, moves.model)} in place of {components.title(report, moves.against)}"
+    header = ["", "Allowing for censoring", components.term("papers_form")]
     return [
-        parts.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers),
-        parts.asides(report, [found.today["nri"].note]),
+        components.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers),
+        components.asides(report, [found.today["nri"].note]),
     ]
 
 
 def in_the_paper(report: Report, moves: Reclassification) -> list[Block]:
     heading = html.heading("In the paper " + html.badge("published"), 3)
     if table := report.published_counts(moves.model, moves.against):
-        old, new = parts.title(report, moves.against), parts.title(report, moves.model)
+        old, new = components.title(report, moves.against), components.title(report, moves.model)
         return [heading, reclassification.published_table(table, old, new)]
     disease = report.disease
     if disease and disease.reclassified and {moves.model, moves.against} <= set(disease.models):
@@ -136,11 +139,11 @@ def cell_patients(report: Report, cell: Cell, page: int) -> list[Block]:
         _BUTTON.format("close", "Close")
     ]
     caption = f"{cell.title}: {start + 1:,} to {start + len(shown):,} of {len(cell):,}"
-    listing = parts.with_badges(
+    listing = components.with_badges(
         report, html.table(["Open" if opens else "Row", *shown.columns[1:]], rows, caption)
     )
     return [
-        Row([parts.sheet(report, "patients of one cell", listing, cell.table)], "pe-stack pe-listing"),
+        Row([components.sheet(report, "patients of one cell", listing, cell.table)], "pe-stack pe-listing"),
         Markup('<div class="pe-tools">{}</div>').format(Markup("").join(buttons)),
     ]
 
@@ -149,8 +152,8 @@ def patient_heading(report: Report, row: object) -> Markup:
     said = "Moving the controls changes nothing in the cohort."
     if report.filled:
         said += " Unknown inputs are shown as unknown here, and not as the favourable level."
-    return html.heading(f"The patient in row {row}" + parts.badges(report)) + html.aside(said)
+    return html.heading(f"The patient in row {row}" + components.badges(report)) + html.aside(said)
 
 
 def _text(value: Any) -> str:
-    return html.MISSING if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)
+    return formats.MISSING if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)

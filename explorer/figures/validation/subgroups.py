@@ -7,7 +7,7 @@ from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, axis, layout, points
 from explorer.figures.html import aside
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.stats.estimates import Estimate
 
 _CAUTION = (
@@ -26,13 +26,13 @@ def subgroups(report: Report, column: str) -> list[Block]:
             here = (numbers["subgroup"] == subgroup) & (numbers["model"] == name)
             first = [subgroup, f"{patients:,}", f"{events:,}"] if name == report.reference else ["", "", ""]
             cells = [_cell(numbers[here & among], key) for key, among in _columns(report, own).values()]
-            rows.append([*first, parts.swatch(report, name), *cells])
+            rows.append([*first, components.swatch(report, name), *cells])
     header = [label, "Patients", "Events", "Model", *_columns(report, own)]
-    caption = f"Performance {parts.by_horizon(report)}, by subgroup"
+    caption = f"Performance {components.by_horizon(report)}, by subgroup"
     return [
-        parts.topic(f"By subgroup: {label}", "harrell_c", *["oe"] * bool(report.horizon)),
+        components.topic(f"By subgroup: {label}", "harrell_c", *["oe"] * bool(report.horizon)),
         _forest(report, numbers[own & (numbers["measure"] == "harrell_c")], label),
-        parts.table(report, f"subgroups {column}", caption, header, rows, numbers),
+        components.table(report, f"subgroups {column}", caption, header, rows, numbers),
         aside(f"{_CAUTION} The download has every measure."),
     ]
 
@@ -40,25 +40,33 @@ def subgroups(report: Report, column: str) -> list[Block]:
 def _columns(report: Report, own: pd.Series) -> dict[str, tuple[str, pd.Series]]:
     columns = {"Harrell's c": ("harrell_c", own)}
     if len(report.predictions) > 1:
-        columns[f"Minus c of {parts.title(report, report.reference)}"] = ("harrell_c", ~own)
+        columns[f"Minus c of {components.title(report, report.reference)}"] = ("harrell_c", ~own)
     return columns | ({"Observed / expected": ("oe", own)} if report.horizon else {})
 
 
 def _cell(rows: pd.DataFrame, measure: str) -> str:
     found = rows.loc[rows["measure"] == measure, ["estimate", "low", "high"]].to_numpy()
-    return parts.estimate(Estimate(*found[0])) if len(found) else ""
+    return components.estimate(Estimate(*found[0])) if len(found) else ""
 
 
 def _forest(report: Report, numbers: pd.DataFrame, label: str) -> Chart:
     names, count = numbers["subgroup"].unique().tolist(), len(report.predictions)
     traces = []
-    for at, (name, colour) in enumerate((name, parts.colours(report)[name]) for name in report.predictions):
+    for at, (name, colour) in enumerate(
+        (name, components.colours(report)[name]) for name in report.predictions
+    ):
         value, low, high = numbers.loc[numbers["model"] == name, ["estimate", "low", "high"]].to_numpy().T
         bars = {"array": high - value, "arrayminus": value - low, "width": 0, "color": colour}
         places = np.arange(len(names)) + (at - (count - 1) / 2) * 0.6 / count
         traces.append(
             points(
-                value, places, parts.title(report, name), colour, 10, error_x=bars, hovertemplate="%{x:.3f}"
+                value,
+                places,
+                components.title(report, name),
+                colour,
+                10,
+                error_x=bars,
+                hovertemplate="%{x:.3f}",
             )
         )
     left = np.nanmin([0.45, *numbers["low"], *numbers["estimate"]]) - 0.02
@@ -71,4 +79,4 @@ def _forest(report: Report, numbers: pd.DataFrame, label: str) -> Chart:
         shapes=[chance | {"line": {"color": GREY, "dash": "dot"}}],
     )
     text = f"Harrell's c by {label}. The table below gives the values."
-    return parts.stamped(report, Chart(traces, frame, text, f"c by {label}"), "top right")
+    return components.stamped(report, Chart(traces, frame, text, f"c by {label}"), "top right")

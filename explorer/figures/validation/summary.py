@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from explorer.analysis.validation.measures import Row
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.pair import clear_wins
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
-from explorer.figures.html import listed, notice, number, render
-from explorer.figures.validation.parts import asides, swatch, title
+from explorer.figures.html import notice, render
+from explorer.figures.validation.components import asides, swatch, title
+from explorer.formats import listed, number
 
 _CARD = """<section class="pe-verdict"><h2>{{ question }}</h2><p class="pe-verdict-answer">{{ answer }}</p>
 {% if values %}<p>{{ values }}</p><details><summary>In full</summary>
@@ -49,7 +50,7 @@ def summary(report: Report, pending: bool = False) -> list[Block]:
 
 def _values(report: Report, measure: str, label: str, text: Callable[[float], str]) -> str:
     """Stands for the sentences when there are too many to read at a glance."""
-    found = {name: report.estimates().get(Row(name, None, measure)) for name in report.predictions}
+    found = {name: report.estimates().get(MeasureKey(name, None, measure)) for name in report.predictions}
     known = [
         f"{text(each.value)} for {title(report, name)}"
         for name, each in found.items()
@@ -59,7 +60,7 @@ def _values(report: Report, measure: str, label: str, text: Callable[[float], st
 
 
 def _own(report: Report, measure: str, label: str) -> str:
-    found = report.estimates().get(Row(report.reference, None, measure))
+    found = report.estimates().get(MeasureKey(report.reference, None, measure))
     return (
         "Cannot be judged" if found is None or math.isnan(found.value) else f"{label} {number(found.value)}"
     )

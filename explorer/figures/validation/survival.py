@@ -2,24 +2,27 @@
 
 import pandas as pd
 
+from explorer import formats
 from explorer.analysis.validation.groups import Incidence
 from explorer.analysis.validation.report import Report
-from explorer.figures import html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import line
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier, steps
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 from explorer.stats.estimates import Estimate
 
 
 def survival(report: Report, coarse: bool = False) -> list[Block]:
     """With `coarse`, no step of a curve gives away one patient's time."""
     blocks: list[Block] = [
-        parts.topic("Survival by risk group", "kaplan_meier", "log_rank", "hazard_ratio"),
-        parts.each_model(report, by_group, coarse),
+        components.topic("Survival by risk group", "kaplan_meier", "log_rank", "hazard_ratio"),
+        components.each_model(report, by_group, coarse),
     ]
     if competing := [caveat.text for caveat in report.caveats if caveat.kind == "competing"]:
-        blocks += [parts.topic("With competing events", "incidence"), parts.asides(report, competing)]
+        blocks += [
+            components.topic("With competing events", "incidence"),
+            components.asides(report, competing),
+        ]
         blocks += incidence(report, coarse)
     return blocks
 
@@ -36,7 +39,7 @@ def colours(report: Report, name: str, present: list[str]) -> list[str]:
 
 
 def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
-    found, title = report.survival(name), parts.title(report, name)
+    found, title = report.survival(name), components.title(report, name)
     curves = {group.name: group.curve for group in found.groups}
     chart = kaplan_meier(
         curves, endpoint(report), colours(report, name, [*curves]), (), title, f"survival {name}", coarse
@@ -47,25 +50,25 @@ def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
             group.name,
             f"{group.patients:,}",
             f"{group.events:,}",
-            parts.share(Estimate(row["survival"], row["survival_low"], row["survival_high"])),
-            parts.estimate(group.hazard_ratio),
+            components.share(Estimate(row["survival"], row["survival_low"], row["survival_high"])),
+            components.estimate(group.hazard_ratio),
         ]
         for group, row in zip(found.groups, numbers.to_dict("records"), strict=True)
     ]
-    when = f"At {html.years(found.horizon)}" if found.horizon else "At last follow-up"
+    when = f"At {formats.years(found.horizon)}" if found.horizon else "At last follow-up"
     header, test = ["Group", "Patients", "Events", when, "Hazard ratio"], found.log_rank
     notes = [f"{row.group}: {note}" for row in numbers.itertuples() if (note := _note(str(row.note)))]
     tested = found.note
     if test:
         tested = (
-            f"Log-rank χ² {html.number(test.statistic)} on {test.df} df, {parts.tested(test.p)}. "
-            f"Cox fit on the groups: AIC {html.number(found.aic)}, BIC {html.number(found.bic)}."
+            f"Log-rank χ² {formats.number(test.statistic)} on {test.df} df, {components.tested(test.p)}. "
+            f"Cox fit on the groups: AIC {formats.number(found.aic)}, BIC {formats.number(found.bic)}."
         )
         numbers = numbers.assign(log_rank=test.statistic, log_rank_p=test.p)
     return [
-        parts.stamped(report, chart),
-        parts.table(report, f"groups {name}", f"Groups of {title}", header, rows, numbers),
-        parts.asides(report, [tested, *notes]),
+        components.stamped(report, chart),
+        components.table(report, f"groups {name}", f"Groups of {title}", header, rows, numbers),
+        components.asides(report, [tested, *notes]),
     ]
 
 
@@ -90,10 +93,12 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
         [(label, true.value, true.low, true.high, naive.value) for label, true, naive in ends],
         columns=["group", "incidence", "low", "high", "one_minus_km"],
     )
-    rows = [[label, parts.share(true), parts.share(naive)] for label, true, naive in ends]
+    rows = [[label, components.share(true), components.share(naive)] for label, true, naive in ends]
     header = ["", "Cumulative incidence", "1 − Kaplan-Meier"]
-    table = parts.table(report, "incidence", f"Events {parts.by_horizon(report)}", header, rows, numbers)
-    return [Row([parts.stamped(report, chart, "top left"), table], "pe-grid")]
+    table = components.table(
+        report, "incidence", f"Events {components.by_horizon(report)}", header, rows, numbers
+    )
+    return [Row([components.stamped(report, chart, "top left"), table], "pe-grid")]
 
 
 def _at_end(report: Report, group: Incidence) -> tuple[Estimate, Estimate]:

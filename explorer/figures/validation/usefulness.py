@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from explorer import formats
 from explorer.analysis.validation.curves import DecisionCurves
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import GREY, INK, Chart, axis, layout, line, percent_axis
-from explorer.figures.validation import parts
+from explorer.figures.validation import components
 
 _HIGHEST = 0.8
 """Higher thresholds rest on a handful of patients. The download has them."""
@@ -15,7 +16,7 @@ _TABLED = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def usefulness(report: Report) -> list[Block]:
-    return [parts.topic("Would acting on it help?", "net_benefit"), *parts.attempt(_curves, report)]
+    return [components.topic("Would acting on it help?", "net_benefit"), *components.attempt(_curves, report)]
 
 
 def _curves(report: Report) -> list[Block]:
@@ -24,35 +25,37 @@ def _curves(report: Report) -> list[Block]:
     reach = min(found.thresholds[helps].max(initial=0.1) + 0.05, _HIGHEST)
     shown = np.isin(found.thresholds, _TABLED) & (found.thresholds <= reach)
     rows = [
-        [html.percent(threshold), *(html.number(100 * benefit, 1) for benefit in benefits)]
+        [formats.percent(threshold), *(formats.number(100 * benefit, 1) for benefit in benefits)]
         for threshold, *benefits in np.transpose([found.thresholds, found.treat_all, *found.models.values()])[
             shown
         ]
     ]
-    header = ["Threshold", "Treat all", *(parts.swatch(report, name) for name in found.models)]
-    table = parts.table(report, "net benefit", "Net benefit per 100 patients", header, rows, found.table())
+    header = ["Threshold", "Treat all", *(components.swatch(report, name) for name in found.models)]
+    table = components.table(
+        report, "net benefit", "Net benefit per 100 patients", header, rows, found.table()
+    )
     reading = (
         "The threshold is the risk at which one would treat: 20% accepts four needless treatments for each "
         "event caught. At any threshold, the highest curve is the best policy."
     )
     return [
         Row([decision_chart(report, found, reach), [table, html.aside(reading)]], "pe-grid"),
-        parts.asides(report, found.notes),
+        components.asides(report, found.notes),
     ]
 
 
 def decision_chart(report: Report, found: DecisionCurves, reach: float = 1) -> Chart:
-    colours, hover = parts.colours(report), "%{y:.3f} at %{x:.0%}"
+    colours, hover = components.colours(report), "%{y:.3f} at %{x:.0%}"
     traces = [
         line(found.thresholds, found.treat_all, "Treat all", GREY, "dash", hovertemplate=hover),
         line([0, 1], [0, 0], "Treat none", INK, "dot", hoverinfo="skip"),
     ]
     traces += [
-        line(found.thresholds, benefit, parts.title(report, name), colours[name], hovertemplate=hover)
+        line(found.thresholds, benefit, components.title(report, name), colours[name], hovertemplate=hover)
         for name, benefit in found.models.items()
     ]
     top = 1.1 * np.nanmax([0.02, *found.treat_all, *np.concatenate([*found.models.values()])])
-    x = percent_axis(f"Risk threshold, {parts.by_horizon(report)}", range=[0, reach])
+    x = percent_axis(f"Risk threshold, {components.by_horizon(report)}", range=[0, reach])
     frame = layout(x, axis("Net benefit", range=[-top / 5, top]), 380)
     text = "Net benefit at each risk threshold. The table beside it gives the values."
-    return parts.stamped(report, Chart(traces, frame, text, "decision curves"), "top right")
+    return components.stamped(report, Chart(traces, frame, text, "decision curves"), "top right")

@@ -8,14 +8,14 @@ import traitlets as t
 
 from explorer.analysis.building.suggestions import is_example
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples.loading import load_example
 from explorer.figures.html import badge, render
-from explorer.figures.validation.parts import cohort_title
-from explorer.widgets.layout import box, show
-from explorer.widgets.panel import Panel
+from explorer.figures.validation.components import cohort_title
+from explorer.widgets.core.layout import box, show
+from explorer.widgets.core.panel import Panel
 
 if TYPE_CHECKING:
-    from explorer.widgets.cohort_picker import CohortPicker
+    from explorer.widgets.core.cohort_picker import CohortPicker
 
 _LINE = """<p class="pe-cohort-line"><span>{{ lead }} <b>{{ title }}</b></span> {{ mark }}
 <span class="pe-aside">{{ cohort.summary }}</span>
@@ -39,7 +39,7 @@ class CohortLine(w.Box):
     @cached_property
     def picker(self) -> "CohortPicker":
         """Made when first needed, so that the page opens without loading the readers of files."""
-        from explorer.widgets.cohort_picker import CohortPicker
+        from explorer.widgets.core.cohort_picker import CohortPicker
 
         picker = CohortPicker(self.cohort.name) if is_example(self.cohort) else CohortPicker()
         picker.observe(lambda change: self.set_trait("cohort", change.new), "cohort")

@@ -7,9 +7,9 @@ from typing import Any
 import ipywidgets as w
 
 from explorer.analysis.building.suggestions import cohort_to_test_on
-from explorer.analysis.validation.offers import offer
+from explorer.analysis.validation.eligibility import offer
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples.loading import load_example
 from explorer.cohorts.scored import models_for
 from explorer.errors import InputError
 from explorer.figures.html import notice
@@ -18,10 +18,10 @@ from explorer.widgets.build.cohort_line import CohortLine
 from explorer.widgets.build.entries import typed_box
 from explorer.widgets.build.routes import Built
 from explorer.widgets.build.workshop import Workshop
-from explorer.widgets.explore import Explorer
-from explorer.widgets.layout import box, button, dispose, make, show
-from explorer.widgets.model_upload import ModelUpload, set_apart
-from explorer.widgets.panel import Panel
+from explorer.widgets.core.layout import box, button, dispose, make, show
+from explorer.widgets.core.model_upload import ModelUpload, set_apart
+from explorer.widgets.core.panel import Panel
+from explorer.widgets.explore.explorer import Explorer
 
 FIRST_EXAMPLE = "helsinki_simulated"
 STEPS = {"1 Build": "build", "2 Try it": "try", "3 Compare": "compare"}

@@ -10,8 +10,8 @@ from explorer.analysis.building.covariates import Covariate
 from explorer.analysis.building.odds_ratios import Finding
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input
-from explorer.widgets.controls import typed_number
-from explorer.widgets.layout import box, button, dispose, make, show, text
+from explorer.widgets.core.layout import box, button, dispose, make, show, text
+from explorer.widgets.explore.controls import typed_number
 
 COX_FORMS = {
     "straight line": "linear",

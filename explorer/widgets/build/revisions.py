@@ -6,11 +6,11 @@ from itertools import groupby
 
 import ipywidgets as w
 
-from explorer.analysis.anchor import anchor
+from explorer.analysis.building.anchor import anchor
 from explorer.analysis.building.editing import Figure, edit_model, model_figures, se_of_ratio
 from explorer.analysis.building.recalibration import recalibrate
-from explorer.analysis.building.stored import naming
-from explorer.analysis.validation.offers import offer
+from explorer.analysis.building.to_model_file import naming
+from explorer.analysis.validation.eligibility import offer
 from explorer.analysis.validation.report import validate
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.scored import models_for
@@ -20,10 +20,10 @@ from explorer.figures.html import badge, heading
 from explorer.scoring.catalog import load_model, model_from_fields, model_ids
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
-from explorer.widgets.background import Progress
 from explorer.widgets.build.entries import number, typed_box
 from explorer.widgets.build.routes import Built, Job, Route, views
-from explorer.widgets.layout import box, button, choice, dispose, make, text
+from explorer.widgets.core.jobs import Progress
+from explorer.widgets.core.layout import box, button, choice, dispose, make, text
 
 
 class Revision(Route):

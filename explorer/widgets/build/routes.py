@@ -19,7 +19,6 @@ from explorer.figures.blocks import Block
 from explorer.figures.building import checks, cox, grades, scores
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
-from explorer.widgets.background import Progress
 from explorer.widgets.build.entries import (
     CandidateEntry,
     CovariateEntry,
@@ -30,7 +29,8 @@ from explorer.widgets.build.entries import (
     number,
     typed_box,
 )
-from explorer.widgets.layout import choice, make, text
+from explorer.widgets.core.jobs import Progress
+from explorer.widgets.core.layout import choice, make, text
 
 View = Callable[[Progress], list[Block]]
 OPTIMISM = "On new patients"

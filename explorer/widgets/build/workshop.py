@@ -9,21 +9,22 @@ import ipywidgets as w
 from explorer.analysis.building.columns import usable_inputs
 from explorer.analysis.building.sample import require_outcomes
 from explorer.analysis.building.suggestions import is_example
-from explorer.analysis.validation.offers import horizons
+from explorer.analysis.validation.eligibility import horizons
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import EXAMPLES
+from explorer.cohorts.examples.loading import EXAMPLES
 from explorer.errors import InputError
 from explorer.figures.blocks import Block
-from explorer.figures.html import bullets, details, notice, years
+from explorer.figures.html import bullets, details, notice
+from explorer.formats import years
 from explorer.scoring.model import Model
-from explorer.widgets.background import Background, Progress
 from explorer.widgets.build.cohort_line import CohortLine
 from explorer.widgets.build.entries import Unfinished
 from explorer.widgets.build.revisions import EditingRoute, RecalibrationRoute, Revision
 from explorer.widgets.build.routes import Built, CoxRoute, GradesRoute, Job, LiteratureRoute, Route
-from explorer.widgets.layout import box, button, make, show
-from explorer.widgets.panel import Panel, failure
-from explorer.widgets.table_panel import TablePanel
+from explorer.widgets.core.jobs import Background, Progress
+from explorer.widgets.core.layout import box, button, make, show
+from explorer.widgets.core.panel import Panel, failure
+from explorer.widgets.core.table_panel import TablePanel
 
 ROUTES: dict[str, Any] = {
     "cox": CoxRoute,

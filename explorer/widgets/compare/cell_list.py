@@ -6,11 +6,11 @@ from explorer.analysis.validation.cell import Cell
 from explorer.figures.blocks import Block
 from explorer.figures.validation.reclassified import PAGE, cell_patients, patient_heading
 from explorer.widgets.compare.results import Results
-from explorer.widgets.explore import Explorer
-from explorer.widgets.landmark import Landmark
-from explorer.widgets.layout import box, dispose, show
-from explorer.widgets.panel import Panel
-from explorer.widgets.table_panel import TablePanel
+from explorer.widgets.core.landmark import Landmark
+from explorer.widgets.core.layout import box, dispose, show
+from explorer.widgets.core.panel import Panel
+from explorer.widgets.core.table_panel import TablePanel
+from explorer.widgets.explore.explorer import Explorer
 
 
 class CellList(w.Box):

@@ -3,18 +3,18 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from explorer.analysis.validation.offers import READY, Ready
-from explorer.cohorts import tcga
+from explorer.analysis.validation.eligibility import READY, Ready
+from explorer.cohorts.examples import tcga
 from explorer.figures.html import heading, notice
 from explorer.figures.validation.choosing import cohort_bar, ready_list, tcga_offer
 from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.study import Study
-from explorer.widgets.landmark import Landmark
-from explorer.widgets.layout import box, button, show, text
-from explorer.widgets.panel import Panel, failure
+from explorer.widgets.core.landmark import Landmark
+from explorer.widgets.core.layout import box, button, show, text
+from explorer.widgets.core.panel import Panel, failure
 
 if TYPE_CHECKING:
-    from explorer.widgets.cohort_picker import CohortPicker
+    from explorer.widgets.core.cohort_picker import CohortPicker
 
 FIRST_EXAMPLE = READY[0].examples[0]
 _TCGA = "tcga_thyroid"
@@ -34,7 +34,7 @@ class CohortBar:
     @cached_property
     def picker(self) -> "CohortPicker":
         """Made when first needed, so that the page opens without loading the readers of files."""
-        from explorer.widgets.cohort_picker import CohortPicker
+        from explorer.widgets.core.cohort_picker import CohortPicker
 
         picker = CohortPicker(FIRST_EXAMPLE)
         picker.observe(lambda change: self.study.use(change.new), "cohort")

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.widgets.layout import button, make, show
+from explorer.widgets.core.layout import button, make, show
 
 _MOST = 4
 _STEP = 0.5

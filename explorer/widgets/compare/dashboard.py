@@ -10,10 +10,9 @@ import ipywidgets as w
 
 from explorer.analysis.validation.report import Report
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples.loading import load_example
 from explorer.figures.html import notice
 from explorer.figures.validation.summary import summary
-from explorer.widgets.background import Background, Progress
 from explorer.widgets.compare.cell_list import CellList
 from explorer.widgets.compare.cohort_bar import FIRST_EXAMPLE, CohortBar
 from explorer.widgets.compare.downloads import Downloads
@@ -22,9 +21,10 @@ from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.sidebar import Sidebar
 from explorer.widgets.compare.study import NotReady, Study
 from explorer.widgets.compare.toolbar import Toolbar
-from explorer.widgets.layout import box, show
-from explorer.widgets.panel import Panel, failure
-from explorer.widgets.table_panel import TablePanel
+from explorer.widgets.core.jobs import Background, Progress
+from explorer.widgets.core.layout import box, show
+from explorer.widgets.core.panel import Panel, failure
+from explorer.widgets.core.table_panel import TablePanel
 
 _ANALYSIS = ("cohort", "models", "horizon", "favourable", "anchor")
 _CLASSES = ("cuts", "pair", "by")

@@ -4,11 +4,11 @@ from functools import partial
 
 from explorer.analysis.validation.recipe import model_files, to_python
 from explorer.analysis.validation.report import Report
-from explorer.cohorts import export
+from explorer.cohorts.io import export
 from explorer.figures import report as written
-from explorer.figures.validation.parts import file_name
-from explorer.widgets.background import Background, Progress
-from explorer.widgets.panel import Panel
+from explorer.figures.validation.components import file_name
+from explorer.widgets.core.jobs import Background, Progress
+from explorer.widgets.core.panel import Panel
 
 
 class Downloads(Background):

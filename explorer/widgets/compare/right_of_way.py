@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from explorer.widgets.background import Progress
+from explorer.widgets.core.jobs import Progress
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.widgets.layout import make, show
+from explorer.widgets.core.layout import make, show
 
 
 class Select:

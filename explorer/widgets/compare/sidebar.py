@@ -3,16 +3,16 @@
 import ipywidgets as w
 import traitlets
 
-from explorer.analysis.validation import offers
+from explorer.analysis.validation import eligibility
 from explorer.analysis.validation.predictions import Column
-from explorer.figures.html import years
 from explorer.figures.validation.choosing import model_list
+from explorer.formats import years
 from explorer.scoring.model import Model
 from explorer.widgets.compare.selects import Select
 from explorer.widgets.compare.study import Study
-from explorer.widgets.layout import make, show
-from explorer.widgets.model_upload import ModelUpload, set_apart
-from explorer.widgets.panel import Panel
+from explorer.widgets.core.layout import make, show
+from explorer.widgets.core.model_upload import ModelUpload, set_apart
+from explorer.widgets.core.panel import Panel
 
 
 class Sidebar(w.Box):
@@ -52,18 +52,20 @@ class Sidebar(w.Box):
         study, cohort = self.study, self.study.cohort
         self.models.show([model_list(study.offers, study.models)])
         if self._listed is not cohort:
-            self._listed, self._columns = cohort, _column_options(offers.numeric_columns(cohort))
+            self._listed, self._columns = cohort, _column_options(eligibility.numeric_columns(cohort))
         self.column.offer(self._columns, None)
         titles = {each.source: each.title for each in study.offers}
         self.reference.offer([(titles[each], each) for each in study.models], next(iter(study.models), None))
         reached = (
-            sorted({*offers.horizons(cohort), *filter(None, [study.horizon])}) if cohort.has_outcomes else []
+            sorted({*eligibility.horizons(cohort), *filter(None, [study.horizon])})
+            if cohort.has_outcomes
+            else []
         )
         self.horizon.offer(
             [*((years(each), each) for each in reached), ("all follow-up", None)], study.horizon
         )
-        show(self.anchor, study.anchor or offers.can_be_anchored(study.models, study.horizon))
-        show(self.favourable, study.favourable or offers.has_unknowns(cohort, list(titles)))
+        show(self.anchor, study.anchor or eligibility.can_be_anchored(study.models, study.horizon))
+        show(self.favourable, study.favourable or eligibility.has_unknowns(cohort, list(titles)))
 
 
 def _column_options(numeric: dict[str, bool]) -> list[tuple[str, Column | None]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import traitlets as t
 
-from explorer.analysis.validation import offers
-from explorer.analysis.validation.offers import Offer, Ready, Source
+from explorer.analysis.validation import eligibility
+from explorer.analysis.validation.eligibility import Offer, Ready, Source
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
@@ -70,14 +70,14 @@ class Study(t.HasTraits):
         """The disease's models, then the user's own and their columns."""
         sources = list(dict.fromkeys([*models_for(self.cohort), *self._added]))
         if (key := (self.cohort, self.favourable, sources)) != self._offers[0]:
-            self._offers = key, [offers.offer(each, self.cohort, self.favourable) for each in sources]
+            self._offers = key, [eligibility.offer(each, self.cohort, self.favourable) for each in sources]
         return self._offers[1]
 
     def use(self, cohort: Cohort) -> None:
         """Change cohort. The user's choices outlive a restriction or a new reading of the same file."""
         before, was_usual = self.cohort, self.models == self._usual()
         with self.hold_trait_notifications():
-            self.cohort, numeric = cohort, offers.numeric_columns(cohort)
+            self.cohort, numeric = cohort, eligibility.numeric_columns(cohort)
             same = (before.name, before.disease) == (cohort.name, cohort.disease)
             self.favourable = self.favourable and same
             self._added = [
@@ -89,7 +89,7 @@ class Study(t.HasTraits):
             if not (same and before.has_outcomes):
                 self._begin()
             elif self.horizon and cohort.has_outcomes and self.horizon > cohort.data["time"].max():
-                self.horizon = offers.usual_horizon(cohort, self.models)
+                self.horizon = eligibility.usual_horizon(cohort, self.models)
 
     def start(self, ready: Ready) -> None:
         """Take up a ready comparison, on the present cohort."""
@@ -120,10 +120,12 @@ class Study(t.HasTraits):
         )
 
     def _usual(self) -> list[Source]:
-        return offers.usual_sources(self.cohort, self.offers)
+        return eligibility.usual_sources(self.cohort, self.offers)
 
     def _begin(self) -> None:
-        self.horizon = offers.usual_horizon(self.cohort, self.models) if self.cohort.has_outcomes else None
+        self.horizon = (
+            eligibility.usual_horizon(self.cohort, self.models) if self.cohort.has_outcomes else None
+        )
         self.cuts = self.pair = self.subgroup = self.groups_of = None
         self.favourable = self.anchor = False
         if len(self.models) == 1 and self.view == "reclassification":

@@ -8,7 +8,7 @@ from explorer.widgets.compare.cut_offs import CutOffs
 from explorer.widgets.compare.results import Results
 from explorer.widgets.compare.selects import Select
 from explorer.widgets.compare.study import VIEWS, Study
-from explorer.widgets.layout import box, make, show
+from explorer.widgets.core.layout import box, make, show
 
 
 class Toolbar(w.Box):

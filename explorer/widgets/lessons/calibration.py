@@ -6,14 +6,15 @@ from functools import cache
 import ipywidgets as w
 import numpy as np
 
-from explorer.analysis.validation.measures import Row as Measure
+from explorer.analysis.validation.measures import MeasureKey as Measure
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.report import Report, validate
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import number, percent, render
+from explorer.figures.html import render
 from explorer.figures.validation.calibration import calibration_plot
 from explorer.figures.validation.usefulness import decision_chart
+from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
 from explorer.scoring.curves import survival_at
 from explorer.widgets.lessons.kit import live, prose, questions, slider

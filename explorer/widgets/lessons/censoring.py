@@ -7,12 +7,13 @@ import numpy as np
 
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside, badge, percent, table
+from explorer.figures.html import aside, badge, table
 from explorer.figures.kaplan_meier import kaplan_meier as curve_chart
-from explorer.figures.validation.parts import share
+from explorer.figures.validation.components import share
+from explorer.formats import percent
 from explorer.stats.followup import follow_up
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
-from explorer.widgets.layout import choice
+from explorer.widgets.core.layout import choice
 from explorer.widgets.lessons.kit import live, prose, questions, slider
 
 MEDIAN, YEARS, ASKED = 5.0, 10.0, 5.0

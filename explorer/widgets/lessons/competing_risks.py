@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import ipywidgets as w
 
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples.loading import load_example
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import percent, table, years
+from explorer.figures.html import table
 from explorer.figures.kaplan_meier import kaplan_meier as curve_chart
 from explorer.figures.kaplan_meier import steps
-from explorer.figures.validation.parts import share
+from explorer.figures.validation.components import share
+from explorer.formats import percent, years
 from explorer.stats.followup import follow_up
 from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier
-from explorer.widgets.layout import choice
+from explorer.widgets.core.layout import choice
 from explorer.widgets.lessons.kit import live, prose, questions, slider
 
 AGES = {"all": (0, 200), "under 60": (0, 60), "60 to 74": (60, 75), "75 or more": (75, 200)}

@@ -7,8 +7,8 @@ import ipywidgets as w
 
 from explorer.figures.blocks import Block, Row
 from explorer.figures.html import heading, render
-from explorer.widgets.layout import box, make
-from explorer.widgets.panel import Panel
+from explorer.widgets.core.layout import box, make
+from explorer.widgets.core.panel import Panel
 
 _QUESTIONS = """{% for question, answer in pairs %}<div class="pe-question"><p>{{ question }}</p>
 <details><summary>Show the answer</summary><div>{{ answer }}</div></details></div>{% endfor %}"""

@@ -5,15 +5,16 @@ from functools import cache
 import ipywidgets as w
 import numpy as np
 
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.simulate import simulate
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
-from explorer.figures.html import badge, number, percent, table
+from explorer.figures.html import badge, table
+from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
 from explorer.scoring.curves import survival_at
 from explorer.scoring.inputs import Floats, defaults
-from explorer.widgets.explore import Explorer
+from explorer.widgets.explore.explorer import Explorer
 from explorer.widgets.lessons.kit import live, prose, questions, slider
 
 SAM = load_model("sam")

@@ -6,15 +6,16 @@ import ipywidgets as w
 import numpy as np
 
 from explorer.analysis.validation.report import Report, validate
-from explorer.cohorts.examples import load_example
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.loading import load_example
+from explorer.cohorts.examples.simulate import simulate
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import badge, number, percent, table
+from explorer.figures.html import badge, table
 from explorer.figures.validation.reclassified import crossing
+from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
-from explorer.widgets.explore import Explorer
+from explorer.widgets.core.panel import Panel
+from explorer.widgets.explore.explorer import Explorer
 from explorer.widgets.lessons.kit import live, prose, questions, slider
-from explorer.widgets.panel import Panel
 
 STAGES = ["I", "II", "III", "IV"]
 EDITIONS = ["ajcc7", "ajcc8"]

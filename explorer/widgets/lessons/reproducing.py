@@ -7,27 +7,28 @@ import ipywidgets as w
 import numpy as np
 from markupsafe import Markup
 
-from explorer.analysis.validation.measures import Row as Measure
+from explorer.analysis.validation.measures import MeasureKey as Measure
 from explorer.analysis.validation.report import Report, validate
-from explorer.cohorts import tcga
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import load_example
+from explorer.cohorts.examples import tcga
+from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import badge, bullets, details, notice, number, percent, table
+from explorer.figures.html import badge, bullets, details, notice, table
+from explorer.figures.validation.components import badges
 from explorer.figures.validation.discrimination import roc_curves
-from explorer.figures.validation.parts import badges
 from explorer.figures.validation.published import published
+from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Floats, defaults
 from explorer.stats.followup import Flags
 from explorer.stats.ranking import ranking
 from explorer.stats.roc import binary_roc
-from explorer.widgets.background import Background
-from explorer.widgets.explore import Explorer
-from explorer.widgets.layout import box, button
+from explorer.widgets.core.jobs import Background
+from explorer.widgets.core.layout import box, button
+from explorer.widgets.core.panel import Panel
+from explorer.widgets.explore.explorer import Explorer
 from explorer.widgets.lessons.kit import live, prose, questions, slider
-from explorer.widgets.panel import Panel
 
 MODELS = ["rss1", "rss2", "ajcc8", "ata2015"]
 SPLITS = 200

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from explorer.figures.front_page import doors
 from explorer.figures.html import notice
-from explorer.widgets.layout import box
-from explorer.widgets.panel import Panel
+from explorer.widgets.core.layout import box
+from explorer.widgets.core.panel import Panel
 
 
 class Lesson(NamedTuple):

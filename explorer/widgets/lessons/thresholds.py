@@ -6,18 +6,19 @@ from typing import Any
 import ipywidgets as w
 import numpy as np
 
-from explorer.cohorts.case_mix import Columns
-from explorer.cohorts.simulate import simulate
+from explorer.cohorts.examples.case_mix import Columns
+from explorer.cohorts.examples.simulate import simulate
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
-from explorer.figures.html import badge, number, percent, table
+from explorer.figures.html import badge, table
+from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
 from explorer.scoring.inputs import defaults
 from explorer.stats.concordance import concordance
 from explorer.stats.followup import FollowUp, follow_up
 from explorer.stats.ranking import ranking
-from explorer.widgets.explore import Explorer
+from explorer.widgets.explore.explorer import Explorer
 from explorer.widgets.lessons.kit import live, prose, questions, slider
 
 CUTS = np.arange(2.0, 21)

@@ -1,0 +1,1 @@
+"""One patient under one or more models."""

@@ -1,0 +1,1 @@
+"""From bytes to a table of uninterpreted cells, and from a table to a file."""

@@ -1,0 +1,83 @@
+"""The frame of a page, and the small controls that all pages share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import ipywidgets as w
+from anywidget import AnyWidget
+from markupsafe import Markup
+
+from explorer.figures.html import CAVEAT, render, stylesheet
+from explorer.widgets.core.panel import script
+
+W = TypeVar("W", bound=w.DOMWidget)
+
+PAGES = ["sarcoma", "liver", "thyroid", "breast", "compare", "build", "lessons"]
+
+_HEADER = """<header class="pe-header"><a class="pe-brand" href="index.ipynb">Prognosis Explorer</a>
+<h1>{{ title }}</h1><nav class="pe-nav" aria-label="Pages">{% for name in pages %}
+<a href="{{ name }}.ipynb" {% if name == current %}aria-current="page"{% endif %}>{{ name | capitalize }}</a>
+{% endfor %}</nav></header><p class="pe-caveat">{{ caveat }}</p>"""
+
+
+class Theme(AnyWidget):
+    """Brings the style sheet, and names the page's controls for screen readers."""
+
+    _esm = script("labels.js")
+    _css = stylesheet()
+
+
+@cache
+def _shared(kind: type[w.Widget]) -> w.Widget:
+    return kind()
+
+
+def make(kind: type[W], style: str = "", **settings: Any) -> W:
+    """A widget with these CSS classes.
+
+    All widgets made here share one Layout and Style, which cuts a page's start-up messages by two
+    thirds. So never set `.layout` or `.style` on them: use classes, or `show`.
+    """
+    if hasattr(kind, "style"):
+        settings["style"] = _shared(kind.style.klass)
+    return kind(layout=_shared(w.Layout), _dom_classes=style.split(), **settings)
+
+
+def show(widget: w.DOMWidget, visible: bool) -> None:
+    (widget.remove_class if visible else widget.add_class)("pe-hidden")
+
+
+def dispose(widgets: Iterable[w.Widget]) -> None:
+    """Close widgets and all within them. Until then ipywidgets keeps them, and their values, alive."""
+    for widget in widgets:
+        dispose(getattr(widget, "children", ()))
+        widget.close()
+
+
+def box(children: Sequence[w.Widget], style: str = "pe-stack") -> w.Box:
+    """`pe-stack` is a column, `pe-tools` a wrapping line of controls, `pe-split` a sidebar and the rest."""
+    return make(w.Box, style, children=list(children))
+
+
+def text(content: str, style: str = "") -> w.HTML:
+    """Fixed text of ours. Anything of a user's belongs in a Panel, which keeps it out of saved notebooks."""
+    return make(w.HTML, style, value=str(Markup.escape(content)))
+
+
+def button(label: str, action: Callable[[], None], primary: bool = False) -> w.Button:
+    made = make(w.Button, "pe-button" + " pe-primary" * primary, description=label)
+    made.on_click(lambda _: action())
+    return made
+
+
+def choice(label: str, options: Any, style: str = "", **settings: Any) -> Any:
+    """One of `options` (values, or label and value pairs): buttons if few and short, else a drop-down."""
+    names = [str(option[0] if isinstance(option, tuple) else option) for option in options]
+    kind = w.RadioButtons if 0 < sum(len(name) + 4 for name in names) <= 44 else w.Dropdown
+    return make(kind, f"pe-choice {style}", description=label, options=list(options), **settings)
+
+
+def page(title: str, children: Sequence[w.Widget], current: str = "") -> w.Box:
+    header = text(render(_HEADER, title=title, pages=PAGES, current=current, caveat=CAVEAT), "pe-top")
+    return box([Theme(), header, box(children, "pe-stack pe-body")], "pe-page")

@@ -1,0 +1,34 @@
+"""A Panel for the views of a Report, whose tables and pictures can be downloaded."""
+
+from collections.abc import Iterable
+
+from explorer.cohorts.io import export
+from explorer.errors import InputError
+from explorer.figures.blocks import Block
+from explorer.figures.validation.components import sheets
+from explorer.widgets.core.panel import Panel, failure, script
+
+
+class TablePanel(Panel):
+    _esm = script("panel.js") + script("pictures.js")
+
+    def __init__(self, blocks: Iterable[Block] = ()) -> None:
+        super().__init__(blocks)
+        self.add_class("pe-saves-tables")
+        self.on_pick(self._picked)
+
+    def save(self, key: str, kind: str) -> None:
+        """Download the table with this key, as "csv" or "xlsx", if it is still shown."""
+        for sheet in sheets(self.blocks):
+            if sheet.key == key:
+                write = export.to_xlsx if kind == "xlsx" else export.to_csv
+                self.download(f"{sheet.name}.{kind}", write(sheet.frame()))
+                return
+
+    def _picked(self, value: str) -> None:
+        match value.split(":"):
+            case ["save", "csv" | "xlsx" as kind, key]:
+                try:
+                    self.save(key, kind)
+                except InputError as error:
+                    self.show([*self.blocks, failure(error)])
