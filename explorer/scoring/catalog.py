@@ -1,6 +1,7 @@
 """Loading models: the built-in ones, and users' files."""
 
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -9,9 +10,13 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from explorer.errors import InputError
-from explorer.scoring.diseases import CATALOG, disease_ids, load_disease
+from explorer.scoring.catalog_files import entries, read_entry
+from explorer.scoring.changes import with_unrecorded_changes
+from explorer.scoring.diseases import disease_ids, load_disease
+from explorer.scoring.faults import described, described_by_label
+from explorer.scoring.migrations import upgrade
 from explorer.scoring.model import Model
-from explorer.scoring.schema import FORMAT, ModelFile
+from explorer.scoring.schema import ModelFile
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +26,7 @@ TOO_LARGE = f"larger than the limit for a model file, {MAX_BYTES // 10**6} MB."
 
 
 def model_ids() -> list[str]:
+    """The built-in models, disease by disease."""
     return [id for disease in disease_ids() for id in load_disease(disease).models]
 
 
@@ -33,13 +39,31 @@ def list_models() -> "pd.DataFrame":
     return pd.DataFrame(rows, columns=columns)
 
 
-def load_model(source: str | PathLike[str] | Model) -> Model:
-    """A built-in model by its id, or the model file at a path."""
+def load_model(source: str | PathLike[str] | Mapping[str, Any] | Model) -> Model:
+    """Open a model.
+
+    Parameters
+    ----------
+    source : str, path or dict
+        A built-in model's id (see `list_models`), the path of a model file of any released format, or a
+        model file's content.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> explorer.load_model("sam").spec.endpoint
+    'sarcoma-specific survival'
+    """
     if isinstance(source, Model):
         return source
+    if isinstance(source, Mapping):
+        return model_from_fields(dict(source), in_form=False)
     if not isinstance(source, str | PathLike):
         raise InputError(f"Give a model's id or the path of a model file, not {source!r}.")
-    if isinstance(source, str) and source.lower() in _built_in_files():
+    if isinstance(source, str) and source.lower() in entries("models"):
         return _built_in(source.lower())
     try:
         with open(source, "rb") as file:
@@ -58,39 +82,46 @@ def is_built_in(model: Model) -> bool:
 
 
 @cache
-def _built_in_files() -> dict[str, Path]:
-    return {path.stem: path for path in (CATALOG / "models").glob("*.toml")}
-
-
-@cache
 def _built_in(id: str) -> Model:
-    return load_model(_built_in_files()[id])
+    return Model(_checked(read_entry("models", id), f"{id}.toml", in_form=False))
 
 
 def model_from_bytes(data: bytes, name: str = "The model file") -> Model:
+    """The model in a file's bytes. `name` is for errors."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} is {TOO_LARGE}")
     try:
         fields = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8 text. Save the model file as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not a model file in valid TOML: {error}.") from None
-    return model_from_fields(fields, name)
+    return model_from_fields(fields, name, in_form=False)
 
 
-def model_from_fields(fields: dict[str, Any], name: str = "The model") -> Model:
-    """Check a model file's fields. `inputs` may be a list of names, taken from the built-in `disease`."""
-    if isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
-        raise InputError(
-            f"{name} has format {fields['format']}, which is newer than {FORMAT}. Upgrade to open it."
-        )
+def model_from_fields(fields: dict[str, Any], name: str = "The model", in_form: bool = True) -> Model:
+    """Check a model file's fields. `inputs` may be a list of names, taken from the built-in `disease`.
+
+    With `in_form`, a fault is named by its row's label, and not by its place in a file that nobody has seen.
+    """
+    spec = _checked(fields, name, in_form)
+    same_source = (_built_in(id).spec for id, citation in _citations().items() if citation == spec.citation)
+    return Model(with_unrecorded_changes(spec, same_source))
+
+
+@cache
+def _citations() -> dict[str, str]:
+    return {id: cited for id in entries("models") if (cited := read_entry("models", id).get("citation"))}
+
+
+def _checked(fields: dict[str, Any], name: str, in_form: bool) -> ModelFile:
+    fields = upgrade(fields, name)
     if isinstance(fields.get("inputs"), list):
         fields = fields | {"inputs": _shared_inputs(fields.get("disease"), fields["inputs"], name)}
     try:
-        return Model(ModelFile.model_validate(fields))
+        return ModelFile.model_validate(fields)
     except ValidationError as error:
-        faults = "; ".join(map(_fault, error.errors()[:5]))
+        faults = described_by_label(error, fields) if in_form else described(error)
         raise InputError(f"{name} needs correcting. {faults}.") from None
 
 
@@ -103,11 +134,3 @@ def _shared_inputs(disease: Any, names: list[Any], name: str) -> dict[str, Any]:
     if foreign := [wanted for wanted in names if wanted not in list(shared)]:
         raise InputError(f"{name} needs correcting. inputs: {foreign[0]} is not one of {', '.join(shared)}.")
     return {wanted: shared[wanted] for wanted in names}
-
-
-def _fault(error: Any) -> str:
-    """A fault with its field, counting entries from 1: `sums.score[2].ratio: ...`."""
-    field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
-    reworded = {"missing": "this field is required", "extra_forbidden": "there is no such field"}
-    message = reworded.get(error["type"], error["msg"].removeprefix("Value error, "))
-    return f"{field[1:]}: {message}" if field else message

@@ -68,10 +68,10 @@ def describe(condition: Condition, inputs: Mapping[str, Input]) -> str:
 
 def _clauses(condition: Condition, inputs: Mapping[str, Input]) -> Iterator[str]:
     for name, test in condition.items():
-        known = inputs.get(name)
-        label = lower_first(known.label) if known else name.replace("_", " ")
+        input_spec = inputs.get(name)
+        label = lower_first(input_spec.label) if input_spec else name.replace("_", " ")
         if isinstance(test, Bounds):
-            unit = known.unit if known else ""
+            unit = input_spec.unit if input_spec else ""
             for side, cut in test.cuts.items():
                 yield f"{label} {_COMPARISONS[side][1]} {cut:g} {unit}".strip()
         elif isinstance(test, list):

@@ -49,6 +49,8 @@ Range = Annotated[ConfidenceRange | PlausibleRange | ExtremesRange, Field(discri
 
 
 class Curve(Sourced):
+    """A baseline survival at some anchors, and the sum that scales its hazard."""
+
     sum: str = "score"
     times: list[Annotated[float, Field(ge=0, le=200)]] = Field(min_length=1)
     """The anchors, in years. The curve ends at the last."""
@@ -56,8 +58,6 @@ class Curve(Sourced):
     between: Literal["constant_hazard", "step"] = "constant_hazard"
     anchored_from: float = Field(default=0, ge=0)
     """Before this time nothing supports the curve: it is drawn dashed, with no headline figure."""
-    fitted_on: str = ""
-    """The name of the cohort that the curve was fitted on, where its calibration is flattered."""
     range: Range | None = None
 
     @model_validator(mode="after")
@@ -95,6 +95,14 @@ class Curve(Sourced):
     def hazard(self, times: Floats, shift: float = 0) -> Floats:
         """The cumulative baseline hazard, with the baseline survival first moved by `shift`."""
         return self.at(times, -np.log(np.minimum(np.add(self.baseline, shift), 1)), start=0)
+
+
+class CompetingCurve(Curve):
+    """The cause-specific curve of the event that competes with the model's own."""
+
+    sum: str = "competing"
+    event: str = "have died of something else"
+    """Completes "of 100 people like this, 20 ..."."""
 
 
 def survival_at(hazard: Floats, index: Any) -> Floats:

@@ -1,20 +1,24 @@
 """A disease: the inputs that its models share, its example patients, and what its papers reported."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
+
+from pydantic import ValidationError
 
 from explorer.errors import InputError
+from explorer.scoring.catalog_files import entries, read_entry
+from explorer.scoring.faults import described
 from explorer.scoring.inputs import Input, Value
 from explorer.scoring.provenance import Part, Sourced
 
-CATALOG = Path(__file__).parent.parent / "catalog"
-
 
 class Preset(Part):
+    """An example patient."""
+
     name: str
     values: dict[str, Value]
     """Inputs that are left out take their defaults."""
+    show: list[str] = []
+    """Models that are otherwise shown only on request, and that this patient is about."""
 
 
 class Cuts(Sourced):
@@ -51,14 +55,20 @@ class PublishedResult(Sourced):
 
 
 class Disease(Part):
+    """One file of catalog/diseases. Its page, and its place in every list, follow from it."""
+
     id: str
     name: str
+    short_name: str
+    """For the navigation."""
+    order: int = 100
+    """Its place in lists, lowest first."""
     summary: str
     models: list[str]
     """The first leads the dashboard."""
     on_request: list[str] = []
     """Those of `models` that are shown only when asked for."""
-    example: str
+    example: str | None = None
     cuts: Cuts | None = None
     inputs: dict[str, Input]
     presets: list[Preset] = []
@@ -80,12 +90,22 @@ class Disease(Part):
 
 
 def disease_ids() -> list[str]:
-    return sorted(path.stem for path in (CATALOG / "diseases").glob("*.toml"))
+    """In alphabetical order."""
+    return list(entries("diseases"))
+
+
+def diseases() -> list[Disease]:
+    """In the order in which pages list them."""
+    return sorted(map(load_disease, disease_ids()), key=lambda disease: disease.order)
 
 
 @cache
 def load_disease(id: str) -> Disease:
+    """A disease of the catalog, by its id."""
     if id not in disease_ids():
         raise InputError(f"There is no disease {id!r}. Choose from: {', '.join(disease_ids())}.")
-    fields = tomllib.loads((CATALOG / "diseases" / f"{id}.toml").read_text(encoding="utf-8"))
-    return Disease(id=id, **fields)
+    fields = read_entry("diseases", id)
+    try:
+        return Disease.model_validate({"id": id, "short_name": fields.get("name")} | fields)
+    except ValidationError as error:
+        raise InputError(f"{id}.toml needs correcting. {described(error)}.") from None

@@ -7,28 +7,29 @@ from typing import Any
 import numpy as np
 
 from explorer.scoring.conditions import holds
-from explorer.scoring.curves import ConfidenceRange, Curve, ExtremesRange, PlausibleRange, survival_at
+from explorer.scoring.curves import Curve, survival_at
+from explorer.scoring.hazards import Hazard, incidences
 from explorer.scoring.inputs import Floats
 from explorer.scoring.schema import ModelFile
 from explorer.scoring.terms import Term
-from explorer.stats.estimates import Z
 
 Values = dict[str, Floats]
 
-# Sums are rounded to this many decimals, so that a score equal to a cut-off on paper is equal here.
 DECIMALS = 10
+"""Sums are rounded to this many decimals, so that a score equal to a cut-off on paper is equal here."""
 
 
 class Formula:
+    """From the inputs' codes to the sums, the group and the risks."""
+
     def __init__(self, spec: ModelFile) -> None:
         self.spec = spec
 
     def values(self, codes: Mapping[str, Floats]) -> Values:
         """The inputs' codes, joined by each sum and by the rank of the `group`."""
         spec, values = self.spec, dict(codes)
-        last = spec.curve.sum if spec.curve and spec.curve_follows_group else None
         for name, terms in spec.sums.items():
-            if name != last:
+            if name not in spec.sums_of_groups:
                 values[name] = self.total(terms, values)
         if spec.graded_by == "survival":
             values["survival"] = self.survival(values, np.array(spec.horizon))
@@ -38,11 +39,12 @@ class Formula:
                 for when in group.when:
                     rank = np.where(holds(when, values, spec.inputs), position, rank)
             values["group"] = rank
-        if last:
-            values[last] = self.total(spec.sums[last], values)
+        for name in spec.sums_of_groups:
+            values[name] = self.total(spec.sums[name], values)
         return values
 
     def total(self, terms: list[Term], values: Values) -> Floats:
+        """The weighted sum of some terms."""
         parts = (term.weight * term.column(values, self.spec.subjects) for term in terms)
         return np.round(reduce(np.add, parts), DECIMALS) + 0.0
 
@@ -57,72 +59,30 @@ class Formula:
         return self.spec.curve
 
     @cached_property
-    def _terms(self) -> list[Term]:
-        return self.spec.sums[self.curve.sum]
+    def hazard(self) -> Hazard:
+        return Hazard(self.spec, self.curve)
 
     @cached_property
-    def _means(self) -> list[float]:
-        return [term.mean.value if term.mean else 0.0 for term in self._terms]
+    def competing_hazard(self) -> Hazard:
+        assert self.spec.competing
+        return Hazard(self.spec, self.spec.competing)
 
-    @cached_property
+    @property
     def centre(self) -> float:
         """The curve's sum for the patient whom the baseline describes."""
-        return float(np.dot([term.weight for term in self._terms], self._means))
+        return self.hazard.centre
 
     def index(self, values: Values) -> Floats:
-        """The logarithm of the hazard relative to the baseline."""
-        return values[self.curve.sum] - self.centre
+        """The logarithm of the event's hazard relative to the baseline."""
+        return self.hazard.index(values)
 
     def survival(self, values: Values, times: Floats) -> Floats:
+        """1 - the risk of the event. `values` needs only the sums that drive the curves."""
+        if self.spec.competing:
+            return 1 - self.incidences(values, times)[0]
         return survival_at(self.curve.hazard(times), self.index(values))
 
-    def design(self, values: Values) -> list[Floats]:
-        return [term.column(values, self.spec.subjects) for term in self._terms]
-
-    def spread(self, distances: list[Floats], variance: Any = 0) -> Floats:
-        """Half the range of the index, for terms at these distances from their centres."""
-        if isinstance(self.curve.range, ConfidenceRange):
-            stacked = np.stack(np.broadcast_arrays(*distances))
-            form = (stacked * np.tensordot(self._covariance, stacked, 1)).sum(axis=0)
-            return Z * np.sqrt(variance + np.maximum(form, 0))
-        if isinstance(self.curve.range, PlausibleRange):
-            errors = [term.se.value for term in self._terms if term.se]
-            return 1.96 * np.sqrt(
-                variance + sum((se * d) ** 2 for se, d in zip(errors, distances, strict=True))
-            )
-        return np.array(0.0)
-
-    @cached_property
-    def _covariance(self) -> Floats:
-        assert isinstance(self.curve.range, ConfidenceRange)
-        return np.array(self.curve.range.covariance)
-
-    def range(self, values: Values, times: Floats) -> tuple[Floats, Floats]:
-        """The lowest and highest index that the model's own range allows."""
-        curve, index = self.curve, self.index(values)
-        centres: list[Any]
-        match curve.range:
-            case ConfidenceRange():
-                variance: Any = curve.at(times, curve.range.variance)
-                centres = [curve.at(times, column) for column in np.transpose(curve.range.centres)]
-            case PlausibleRange():
-                variance, centres = curve.range.baseline_se**2, self._means
-            case ExtremesRange():
-                lowest = highest = index
-                for name, (low, high) in curve.range.sums.items():
-                    here = values["group"] == self.spec.group_names.index(name)
-                    lowest = np.where(here, np.minimum(low - self.centre, index), lowest)
-                    highest = np.where(here, np.maximum(high - self.centre, index), highest)
-                return lowest, highest
-            case _:
-                return index, index
-        spread = self.spread([x - at for x, at in zip(self.design(values), centres, strict=True)], variance)
-        return index - spread, index + spread
-
-    def band(self, lowest: Floats, highest: Floats, times: Floats) -> tuple[Floats, Floats]:
-        """The low and high survival that go with a range of the index."""
-        margin = self.curve.range.baseline_margin if isinstance(self.curve.range, ExtremesRange) else 0
-        return (
-            survival_at(self.curve.hazard(times, -margin), highest),
-            survival_at(self.curve.hazard(times, margin), lowest),
-        )
+    def incidences(self, values: Values, times: Floats) -> tuple[Floats, Floats]:
+        """In a model with two causes, the risk of the event and of the competing one."""
+        other = self.competing_hazard
+        return incidences(self.curve, other.curve, self.index(values), other.index(values), times)

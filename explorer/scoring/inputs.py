@@ -20,6 +20,9 @@ from explorer.scoring.provenance import Part
 Floats = NDArray[np.float64]
 Value = bool | float | str | None
 
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([,\s]\d{3})+(\.\d+)?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NO = ("no", "n", "false", "0", "absent", "negative", "none")
 _YES = ("yes", "y", "true", "1", "present", "positive")
 
@@ -36,7 +39,26 @@ def is_unknown(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else bool(value != value)
 
 
+def typed_number(text: str, unit: str = "") -> float:
+    """A number as people type it: "9", "9 cm", "12,5". What could be two numbers is refused."""
+    typed = text.strip().replace("−", "-")
+    for ending in (unit, unit.removesuffix("s")):
+        if ending and typed.casefold().endswith(ending.casefold()):
+            typed = typed[: -len(ending)].strip()
+            break
+    if _THOUSANDS_OR_DECIMAL.fullmatch(typed):
+        whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
+        raise InputError(f"{typed} could be {whole} or {decimal}. Type one of those.")
+    if _THOUSANDS.fullmatch(typed):
+        typed = re.sub(r"[,\s]", "", typed)
+    if not _NUMBER.fullmatch(typed) or not math.isfinite(number := float(typed.replace(",", "."))):
+        raise InputError(f"“{text.strip()[:40]}” is not a number{f' of {unit}' if unit else ''}.")
+    return number
+
+
 class Level(Part):
+    """One of a category's values."""
+
     value: str = Field(min_length=1)
     label: str = ""
     aliases: list[str] = []
@@ -47,6 +69,8 @@ class Level(Part):
 
 
 class Input(Part):
+    """A number, a yes/no or a category that a model reads."""
+
     kind: Literal["number", "boolean", "category"]
     label: str
     definition: str = ""
@@ -88,6 +112,16 @@ class Input(Part):
         return self.slider or self.limits
 
     @property
+    def typical(self) -> float:
+        """The code of the default; without one, of the middle of the slider or of the first level."""
+        if self.default is not None:
+            return self.encode(self.default, self.label)
+        if self.kind != "number":
+            return 0.0
+        middle = sum(self.span) / 2
+        return float(round(middle)) if self.integer else middle
+
+    @property
     def choices(self) -> list[Value]:
         """The values of a yes/no input or a category, in the order of their codes."""
         return [False, True] if self.kind == "boolean" else [level.value for level in self.levels]
@@ -111,6 +145,8 @@ class Input(Part):
         """The code of one value, NaN if it is unknown. An impossible value raises InputError."""
         if is_unknown(value):
             return math.nan
+        if self.kind == "number" and isinstance(value, str) and _THOUSANDS_OR_DECIMAL.match(value.strip()):
+            value = typed_number(value, self.unit)
         code = self._code(value)
         if not self.allows(np.asarray(code)):
             raise InputError(f"{name} cannot be {str(value)[:40]}: give {self.expected}, or leave it unknown")
@@ -121,6 +157,11 @@ class Input(Part):
             return self.choices.index(value)
         if self.kind == "number" and isinstance(value, bool | np.bool_):
             return math.nan
+        if self.kind == "number" and isinstance(value, str):
+            try:
+                return typed_number(value, self.unit)
+            except InputError:
+                return math.nan
         try:
             number = float(value)
         except (TypeError, ValueError, OverflowError):
@@ -138,7 +179,8 @@ class Input(Part):
     def expected(self) -> str:
         if self.kind == "number":
             low, high = self.limits
-            return f"a {'whole ' * self.integer}number from {low:g} to {high:g} {self.unit}".strip()
+            kind = "whole number" if self.integer else "number"
+            return f"a {kind} from {low:g} to {high:g} {self.unit}".strip()
         return "yes or no" if self.kind == "boolean" else "one of " + ", ".join(map(str, self.choices))
 
     def show(self, value: Any) -> str:
@@ -153,7 +195,7 @@ class Input(Part):
 
 def defaults(inputs: Mapping[str, Input]) -> dict[str, Value]:
     """The patient that a page opens on."""
-    return {name: known.default for name, known in inputs.items()}
+    return {name: input_spec.default for name, input_spec in inputs.items()}
 
 
 def _spelling(text: object) -> str:

@@ -1,23 +1,25 @@
 """A model, as users call it."""
 
+import copy
 import math
 from collections.abc import Mapping
-from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.scoring import bounding
-from explorer.scoring.assessment import Assessment
+from explorer.formats import listed
+from explorer.scoring.assessment import Assessment, Scored, checked_times
 from explorer.scoring.explain import Explanation, explain
-from explorer.scoring.formula import Formula, Values
+from explorer.scoring.formula import Formula
 from explorer.scoring.inputs import Floats
-from explorer.scoring.patients import encode
+from explorer.scoring.patients import read_patients
 from explorer.scoring.possibilities import Possibilities
+from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
+from explorer.scoring.shifts import Shifts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,21 +27,94 @@ if TYPE_CHECKING:
 Patient = Mapping[str, Any]
 
 
+class Origin(Protocol):
+    """The fit behind a model. It holds patients, so it is never saved."""
+
+    @property
+    def cohort(self) -> Any:
+        """The Cohort of exactly the patients who were fitted on."""
+
+    def refit(self, cohort: Any) -> "Model":
+        """The whole procedure again, on other patients."""
+
+
 class Model:
+    """A prognostic model: its inputs, score, groups and curve, as one model file describes them.
+
+    Get one from `explorer.load_model`, or from a fit's `to_model`.
+
+    Attributes
+    ----------
+    id, name : str
+    spec : ModelFile
+        The checked fields of its file.
+    origin : Origin or None
+        The fit that made it, while that is at hand. `validate` uses it to cross-validate.
+
+    Examples
+    --------
+    >>> model = explorer.load_model("ajcc8")
+    >>> model.predict({"age": 40, "distant_metastasis": False})["group"][0]
+    'I'
+    """
+
     def __init__(self, spec: ModelFile) -> None:
         self.spec = spec
         self.id, self.name = spec.id, spec.name
+        self.origin: Origin | None = None
         self.formula = Formula(spec)
         self.possibilities = Possibilities(self.formula)
+        self._shifts = Shifts(self.formula, self.possibilities)
 
     def __repr__(self) -> str:
-        return f"<Model {self.id}: {self.name}, {self.spec.endpoint}>"
+        return f"<Model {self.id}: {self.title}, {self.spec.endpoint}>"
+
+    @property
+    def changes(self) -> list[Change]:
+        """What users have done to it since its authors published it."""
+        return self.spec.changes
+
+    @property
+    def title(self) -> str:
+        """The name, with any change that the name itself does not mention."""
+        kinds = dict.fromkeys(change.kind for change in self.changes)
+        unsaid = [kind for kind in kinds if kind not in self.name.casefold()]
+        return f"{self.name}, {listed(unsaid)}" if unsaid else self.name
+
+    @property
+    def credit(self) -> str:
+        """The citation. That of a changed model says that its authors did not publish it so."""
+        if not self.changes:
+            return self.spec.citation
+        done = listed(list(dict.fromkeys(change.kind for change in self.changes))).capitalize()
+        if not self.spec.citation:
+            return f"{done} by a user"
+        return f"{done} by a user, so not the model as its authors gave it. Based on: {self.spec.citation}"
+
+    def with_origin(self, origin: Origin) -> Self:
+        """A copy that remembers the fit that made it."""
+        model = copy.copy(self)
+        model.origin = origin
+        return model
 
     def predict(self, patients: "Patient | pd.DataFrame", horizon: float | None = None) -> "pd.DataFrame":
-        """score, group, survival, low, high and note, one row a patient, at `horizon` years.
+        """Score one patient or many.
 
-        What the model cannot give is missing, with the reason in `note`. An unknown input is never
-        taken as "no": the answer stands only if every possible value gives it.
+        An unknown input is never taken as "no": an answer stands only if every possible value gives it.
+
+        Parameters
+        ----------
+        patients : dict or DataFrame
+            Values by the inputs' names. None, NaN or a missing key is unknown.
+        horizon : float, optional
+            In years. By default the model's own.
+
+        Returns
+        -------
+        DataFrame
+            A row a patient: score, group, survival with its low and high, note, risk (1 - survival) and, in
+            a model with two causes, competing_risk. What the model cannot give is missing, with the reason
+            in note.
         """
         import pandas as pd
 
@@ -55,29 +130,33 @@ class Model:
             "low": found.low,
             "high": found.high,
             "note": pd.array(notes, dtype="str")[position],
+            **self._risks(found),
         }
         return pd.DataFrame(columns, index=patients.index if isinstance(patients, pd.DataFrame) else None)
 
+    def _risks(self, found: Assessment) -> dict[str, Floats]:
+        if self.spec.competing:
+            return {"risk": found.risk, "competing_risk": found.competing_risk}
+        return {"risk": found.risk}
+
+    def scored(self, patients: Any) -> Scored:
+        """Score patients once, as arrays. `.at(horizon)` then gives their risks at any horizon."""
+        return Scored(
+            self.formula, self.possibilities, self._shifts, read_patients(patients, self.spec.inputs)
+        )
+
     def assess(self, patients: Any, horizon: float | Floats | None = None) -> Assessment:
         """What `predict` gives, as arrays and without pandas. For one patient, `horizon` may be an array."""
-        times = self._times(self.spec.horizon if horizon is None else horizon)
-        codes, impossible = encode(patients, self.spec.inputs)
-        if times.ndim and len(impossible) != 1:
-            raise InputError(f"A curve is for one patient, not {len(impossible)}.")
-        return bounding.assess(self.formula, self.possibilities, codes, impossible, times)
+        times = checked_times(self.spec, horizon)
+        return self.scored(patients).at(times)
 
-    def _times(self, horizon: Any) -> Floats:
-        if isinstance(horizon, bool) or not isinstance(horizon, Real | np.ndarray):
-            raise InputError(f"horizon must be a number of years, not {horizon!r}.")
-        times = np.asarray(horizon, dtype=float)
-        if not np.all(np.isfinite(times) & (times >= 0)):
-            raise InputError(f"horizon must be a number of years from 0, not {horizon}.")
-        if self.spec.curve and times.max() > self.spec.curve.end:
-            end = f"{self.spec.curve.end:g}"
-            raise InputError(
-                f"The curve of {self.name} ends at {end} years. Choose a horizon of {end} or less."
-            )
-        return times
+    def risk_over_time(self, patients: Any, times: Floats) -> Floats:
+        """The risk of the event as an array of patients by times, NaN where it is open."""
+        return self.scored(patients).risk_over_time(times)
+
+    def input_names(self, mask: int) -> list[str]:
+        """The inputs in one of the bit masks of `scored`."""
+        return self.spec.input_names(mask)
 
     def curve_times(self) -> Floats:
         """Times at which to draw the curve: every anchor, and each quarter year or finer."""
@@ -88,32 +167,74 @@ class Model:
         return np.unique(np.r_[np.arange(0, end, step), self.spec.curve.times])
 
     def curve(self, patient: "Patient | pd.DataFrame") -> "pd.DataFrame":
-        """time, survival, low and high for one patient. Each is missing where `predict` gives none."""
+        """One patient's survival over time.
+
+        Parameters
+        ----------
+        patient : dict or DataFrame of one row
+
+        Returns
+        -------
+        DataFrame
+            time, survival, low, high, risk and, with two causes, competing_risk. Each is missing where
+            `predict` gives none.
+        """
         import pandas as pd
 
         times = self.curve_times()
         found = self.assess(self._one(patient), times)
-        return pd.DataFrame({"time": times, "survival": found.survival, "low": found.low, "high": found.high})
+        columns = {"time": times, "survival": found.survival, "low": found.low, "high": found.high}
+        return pd.DataFrame(columns | self._risks(found))
 
-    def explanation(self, patient: Any) -> Explanation:
+    def explanation(self, patient: Any, reference: Patient | None = None) -> Explanation:
         """What `explain` gives, without pandas, and with the rules that did not decide."""
-        codes: Values = encode(self._one(patient), self.spec.inputs)[0]
-        return explain(self.formula, self.possibilities, codes)
+        inputs = self.spec.inputs
+        chosen = None if reference is None else read_patients(self._one(reference), inputs).codes
+        return explain(self.formula, self.possibilities, read_patients(self._one(patient), inputs), chosen)
 
-    def explain(self, patient: "Patient | pd.DataFrame") -> "pd.DataFrame":
-        """A row for each input's points and share of the score, then the rule that decided the group."""
+    def explain(self, patient: "Patient | pd.DataFrame", reference: Patient | None = None) -> "pd.DataFrame":
+        """What each input adds to one patient's score, and the rule that decided their group.
+
+        A point score keeps its own points. In any other, each input is measured from the typical patient,
+        so that the shares do not depend on units.
+
+        Parameters
+        ----------
+        patient : dict or DataFrame of one row
+        reference : dict, optional
+            Values to measure from. Inputs that it leaves out are measured from the typical patient.
+
+        Returns
+        -------
+        DataFrame
+            kind ("term", "rule" or "open rule"), input, label, value, points, share, reference, and
+            uncentred, which adds up to the score.
+        """
         import pandas as pd
 
-        found = self.explanation(patient)
+        found = self.explanation(patient, reference)
         rows = [
-            ("term", ", ".join(c.inputs), c.label, c.value, c.points, c.share) for c in found.contributions
+            (
+                "term",
+                ", ".join(part.inputs),
+                part.label,
+                part.value,
+                part.points,
+                part.share,
+                part.reference,
+                part.uncentred,
+            )
+            for part in found.contributions
         ]
-        rules = [r for r in found.rules if r.decides] or [r for r in found.rules if r.state == "open"]
-        rows += [("rule" if r.decides else "open rule", "", r.text, r.group, np.nan, np.nan) for r in rules]
-        return pd.DataFrame(rows, columns=["kind", "input", "label", "value", "points", "share"])
+        deciding = [rule for rule in found.rules if rule.decides]
+        for rule in deciding or [rule for rule in found.rules if rule.state == "open"]:
+            kind = "rule" if rule.decides else "open rule"
+            rows.append((kind, "", rule.text, rule.group, np.nan, np.nan, "", np.nan))
+        columns = ["kind", "input", "label", "value", "points", "share", "reference", "uncentred"]
+        return pd.DataFrame(rows, columns=columns)
 
     def _one(self, patient: Any) -> Any:
-        count = len(encode(patient, self.spec.inputs)[1])
+        count = len(read_patients(patient, self.spec.inputs))
         if count != 1:
             raise InputError(f"Give one patient, not {count}.")
         return patient.iloc[0].to_dict() if hasattr(patient, "columns") else patient
@@ -123,10 +244,14 @@ class Model:
         return self.spec.model_dump(mode="json", exclude_defaults=True)
 
     def to_toml(self) -> str:
+        """The text of the model file."""
         import tomli_w
 
         return tomli_w.dumps(self.fields())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file that `load_model` reads back."""
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        try:
+            Path(path).write_text(self.to_toml(), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

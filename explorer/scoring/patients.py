@@ -1,6 +1,8 @@
 """Users' patients, as a dict or a DataFrame, turned into codes."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +18,64 @@ Masks = NDArray[np.int64]
 """One bit for each of a model's inputs, in their order."""
 
 
+def bound_columns(name: str) -> tuple[str, str]:
+    """The columns that hold the lowest and highest value of an input that is known only as "<2" or ">89".
+
+    Both limits are inclusive, and missing where there is none.
+    """
+    return f"{name} (at least)", f"{name} (at most)"
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """Some patients' codes for one model's inputs."""
+
+    inputs: Mapping[str, Input]
+    codes: dict[str, Floats]
+    impossible: Masks
+    bounds: dict[str, tuple[Floats, Floats]]
+    """For each input that some patients have only bounds for, everyone's lowest and highest code."""
+
+    def __len__(self) -> int:
+        return len(self.impossible)
+
+    @cached_property
+    def unknown(self) -> Masks:
+        masks = np.zeros(len(self), dtype=np.int64)
+        for bit, codes in enumerate(self.codes.values()):
+            gaps = np.isnan(codes)
+            if gaps.any():
+                masks |= gaps.astype(np.int64) << bit
+        return masks & ~self.impossible
+
+    def is_bounded(self, name: str) -> NDArray[np.bool_]:
+        """Where the value is unknown, but not as unknown as it could be."""
+        (lowest, highest), (low, high) = self.bounds[name], self.inputs[name].limits
+        return np.isnan(self.codes[name]) & ((lowest > low) | (highest < high))
+
+    def extent(self, name: str) -> tuple[Floats, Floats]:
+        """The lowest and highest code that each patient could have."""
+        codes, (lowest, highest) = self.codes[name], self.bounds.get(name, self.inputs[name].limits)
+        return np.where(np.isnan(codes), lowest, codes), np.where(np.isnan(codes), highest, codes)
+
+
+def read_patients(patients: Any, inputs: Mapping[str, Input]) -> Patients:
+    """`encode`, with any `bound_columns` of a DataFrame."""
+    codes, impossible = encode(patients, inputs)
+    bounds = {}
+    for bit, (name, input_spec) in enumerate(inputs.items()):
+        given = [column for column in bound_columns(name) if column in getattr(patients, "columns", ())]
+        if not given or input_spec.kind != "number":
+            continue
+        lowest, highest = patients.reindex(columns=bound_columns(name)).to_numpy(float, na_value=np.nan).T
+        lowest, highest = np.fmax(lowest, input_spec.limits[0]), np.fmin(highest, input_spec.limits[1])
+        if input_spec.integer:
+            lowest, highest = np.ceil(lowest), np.floor(highest)
+        impossible[np.isnan(codes[name]) & (lowest > highest)] |= 1 << bit
+        bounds[name] = lowest, highest
+    return Patients(inputs, codes, impossible, bounds)
+
+
 def encode(patients: Any, inputs: Mapping[str, Input]) -> tuple[dict[str, Floats], Masks]:
     """Each input's codes, and which inputs are impossible in each row. In a dict they raise InputError."""
     if hasattr(patients, "columns"):
@@ -24,7 +84,9 @@ def encode(patients: Any, inputs: Mapping[str, Input]) -> tuple[dict[str, Floats
         raise InputError(
             f"Give one patient as a dict or several as a DataFrame, not a {type(patients).__name__}."
         )
-    codes = {name: _encode_values(patients.get(name), known, name) for name, known in inputs.items()}
+    codes = {
+        name: _encode_values(patients.get(name), input_spec, name) for name, input_spec in inputs.items()
+    }
     lengths = {len(column) for column in codes.values()} - {1}
     if len(lengths) > 1:
         raise InputError("The inputs have different lengths. Give one value for each patient.")
@@ -33,40 +95,40 @@ def encode(patients: Any, inputs: Mapping[str, Input]) -> tuple[dict[str, Floats
     return codes, np.zeros(size, dtype=np.int64)
 
 
-def _encode_values(values: Any, known: Input, name: str) -> Floats:
+def _encode_values(values: Any, input_spec: Input, name: str) -> Floats:
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype != object:
         values, positions = np.unique(values, return_inverse=True)
-        return _encode_values(values.tolist(), known, name)[positions]
+        return _encode_values(values.tolist(), input_spec, name)[positions]
     return np.array(
-        [known.encode(value, name) for value in np.array(values, dtype=object).ravel()], dtype=float
+        [input_spec.encode(value, name) for value in np.array(values, dtype=object).ravel()], dtype=float
     )
 
 
 def _encode_frame(frame: "pd.DataFrame", inputs: Mapping[str, Input]) -> tuple[dict[str, Floats], Masks]:
     codes, impossible = {}, np.zeros(len(frame), dtype=np.int64)
-    for bit, (name, known) in enumerate(inputs.items()):
+    for bit, (name, input_spec) in enumerate(inputs.items()):
         if name not in frame.columns:
             codes[name] = np.full(len(frame), np.nan)
             continue
         if frame[name].ndim > 1:
             raise InputError(f"There are several columns called {name}. Keep one.")
-        found = _encode_column(frame[name], known)
-        bad = ~(known.allows(found) | np.isnan(found))
+        found = _encode_column(frame[name], input_spec)
+        bad = ~(input_spec.allows(found) | np.isnan(found))
         codes[name] = np.where(bad, np.nan, found)
         impossible[bad] |= 1 << bit
     return codes, impossible
 
 
-def _encode_column(column: "pd.Series", known: Input) -> Floats:
+def _encode_column(column: "pd.Series", input_spec: Input) -> Floats:
     """Codes, with infinity for a value that is not of the input's kind."""
-    if known.kind == "number" and column.dtype == object:
+    if input_spec.kind == "number" and column.dtype == object:
         column = column.convert_dtypes()
-    if column.dtype.kind in {"number": "fiu", "boolean": "fiub", "category": ""}[known.kind]:
+    if column.dtype.kind in {"number": "fiu", "boolean": "fiub", "category": ""}[input_spec.kind]:
         return column.to_numpy(dtype=float, na_value=np.nan)
 
     def code(value: Any) -> float:
         try:
-            return known.encode(value, known.label)
+            return input_spec.encode(value, input_spec.label)
         except InputError:
             return np.inf
 

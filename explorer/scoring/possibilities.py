@@ -5,134 +5,137 @@ the score, the group and both ends of the range are at their extremes at the end
 cut-points and ends bounds every answer exactly. Only a curved term needs points in between.
 """
 
-import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from explorer.scoring.conditions import Bounds, Condition, holds
+from explorer.scoring.curves import ExtremesRange
 from explorer.scoring.formula import Formula, Values
 from explorer.scoring.inputs import Floats
 
-FULL_GRID = 1024
-"""Above this many combinations, inputs that only add to the sums move together, from best to worst."""
-LARGEST_GRID = 65_536
-"""Above this many even then, the answer is left open."""
 _CURVED_POINTS = 129
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Codes for unknown inputs, laid along the leading axes. The last axis is left for patients or times."""
-
-    axes: list[list[str]]
-    codes: Values
-    size: int
-    slack: tuple[float, float] = (0, 0)
-    """How far below and above the grid's range of the index an unvisited combination could reach."""
+_GROUP_POINTS = 33
 
 
 class Possibilities:
+    """What each input of one model must be tried at, and which inputs can be tried one at a time."""
+
     def __init__(self, formula: Formula) -> None:
         self._formula, self._spec = formula, formula.spec
         self._terms = [term for terms in self._spec.sums.values() for term in terms]
         self._rules = [when for group in self._spec.groups for when in group.when]
         self._conditions = [term.when for term in self._terms] + self._rules
-        self._conditions += [caution.when for caution in self._spec.cautions]
         self.smooth = {term.input for term in self._terms if term.input}
         """The inputs that matter between their cut-points."""
 
-    def _tests(self, name: str) -> list[Condition]:
-        return [{name: when[name]} for when in self._conditions if name in when]
-
     def cuts(self, name: str) -> list[float]:
-        bounds = [test[name] for test in self._tests(name)]
-        return sorted({cut for test in bounds if isinstance(test, Bounds) for cut in test.cuts.values()})
+        """The values at which a term, a group or a caution changes."""
+        return _cuts(name, self._conditions + [caution.when for caution in self._spec.cautions])
 
     @cached_property
-    def _points(self) -> dict[str, Floats]:
+    def points(self) -> Values:
+        """For each input, every level; or the ends, and each cut-point with its neighbours."""
         return {name: self._points_of(name) for name in self._spec.inputs}
 
     def _points_of(self, name: str) -> Floats:
-        """Every level; or the ends, and each cut-point with its neighbours on both sides."""
-        known = self._spec.inputs[name]
-        low, high = known.limits
-        if known.kind != "number":
+        input_spec = self._spec.inputs[name]
+        low, high = input_spec.limits
+        if input_spec.kind != "number":
             return np.arange(high + 1.0)
         terms = [term for term in self._terms if term.input == name]
-        cuts = np.array(self.cuts(name) + [term.cap for term in terms if term.cap is not None], dtype=float)
+        caps = [term.cap for term in terms if term.cap is not None]
+        cuts = np.array(_cuts(name, self._conditions) + caps, dtype=float)
         points = [np.array([low, high]), cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)]
         for term in terms:
             if term.form == "spline":
                 points.append(np.linspace(term.knots[0], term.knots[-1], _CURVED_POINTS))
             elif term.form == "log" and len(terms) > 1:
-                points.append(
-                    np.geomspace(low + term.offset, high + term.offset, _CURVED_POINTS) - term.offset
-                )
-        if terms and self._spec.curve_follows_group:
-            points.append(np.linspace(low, high, 33))  # so that no group in between is stepped over
+                spaced = np.geomspace(low + term.offset, high + term.offset, _CURVED_POINTS)
+                points.append(spaced - term.offset)
+        if terms and name in self._feeding_competing:
+            # The incidence can rise and then fall as an input raises both hazards.
+            points.append(np.linspace(low, high, _CURVED_POINTS))
+        elif terms and self._spec.curve_follows_group:
+            # So that no group in between is stepped over.
+            points.append(np.linspace(low, high, _GROUP_POINTS))
         found = np.concatenate(points)
-        if known.integer:
+        if input_spec.integer:
             found = np.concatenate([np.floor(found), np.ceil(found)])
-        return np.unique(found[known.allows(found)])
+        return np.unique(found[input_spec.allows(found)])
 
     @cached_property
-    def _stand_ins(self) -> dict[str, Floats]:
+    def _feeding_competing(self) -> set[str]:
+        return self._spec.inputs_of(self._spec.competing.sum) if self._spec.competing else set()
+
+    @cached_property
+    def _stand_ins(self) -> Values:
         """For each point, the first that the model cannot tell from it."""
         found = {}
-        for name, points in self._points.items():
-            marks = [holds(test, {name: points}, self._spec.inputs) for test in self._tests(name)]
+        for name, points in self.points.items():
+            tests = [{name: when[name]} for when in self._conditions if name in when]
+            marks = [holds(test, {name: points}, self._spec.inputs) for test in tests]
             marks.append(points if name in self.smooth else np.zeros_like(points))
             _, first, same = np.unique(np.array(marks), axis=1, return_index=True, return_inverse=True)
             found[name] = points[first[same.ravel()]]
         return found
 
     @cached_property
-    def candidates(self) -> dict[str, Floats]:
+    def candidates(self) -> Values:
+        """The `points` that the model can tell apart."""
         return {name: np.unique(points) for name, points in self._stand_ins.items()}
 
     def simplify(self, name: str, codes: Floats) -> Floats:
         """Known codes, with those that the model cannot tell apart made equal."""
         if name in self.smooth:
             return codes
-        return self._stand_ins[name][np.searchsorted(self._points[name], codes, side="right") - 1]
+        return self._stand_ins[name][np.searchsorted(self.points[name], codes, side="right") - 1]
 
-    def grid(self, unknown: list[str]) -> Grid:
-        points = {name: self.candidates[name] for name in unknown}
-        axes, slack = [[name] for name in unknown], np.zeros(2)
-        if math.prod(map(len, points.values())) > FULL_GRID:
-            additive = [name for name in unknown if name in self._additive]
-            axes = [[name] for name in unknown if name not in additive] + [additive] * bool(additive)
-            for name in additive:
-                points[name], own_slack = self._additive[name]
-                slack += own_slack
-        codes = {
-            name: points[name].reshape(-1, *[1] * (len(axes) - at))
-            for at, names in enumerate(axes)
-            for name in names
-        }
-        return Grid(axes, codes, math.prod(len(points[names[0]]) for names in axes), (slack[0], slack[1]))
+    def varied(self, name: str) -> Values:
+        """The sums at each candidate of one input, with the other inputs held."""
+        points = self.candidates[name]
+        held = {other: np.full(len(points), codes[0]) for other, codes in self.candidates.items()}
+        return self._formula.values(held | {name: points})
 
     @cached_property
-    def _additive(self) -> dict[str, tuple[Floats, Floats]]:
-        """The extremes of each input whose effect does not depend on any other input."""
-        joint = [term for term in self._terms if len(term.subjects) > 1]
-        if self._spec.curve_follows_group or any(term.input in self._spec.sums for term in joint):
-            return {}
-        tied = {name for names in (*self._rules, *(term.subjects for term in joint)) for name in names}
-        return {name: self._extremes(name) for name in self._spec.inputs if name not in tied}
+    def additive(self) -> Values:
+        """The inputs whose effect depends on no other, each with the codes that bound every sum.
 
-    def _extremes(self, name: str) -> tuple[Floats, Floats]:
-        """The codes that make each sum least and greatest, and the slack (by the triangle inequality)."""
-        points, formula = self.candidates[name], self._formula
-        others = {other: np.full(len(points), codes[0]) for other, codes in self.candidates.items()}
-        values = formula.values(others | {name: points})
-        picks = [pick(values[total]) for total in self._spec.sums for pick in (np.argmin, np.argmax)]
-        slack = np.zeros(2)
-        if self._spec.curve:
-            for side, index in enumerate([-formula.index(values), formula.index(values)]):
-                end = np.argmax(index)
-                spread = formula.spread([column - column[end] for column in formula.design(values)])
-                slack[side] = np.max(index - index[end] + spread)
-        return points[picks] if picks else points[:1], slack
+        Any number of these can be unknown at the cost of two: all at their least, and all at their greatest.
+        """
+        if not self._extremes_bound_everything():
+            return {}
+        spec = self._spec
+        joint = [term.subjects for term in self._terms if len(term.subjects) > 1]
+        tied = {name for names in (*self._rules, *joint) for name in names} | self._feeding_competing
+        in_answer = set().union(*(spec.inputs_of(total) for total in spec.answering_sums))
+        found = {}
+        for name in spec.inputs:
+            if name in tied or name not in in_answer:
+                continue
+            sums = self.varied(name)
+            if any(np.ptp(sums[total]) for total in spec.answering_sums):
+                ends = [end(sums[total]) for total in spec.sums for end in (np.argmin, np.argmax)]
+                found[name] = self.candidates[name][ends]
+        return found
+
+    def _extremes_bound_everything(self) -> bool:
+        """Whether no answer can be more extreme at a middling sum than at the least or the greatest."""
+        spec = self._spec
+        if spec.curve_follows_group:
+            return False
+        if any(term.input in spec.sums and term.when for term in self._terms):
+            return False
+        if any(spec.graded_by in when and len(when) > 1 for when in self._rules):
+            return False
+        if any(group.withholds and spec.graded_by in when for group in spec.groups for when in group.when):
+            return False
+        limits = spec.curve.range if spec.curve else None
+        if isinstance(limits, ExtremesRange) and limits.sums:
+            return False
+        return not (spec.competing and limits)
+
+
+def _cuts(name: str, conditions: list[Condition]) -> list[float]:
+    tests = [when[name] for when in conditions if name in when]
+    return sorted({cut for test in tests if isinstance(test, Bounds) for cut in test.cuts.values()})

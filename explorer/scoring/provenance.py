@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Status = Literal["published", "derived", "assumed", "user"]
 
@@ -29,3 +29,27 @@ class Sourced(Part):
 
 class Number(Sourced):
     value: float
+
+
+class Development(Part):
+    """The patients that a model was fitted on. Its figures on them are apparent, and decide nothing."""
+
+    cohort: str
+    """The cohort's name, for readers. It identifies nothing: two files can share one."""
+    example: str = ""
+    """The id of the example cohort, if it was one."""
+    identity: str = ""
+    """`Cohort.identity.token`, which tells those patients from others and reveals none of them."""
+    fitted: Literal["curve", "ranking"] = "curve"
+    """With "ranking", the weights were fitted too, so that discrimination is apparent as well."""
+    parameters: int = Field(default=0, ge=0)
+    simulated: bool = False
+    earlier: "Development | None" = None
+    """Where it was fitted before, if it has since been recalibrated or anchored on other patients."""
+
+
+class Change(Part):
+    """Something that a user did to a model, for which its authors do not answer."""
+
+    kind: Literal["recalibrated", "anchored", "edited"]
+    text: str

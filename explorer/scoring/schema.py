@@ -8,12 +8,15 @@ from pydantic import Field, field_validator, model_validator
 
 from explorer.scoring import conditions
 from explorer.scoring.conditions import Bounds, Condition
-from explorer.scoring.curves import ConfidenceRange, Curve, ExtremesRange, PlausibleRange
-from explorer.scoring.inputs import Input, Level
-from explorer.scoring.provenance import Part, Sourced
+from explorer.scoring.curves import CompetingCurve, ConfidenceRange, Curve, ExtremesRange, PlausibleRange
+from explorer.scoring.inputs import Input, Level, plain
+from explorer.scoring.outcomes import KINDS, OutcomeId, OutcomeKind
+from explorer.scoring.provenance import Change, Development, Part, Sourced
 from explorer.scoring.terms import Term
 
-FORMAT = 1
+FORMAT = 2
+UNSTATED_START = "the start of follow-up"
+"""The time zero of a model fitted on a cohort that does not say when its follow-up starts."""
 
 
 class Group(Sourced):
@@ -32,9 +35,9 @@ class Group(Sourced):
 
 
 class Caution(Sourced):
-    """A note for patients at the edge of the evidence."""
+    """A note for patients at the edge of the evidence. With no condition, it is for everyone."""
 
-    when: Condition = Field(min_length=1)
+    when: Condition = {}
     text: str
 
 
@@ -53,12 +56,17 @@ class Share(Sourced):
 
 
 class ModelFile(Part):
-    format: Literal[1]
+    """The fields of a model file, in today's format. docs/model-files.md describes them."""
+
+    format: Literal[2]
     id: str = Field(pattern=r"^[\w.-]+$", max_length=80)
     name: str = Field(min_length=1)
     disease: str = ""
     endpoint: str
     """As a kind of survival: "recurrence-free survival"."""
+    outcome: OutcomeId
+    assumes: str = ""
+    """What its figures assume, where the outcome kind's own sentence would not be true."""
     event_free: str = "are free of the event"
     """Completes "of 100 people like this, 80 ..."."""
     event: str = "have had the event"
@@ -72,13 +80,80 @@ class ModelFile(Part):
     group_word: str = "group"
     score_digits: int = Field(default=2, ge=0, le=10)
     inputs: dict[str, Input] = Field(min_length=1, max_length=60)
+    applies: dict[str, Condition] = {}
+    """The inputs that only some patients have, each with the condition under which they do."""
+    point_score: bool = False
+    """Whether the score is read in its own points, though it has terms on numbers."""
     sums: dict[str, list[Term]] = {}
     """The sum called "score" is the model's score."""
     groups: list[Group] = []
     curve: Curve | None = None
+    competing: CompetingCurve | None = None
+    development: Development | None = None
+    changes: list[Change] = []
     cautions: list[Caution] = Field(default=[], max_length=500)
     outcomes: list[ReportedOutcome] = []
     case_mix: list[Share] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _alive_by_default(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and plain(fields.get("endpoint")) in ("overallsurvival", "os"):
+            return {"event_free": "are alive", "event": "have died"} | fields
+        return fields
+
+    @property
+    def outcome_kind(self) -> OutcomeKind:
+        return KINDS[self.outcome]
+
+    @property
+    def assumption(self) -> str:
+        """The sentence that must go with this model's survival, or nothing."""
+        return self.assumes or self.outcome_kind.assumption
+
+    def comparable_with(self, other: "ModelFile") -> bool:
+        """Whether the two models' risks are of the same thing, so that they can share an axis."""
+        if self.outcome != other.outcome or plain(self.endpoint) != plain(other.endpoint):
+            return False
+        starts = {plain(self.time_zero), plain(other.time_zero)} - {plain(UNSTATED_START)}
+        return len(starts) <= 1
+
+    @cached_property
+    def input_bits(self) -> dict[str, int]:
+        """Each input's bit in a mask."""
+        return {name: 1 << at for at, name in enumerate(self.inputs)}
+
+    def input_names(self, mask: int) -> list[str]:
+        return [name for name, bit in self.input_bits.items() if mask & bit]
+
+    def inputs_of(self, total: str) -> set[str]:
+        """The inputs that a sum reads, directly or through other sums."""
+        found = set()
+        for name in {name for term in self.sums[total] for name in term.subjects}:
+            found |= self.inputs_of(name) if name in self.sums else {name}
+        return found
+
+    @cached_property
+    def scoring_inputs(self) -> list[str]:
+        """The inputs that a sum or a group reads. Any other only raises a caution, and is never required."""
+        read = {name for terms in self.sums.values() for term in terms for name in term.subjects}
+        read |= {name for group in self.groups for when in group.when for name in when}
+        return [name for name in self.inputs if name in read]
+
+    @cached_property
+    def curve_sums(self) -> list[str]:
+        """The sums that drive the event's curve and the competing one."""
+        return [curve.sum for curve in (self.curve, self.competing) if curve]
+
+    @cached_property
+    def answering_sums(self) -> list[str]:
+        """The sums that a result shows or follows: the score, and those of the curves."""
+        return [name for name in self.sums if name == "score" or name in self.curve_sums]
+
+    @cached_property
+    def is_point_score(self) -> bool:
+        """Whether the score's zero means something: it is said to, or it only counts findings."""
+        return self.point_score or not any(term.input or term.mean for term in self.sums.get("score", []))
 
     @cached_property
     def group_names(self) -> list[str]:
@@ -100,8 +175,13 @@ class ModelFile(Part):
         return next((name for name in tested if name not in self.inputs), None)
 
     @cached_property
+    def sums_of_groups(self) -> list[str]:
+        """The sums that test the group, and so are worked out after it."""
+        return [name for name, terms in self.sums.items() if any("group" in term.when for term in terms)]
+
+    @property
     def curve_follows_group(self) -> bool:
-        return any("group" in term.when for terms in self.sums.values() for term in terms)
+        return bool(self.sums_of_groups)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -113,8 +193,14 @@ class ModelFile(Part):
         self._check_groups()
         self._check_order()
         self._check_sums()
-        if self.curve:
-            self._check_curve(self.curve)
+        self._check_outcome()
+        for field, curve in (("curve", self.curve), ("competing", self.competing)):
+            if curve:
+                self._check_curve(curve, field)
+        for name, condition in self.applies.items():
+            if name not in self.inputs:
+                raise ValueError(f"applies.{name}: not one of {', '.join(self.inputs)}")
+            conditions.check(condition, self.inputs, set(), f"applies.{name}")
         for at, caution in enumerate(self.cautions):
             conditions.check(caution.when, self.inputs, set(self.sums), f"cautions[{at + 1}].when")
         for at, share in enumerate(self.case_mix):
@@ -161,8 +247,7 @@ class ModelFile(Part):
             if not terms:
                 raise ValueError(f"sums.{name}: give one or more terms")
             after_groups = (
-                self.curve is not None
-                and name == self.curve.sum
+                name in self.curve_sums
                 and name not in ("score", self.graded_by)
                 and self.graded_by != "survival"
             )
@@ -179,26 +264,42 @@ class ModelFile(Part):
             if term.form != "linear" or term.cap is not None:
                 raise ValueError(f"{field}.form: a term on another sum is linear, with no cap")
         elif term.input is not None:
-            known = self.inputs.get(term.input)
-            if known is None or known.kind != "number":
+            input_spec = self.inputs.get(term.input)
+            if input_spec is None or input_spec.kind != "number":
                 raise ValueError(f"{field}.input: {term.input} is not a numeric input or an earlier sum")
-            lowest = known.limits[0] if term.cap is None else min(known.limits[0], term.cap)
+            lowest = input_spec.limits[0] if term.cap is None else min(input_spec.limits[0], term.cap)
             if term.form == "log" and lowest + term.offset <= 0:
                 raise ValueError(f"{field}.offset: {term.input} can be {lowest:g}, which has no logarithm")
 
-    def _check_curve(self, curve: Curve) -> None:
+    def _check_outcome(self) -> None:
+        if self.curve and not self.outcome_kind.has_time:
+            raise ValueError("curve: a binary outcome has no time axis")
+        if self.competing is None:
+            return
+        if self.curve is None or not self.outcome_kind.counts_competing:
+            raise ValueError('competing: a second cause needs a curve, and outcome = "real_world"')
+        if self.competing.sum == self.curve.sum:
+            raise ValueError("competing.sum: give the competing event a sum of its own")
+        if self.competing.end < self.curve.end:
+            raise ValueError(f"competing.times: they must reach the curve's end, {self.curve.end:g} years")
+        if any(isinstance(curve.range, ExtremesRange) for curve in (self.curve, self.competing)):
+            raise ValueError("curve.range: with two causes, a range is of the kind confidence or plausible")
+
+    def _check_curve(self, curve: Curve, field: str) -> None:
         if curve.sum not in self.sums:
-            raise ValueError(f"curve.sum: there is no sum called {curve.sum}")
+            raise ValueError(f"{field}.sum: there is no sum called {curve.sum}")
         if self.horizon > curve.end:
             raise ValueError(f"horizon: the curve ends at {curve.end:g} years")
         terms = self.sums[curve.sum]
         if isinstance(curve.range, PlausibleRange) and not all(term.se and term.mean for term in terms):
-            raise ValueError(f"curve.range: a plausible range needs se and mean in all of sums.{curve.sum}")
+            raise ValueError(f"{field}.range: it needs se and mean in every term of sums.{curve.sum}")
         if isinstance(curve.range, ExtremesRange) and not set(curve.range.sums) <= set(self.group_names):
-            raise ValueError(f"curve.range.sums: the groups are {self.group_names}")
+            raise ValueError(f"{field}.range.sums: the groups are {self.group_names}")
         if isinstance(curve.range, ConfidenceRange):
             matrix = curve.range.covariance
             if {len(matrix), *map(len, matrix), *map(len, curve.range.centres)} != {len(terms)}:
-                raise ValueError(f"curve.range: covariance and centres need {len(terms)} columns, one a term")
+                raise ValueError(
+                    f"{field}.range: covariance and centres need {len(terms)} columns, one a term"
+                )
             if np.linalg.eigvalsh(matrix)[0] < -1e-6 * np.abs(matrix).max():
-                raise ValueError("curve.range.covariance: this is not a covariance matrix")
+                raise ValueError(f"{field}.range.covariance: this is not a covariance matrix")

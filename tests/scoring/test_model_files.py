@@ -8,14 +8,15 @@ import pytest
 
 from explorer import InputError, load_model
 from explorer.scoring.catalog import MAX_BYTES, model_from_bytes, model_ids
-from explorer.scoring.diseases import CATALOG, disease_ids, load_disease
+from explorer.scoring.catalog_files import BUILT_IN
+from explorer.scoring.diseases import disease_ids, load_disease
 from tests.scoring.patients import SARCOMA
 
 STORED = Path(__file__).parents[1] / "stored"
 
 
 def edited(id, old, new):
-    text = (CATALOG / "models" / f"{id}.toml").read_text(encoding="utf-8")
+    text = (BUILT_IN / "models" / f"{id}.toml").read_text(encoding="utf-8")
     assert old in text
     return model_from_bytes(text.replace(old, new, 1).encode())
 
@@ -73,7 +74,7 @@ def test_a_file_saved_by_notepad_opens():
         ("sam", "horizon = 10", "horizon = 12", "horizon: the curve ends at 10"),
         ("sam", "below = 0.40", "above = 0.40", r"groups\[1\]\.when\.survival: list the groups worst first"),
         ("sam", "below = 0.40", "below = 0.90", r"groups\[2\]\.when: no patient can reach"),
-        ("sam", "format = 1", "format = 2", "newer"),
+        ("sam", "format = 2", "format = 3", "newer"),
         ("sam", '"location"]', '"site"]', "inputs: site"),
         ("sin", 'name = "low", ', 'name = "high", ', "groups: give two or more"),
         ("sin", "low = ", "lowest = ", r"outcomes\[1\]\.by_group"),

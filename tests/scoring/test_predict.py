@@ -52,7 +52,7 @@ def test_column_types_make_no_difference(convert):
 
 def test_an_empty_table_gives_an_empty_result():
     found = load_model("sam").predict(pd.DataFrame([SARCOMA]).iloc[:0])
-    assert found.shape == (0, 6)
+    assert found.shape == (0, 7)
     assert list(found.columns) == ["score", "group", "survival", "low", "high", "note"]
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer import load_model
-from explorer.scoring import possibilities
+from explorer.scoring import shifts
 from explorer.scoring.catalog import model_from_fields, model_ids
 from tests.scoring import twins
 from tests.scoring.patients import patients, predict
@@ -154,7 +154,7 @@ def many_findings(count):
 def test_with_too_many_unknowns_to_list_the_range_still_covers_them_all(count):
     model = many_findings(count)
     patient = dict.fromkeys(model.spec.inputs) | {"x0": True}
-    assert possibilities.FULL_GRID < 2**11
+    assert shifts.FULL_GRID < 2**11
     row, each = model.predict(patient).iloc[0], model.predict(pd.DataFrame(completions(model, patient)))
     assert 0 <= row["low"] <= each["low"].min()
     assert each["high"].max() <= row["high"] < 1
