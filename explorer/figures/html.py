@@ -8,6 +8,7 @@ from typing import Any, Literal
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from explorer.figures.actions import action
 from explorer.formats import counted, number, p_value, percent, whole, years
 
 CAVEAT = "For teaching and research, not for decisions about a patient."
@@ -24,6 +25,7 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters.update(
     percent=percent, number=number, p_value=p_value, years=years, whole=whole, counted=counted
 )
+_ENVIRONMENT.globals["action"] = action
 
 
 @cache

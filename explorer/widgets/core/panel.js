@@ -57,7 +57,9 @@ function chart(node, model) {
     button.title = `Download this chart as ${button.textContent}`;
     button.onclick = async () => {
       const size = { width: 900, height: block.figure.layout.height * 1.4, scale: format === "png" ? 2 : 1 };
-      (await plotly(model)).downloadImage(structuredClone(block.figure), { format, filename: block.name, ...size });
+      const Plotly = await plotly(model);
+      await Plotly.downloadImage(structuredClone(block.figure), { format, filename: block.name, ...size });
+      say(`Downloaded “${block.name}.${format}”.`);
     };
   }
   const watchers = [
@@ -65,6 +67,7 @@ function chart(node, model) {
     new IntersectionObserver((seen) => ((near = seen.at(-1).isIntersecting), draw()), { rootMargin: "60px" }),
   ];
   watchers.forEach((watcher) => watcher.observe(plot));
+  node.draw = draw;
   node.dispose = () => {
     watchers.forEach((watcher) => watcher.disconnect());
     window.Plotly?.purge(plot);
@@ -77,13 +80,24 @@ function chart(node, model) {
   };
 }
 
+const FIELDS = "input, select, textarea";
+const identity = ({ dataset, type, value }) => [dataset.action, dataset.arguments, type === "radio" && value].join();
+
+// Keeps what the reader has opened, the focus, and text that is still being typed.
 function html(node) {
   return (block) => {
     const open = [...node.querySelectorAll("details")].map((one) => one.open);
-    const focused = node.contains(document.activeElement) && document.activeElement.dataset.pick;
+    const focused = node.contains(document.activeElement) ? document.activeElement : null;
+    const { value, selectionStart, selectionEnd, typing } = focused ?? {};
+    node.redrawing = true; // Chromium reports a change of the field that is being removed.
     node.innerHTML = block.html;
+    node.redrawing = false;
     node.querySelectorAll("details").forEach((one, at) => (one.open = open[at] ?? one.open));
-    if (focused) node.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus();
+    if (!focused?.dataset.action) return;
+    const successor = [...node.querySelectorAll("[data-action]")].find((one) => identity(one) === identity(focused));
+    successor?.focus({ preventScroll: true });
+    if (successor && typing) Object.assign(successor, { value, typing });
+    if (successor?.value === value && selectionStart != null) successor.setSelectionRange(selectionStart, selectionEnd);
   };
 }
 
@@ -116,30 +130,150 @@ function reconcile(parent, blocks, model) {
   }
 }
 
+// A line at the foot of the window. An error stays until it is clicked or replaced.
+function say(text, { error = false, lasting = error } = {}) {
+  const line = document.querySelector(".pe-toast") ?? element("div", "pe-toast", document.body);
+  line.setAttribute("role", error ? "alert" : "status");
+  line.textContent = text;
+  line.onclick = ({ target }) => target === line && line.remove();
+  clearTimeout(line.timer);
+  if (!lasting) line.timer = setTimeout(() => line.remove(), 5000);
+  return line;
+}
+
+function save(name, parts) {
+  const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
+  Object.assign(element("a", ""), { download: name, href }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  say(`Downloaded “${name}”.`);
+}
+
+async function savePicture(button) {
+  const svg = button.closest(".pe-picture").querySelector("svg");
+  let picture = new XMLSerializer().serializeToString(svg);
+  if (button.dataset.picture.endsWith(".png")) {
+    const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(picture)}` });
+    await image.decode();
+    const { width, height } = svg.viewBox.baseVal;
+    const canvas = Object.assign(element("canvas", ""), { width: 4 * width, height: 4 * height });
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    picture = await new Promise((resolve) => canvas.toBlob(resolve));
+  }
+  save(button.dataset.picture, [picture]);
+}
+
+// navigator.clipboard does not exist in a room, which is plain HTTP. This works everywhere, soon after a click.
+function copy(text) {
+  const focused = document.activeElement;
+  const field = element("textarea", "", say("Press Ctrl+C (⌘C on a Mac) to copy this:", { lasting: true }));
+  Object.assign(field, { value: text, readOnly: true, ariaLabel: "Text to copy" });
+  field.focus();
+  field.select();
+  if (!document.execCommand("copy")) return;
+  say("Copied.");
+  focused?.focus({ preventScroll: true });
+}
+
+async function print(model) {
+  await plotly(model);
+  await Promise.all([...document.querySelectorAll(".pe-printout .pe-chart")].map((node) => node.draw()));
+  window.print();
+  say("The print-out is ready.");
+}
+
+function remember(query) {
+  if (!document.body.dataset.voila) return; // JupyterLab's address is its own.
+  history.replaceState(history.state, "", Object.assign(new URL(location), { search: query }));
+}
+
 function initialize({ model }) {
-  model.on("msg:custom", (message, buffers) => {
-    if (message.kind !== "download") return;
-    const link = Object.assign(element("a", ""), { download: message.name, href: address(buffers[0]) });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  });
+  const downloads = new Map();
+  const askForPiece = (id) => model.send({ kind: "piece", id, at: downloads.get(id).parts.length });
+  const handlers = {
+    download({ id, name }) {
+      if (!downloads.has(id)) downloads.set(id, { name, parts: [], size: 0 });
+      say(`Preparing “${name}”…`, { lasting: true });
+      askForPiece(id);
+    },
+    piece({ id, at, last }, [bytes = ""]) {
+      const file = downloads.get(id);
+      if (file?.parts.length !== at) return;
+      file.parts.push(new Blob([bytes]));
+      file.size += file.parts[at].size;
+      if (!last) {
+        say(`Downloading “${file.name}”: ${Math.round(file.size / 1e6)} MB so far…`, { lasting: true });
+        return askForPiece(id);
+      }
+      downloads.delete(id);
+      model.send({ kind: "downloaded", id });
+      save(file.name, file.parts);
+    },
+    failed: ({ id, text }) => (downloads.delete(id), say(text, { error: true })),
+    copy: ({ text }) => copy(text),
+    print: () => print(model),
+    remember: ({ query }) => remember(query),
+  };
+  model.on("msg:custom", (message, buffers) => handlers[message.kind]?.(message, buffers ?? []));
+
+  const leaving = new AbortController();
+  const listen = (type, handle) => addEventListener(type, handle, { signal: leaving.signal, capture: true });
+  if (document.body.dataset.voila) {
+    listen("explorer-leaving", (event) => model.get("unsaved") && event.preventDefault());
+  }
+  listen("explorer-reconnected", () => model.send({ kind: "resume" }));
+  return () => leaving.abort();
 }
 
 function render({ model, el }) {
   const root = element("div", "pe-panel pe-stack", el);
-  const receive = (message) => message.kind === "show" && reconcile(root, message.blocks, model);
+  const leaving = new AbortController();
+  const listen = (target, type, handle) => target.addEventListener(type, handle, { signal: leaving.signal });
+
+  // Replacing a button between its press and its release would swallow the click.
+  let pressed, waiting;
+  function draw() {
+    if (pressed || !waiting) return;
+    reconcile(root, waiting, model);
+    waiting = null;
+  }
+  listen(root, "pointerdown", ({ target }) => (pressed = !target.closest("select") && target.closest(".pe-html")));
+  for (const type of ["pointerup", "pointercancel", "blur", "contextmenu"]) {
+    listen(window, type, () => pressed && setTimeout(() => ((pressed = false), draw())));
+  }
+  const receive = (message) => message.kind === "show" && ((waiting = message.blocks), draw());
   model.on("msg:custom", receive);
-  root.addEventListener("click", ({ target }) => {
+
+  function act({ dataset }, extra) {
+    document.querySelector(".pe-toast[role=alert]")?.remove();
+    model.send({ kind: "action", name: dataset.action, arguments: { ...JSON.parse(dataset.arguments), ...extra } });
+  }
+  function report(field) {
+    if (!field.matches(FIELDS) || !field.dataset.action || field.closest(".pe-html")?.redrawing) return;
+    field.typing = false;
+    // The next blocks are drawn even if they are the same, so that a refused value does not stay.
+    for (let node = field; node && node !== root; node = node.parentElement) node.shown = null;
+    act(field, { value: field.type === "checkbox" ? field.checked : field.value });
+  }
+  listen(root, "input", ({ target }) => (target.typing = true));
+  listen(root, "change", ({ target }) => report(target));
+  // A field that was redrawn while being typed in has no change event.
+  listen(root, "focusout", ({ target }) => target.typing && report(target));
+  listen(root, "keyup", ({ target, key }) => key === "Enter" && target.typing && target.matches("input") && report(target));
+  listen(root, "click", (event) => {
+    const { target } = event;
+    const actor = target.closest("[data-action]");
+    if (actor && !actor.matches(FIELDS)) {
+      if (actor.matches("a")) event.preventDefault();
+      act(actor);
+    }
+    if (target.dataset.picture) savePicture(target);
     const picked = target.closest("[data-pick]");
     if (picked) model.send({ kind: "pick", value: picked.dataset.pick });
     if (target.closest("[data-print]")) window.print();
-    if (target.matches("[data-copy]")) {
-      target.select();
-      navigator.clipboard?.writeText(target.value).catch(() => {});
-    }
   });
   model.send({ kind: "open", address: location.href });
   return () => {
+    leaving.abort();
     model.off("msg:custom", receive);
     reconcile(root, [], model);
   };

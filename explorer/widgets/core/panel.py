@@ -6,45 +6,78 @@ and a newly opened view always gets the current ones.
 
 import logging
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
+import traitlets as t
 from anywidget import AnyWidget
 
 from explorer.errors import InputError
 from explorer.figures.blocks import Block, plotly_js, serialise
 from explorer.figures.html import notice
+from explorer.widgets.core.download import Download
 
 
 def script(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def failure(error: Exception) -> Block:
-    """An error as a page shows it. The log gets a fault's place, but not its message, which may hold data."""
+def _error_text(error: Exception) -> str:
+    """The log gets a fault's place, but not its message, which may hold data."""
     if isinstance(error, InputError):
-        return notice(str(error), "error")
+        return str(error)
     where = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("explorer").error("%s\n%s", type(error).__name__, where)
-    return notice(
-        f"Something went wrong, so there is no result here ({type(error).__name__}: {error}).", "error"
-    )
+    return f"Something went wrong, so there is no result here ({type(error).__name__}: {error})."
+
+
+def failure(error: Exception) -> Block:
+    """An error as a page shows it."""
+    return notice(_error_text(error), "error")
 
 
 class Panel(AnyWidget):
+    """Shows blocks, carries out their actions, and is Python's way to the browser around them.
+
+    Parameters
+    ----------
+    blocks : iterable of Block
+        What to show at first.
+
+    Attributes
+    ----------
+    blocks : list of Block
+        What is shown now.
+    address : str
+        The address of the page that shows this panel, once one does.
+    query : str or None
+        What was last given to `remember`.
+    unsaved : bool
+        What was last given to `guard`.
+    downloads : dict of int to Download
+        The files that the browser has yet to fetch in full, oldest first.
+    """
+
     _esm = script("panel.js")
+    unsaved = t.Bool(False).tag(sync=True)
 
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         super().__init__()
         self.blocks = list(blocks)
         self.address = ""
-        """The address of the page that shows this panel, once one does."""
+        self.query: str | None = None
+        self.downloads: dict[int, Download] = {}
+        self._download_ids = count()
+        self._actions: dict[str, Callable[..., object]] = {}
         self._on_pick: list[Callable[[str], None]] = []
         self._on_open: list[Callable[[str], None]] = []
         self.on_msg(self._receive)
 
     def show(self, blocks: Iterable[Block]) -> None:
+        """Replace what is shown. The browser redraws only the blocks that differ."""
         self.blocks = list(blocks)
         if self.address:
             self.send({"kind": "show", "blocks": serialise(self.blocks)})
@@ -56,12 +89,47 @@ class Panel(AnyWidget):
         except Exception as error:
             self.show([failure(error)])
 
-    def download(self, name: str, data: bytes) -> None:
-        """Have the browser save a file. It is never written on the server."""
-        self.send({"kind": "download", "name": name}, [data])
+    def on_action(self, name: str, handler: Callable[..., object]) -> None:
+        """Call `handler(**arguments)` for the elements that carry `action(name, **arguments)`.
+
+        If it raises, the reader is told why, and the panel's fields go back to what its blocks say.
+        """
+        self._actions[name] = handler
+
+    def act(self, name: str, /, **arguments: Any) -> None:
+        """Carry out an action as a click would, except that errors are raised."""
+        self._actions[name](**arguments)
+
+    def download(self, name: str, data: bytes | Iterable[bytes]) -> None:
+        """Have the browser save a file, which is never written on the server.
+
+        An iterable is read only as fast as the browser asks for pieces, so it must not depend on
+        anything that the controls may change meanwhile.
+        """
+        download_id = next(self._download_ids)
+        self.downloads[download_id] = Download(name, data)
+        self.send({"kind": "download", "id": download_id, "name": name})
+
+    def copy(self, text: str) -> None:
+        """Put text on the clipboard. Browsers allow this only in answer to a click."""
+        self.send({"kind": "copy", "text": text})
+
+    def print(self) -> None:
+        """Open the browser's print dialog, once the charts of the print-out are drawn."""
+        self.send({"kind": "print"})
+
+    def remember(self, query: str | Mapping[str, object]) -> None:
+        """Make this the query of the page's address, which `on_open` is given after Reload or Back."""
+        query = query.removeprefix("?") if isinstance(query, str) else urlencode(query, doseq=True)
+        if query != self.query:
+            self.query = query
+            self.send({"kind": "remember", "query": query})
+
+    def guard(self, unsaved: bool) -> None:
+        """Say whether there is work to lose. While any panel has some, leaving the page asks first."""
+        self.unsaved = bool(unsaved)
 
     def on_pick(self, callback: Callable[[str], None]) -> None:
-        """Call back with the `data-pick` attribute of a clicked element."""
         self._on_pick.append(callback)
 
     def on_open(self, callback: Callable[[str], None]) -> None:
@@ -71,12 +139,50 @@ class Panel(AnyWidget):
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         match message.get("kind"):
             case "open":
-                is_first, self.address = not self.address, message["address"]
-                for callback in self._on_open if is_first else []:
-                    callback(self.address)
-                self.show(self.blocks)
+                self._open(message["address"])
+            case "resume":
+                self._resume()
+            case "action":
+                self._try_action(message["name"], message["arguments"])
+            case "piece" if message["id"] in self.downloads:
+                self._send_piece(message["id"], message["at"])
+            case "downloaded":
+                self.downloads.pop(message["id"], None)
             case "pick":
                 for callback in self._on_pick:
                     callback(message["value"])
             case "plotly":
                 self.send({"kind": "plotly"}, [plotly_js().read_bytes()])
+
+    def _open(self, address: str) -> None:
+        is_first, self.address = not self.address, address
+        if is_first:
+            for callback in self._on_open:
+                callback(address)
+        self.show(self.blocks)
+
+    def _resume(self) -> None:
+        """Send again whatever may have been lost with the connection."""
+        self.show(self.blocks)
+        if self.query is not None:
+            self.send({"kind": "remember", "query": self.query})
+        for download_id, download in self.downloads.items():
+            self.send({"kind": "download", "id": download_id, "name": download.name})
+
+    def _try_action(self, name: str, arguments: dict[str, Any]) -> None:
+        try:
+            self.act(name, **arguments)
+        except Exception as error:
+            self.send({"kind": "failed", "text": _error_text(error)})
+            self.show(self.blocks)
+
+    def _send_piece(self, download_id: int, at: int) -> None:
+        download = self.downloads[download_id]
+        try:
+            piece, is_last = download.piece(at)
+        except Exception as error:
+            del self.downloads[download_id]
+            text = f"“{download.name}” was not downloaded. {_error_text(error)}"
+            self.send({"kind": "failed", "id": download_id, "text": text})
+        else:
+            self.send({"kind": "piece", "id": download_id, "at": download.at, "last": is_last}, [piece])

@@ -6,15 +6,14 @@ from explorer.cohorts.io import export
 from explorer.errors import InputError
 from explorer.figures.blocks import Block
 from explorer.figures.validation.components import sheets
-from explorer.widgets.core.panel import Panel, failure, script
+from explorer.widgets.core.panel import Panel, failure
 
 
 class TablePanel(Panel):
-    _esm = script("panel.js") + script("pictures.js")
-
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         super().__init__(blocks)
         self.add_class("pe-saves-tables")
+        self.on_action("save_table", self.save)
         self.on_pick(self._picked)
 
     def save(self, key: str, kind: str) -> None:

@@ -72,10 +72,13 @@
   }
 
   let leaving = false;
-  addEventListener("beforeunload", () => (leaving = true));
-  // Voilà ends the kernel of a page that is left, but not while the page loads, and not on every phone.
+  // Voilà would end the kernel here, though the visitor may yet choose to stay.
+  addEventListener("beforeunload", (event) => {
+    event.stopImmediatePropagation();
+    if (!dispatchEvent(new Event("explorer-leaving", { cancelable: true }))) event.preventDefault();
+  });
   addEventListener("pagehide", () => {
-    if (app && leaving) return;
+    leaving = true;
     const _xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
     navigator.sendBeacon(`${config.baseUrl}voila/api/shutdown/${config.kernelId}`, new URLSearchParams({ _xsrf }));
   });
