@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from explorer.errors import InputError
+from explorer.server import internals
+from explorer.server.binder_link import binder_link, remote_address
 from explorer.server.notebooks import copy_notebooks
 from explorer.server.settings import FIRST_PORT, Settings
 
@@ -13,10 +15,13 @@ from explorer.server.settings import FIRST_PORT, Settings
 def main(argv: Sequence[str] | None = None) -> None:
     options = vars(_parser().parse_args(argv))
     try:
-        if options.pop("command") == "notebooks":
-            _copy(options["folder"])
-        else:
-            _serve(Settings(**options))
+        match options.pop("command"):
+            case "notebooks":
+                _copy(options["folder"])
+            case "binder-link":
+                print(binder_link(remote_address(options["remote"])))
+            case _:
+                _serve(Settings(**options))
     except InputError as error:
         sys.exit(f"explorer: {error}")
 
@@ -46,9 +51,11 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="show tracebacks and kernel output, which may quote uploaded data",
     )
-    commands = parser.add_subparsers(dest="command", metavar="[notebooks DIR]", prog="explorer")
+    commands = parser.add_subparsers(dest="command", metavar="[COMMAND]", prog="explorer")
     copy = commands.add_parser("notebooks", help="copy the notebooks into DIR, for editing")
     copy.add_argument("folder", type=Path, metavar="DIR")
+    link = commands.add_parser("binder-link", help="print the Binder link of this folder's git remote")
+    link.add_argument("remote", nargs="?", default="origin", metavar="REMOTE", help="default: origin")
     parser.set_defaults(command=None)
     return parser
 
@@ -62,8 +69,7 @@ def _copy(folder: Path) -> None:
 
 
 def _serve(settings: Settings) -> None:
-    # jsonschema would spend half of the server's start compiling this optional grammar, which is not used.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    internals.skip_unused_imports()
     from explorer.server.app import serve
 
     serve(settings)

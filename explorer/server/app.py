@@ -11,6 +11,7 @@ import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
+from dataclasses import replace
 
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
@@ -20,15 +21,19 @@ from voila.app import Voila
 from voila.voila_identity_provider import VoilaIdentityProvider
 
 from explorer.errors import InputError
+from explorer.server.contents import Contents
 from explorer.server.handlers import routes
 from explorer.server.kernels import Kernels, ThisPython
 from explorer.server.page import MAX_MESSAGE_BYTES, configure_pages
+from explorer.server.room import pages_within, raise_file_limit
 from explorer.server.settings import FIRST_PORT, Settings
 
 # The browser itself refuses to fetch from, or send to, any other site.
 _CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 # Tornado would otherwise hold 100 MB for any request, before anyone is asked for a token.
 _MAX_REQUEST_BYTES = 2**16
+# A browser keeps six connections open after a page has loaded, and each takes one of our files.
+_IDLE_SECONDS = 5
 
 
 class Server(Voila):
@@ -36,7 +41,9 @@ class Server(Voila):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(config=_config(settings))
-        self.settings = settings
+        places = pages_within(raise_file_limit(), settings.preheat)
+        self.settings = replace(settings, max_pages=min(settings.max_pages, places))
+        self._is_capped = places < settings.max_pages
         self.token = secrets.token_hex(8) if settings.is_room else ""
 
     async def run(self, sockets: list[socket.socket]) -> None:
@@ -49,7 +56,9 @@ class Server(Voila):
         root = "/tmp" if os.name == "posix" else None
         with tempfile.TemporaryDirectory(prefix="explorer-", dir=root, ignore_cleanup_errors=True) as folder:
             self.connection_dir = folder
-            server = HTTPServer(self._application(), max_body_size=_MAX_REQUEST_BYTES)
+            server = HTTPServer(
+                self._application(), max_body_size=_MAX_REQUEST_BYTES, idle_connection_timeout=_IDLE_SECONDS
+            )
             server.add_sockets(sockets)
             self.kernel_manager.preheat()
             self._announce(sockets[0].getsockname()[1])
@@ -61,6 +70,7 @@ class Server(Voila):
 
     def _application(self) -> Application:
         settings = self.init_settings() | {
+            "contents_manager": Contents(parent=self),
             # Without a token, a request must name this computer, so that no web site can pose as it.
             "allow_remote_access": self.settings.is_room,
             "headers": {"Content-Security-Policy": _CONTENT_POLICY, "Referrer-Policy": "same-origin"},
@@ -83,6 +93,8 @@ class Server(Voila):
             )
         if self.settings.is_room:
             print(f"Anyone with this address can open it, up to {self.settings.max_pages} pages at once.")
+        if self._is_capped:
+            print(f"This computer's limit on open files allows no more than {self.settings.max_pages} pages.")
         print("Press Ctrl+C to stop.", flush=True)
         if self.settings.browser:
             threading.Thread(target=webbrowser.open, args=[local], daemon=True).start()
@@ -95,9 +107,9 @@ class Server(Voila):
 def serve(settings: Settings) -> None:
     sockets = listen(settings.host, settings.port)
     server = Server(settings)
-    server._init_asyncio_patch()
-    with suppress(KeyboardInterrupt):
-        asyncio.run(server.run(sockets))
+    # ZeroMQ needs a selector loop, which is not the default on Windows.
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(server.run(sockets))
 
 
 def listen(host: str, port: int | None) -> list[socket.socket]:

@@ -4,7 +4,6 @@ import asyncio
 import gzip
 import hashlib
 import mimetypes
-import re
 from functools import cache
 from importlib.metadata import distribution, version
 from pathlib import Path
@@ -18,7 +17,6 @@ from voila.utils import get_data_dir, get_voila_labextensions_path
 from explorer.server.settings import is_loopback
 
 EXTENSIONS = ("@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8", "anywidget")
-_EXTENSION_CHUNK = re.compile(r"extensions/.+/static/\d+\.\w+\.js")
 
 
 @cache
@@ -48,33 +46,8 @@ def files() -> dict[str, Path]:
 
 
 @cache
-def _content(name: str) -> bytes:
-    prepare = {"plotly.min.js": eager, "voila/voila.js": _with_chunks}.get(name, bytes)
-    return prepare(files()[name].read_bytes())
-
-
-def _with_chunks(voila: bytes) -> bytes:
-    """Voilà's script, after the seventy or so files that it and the widgets would ask for one by one."""
-    named = {f"voila/{number.decode()}.voila.js" for number in re.findall(rb"\.e\((\d+)\)", voila)}
-    chunks = [path for name, path in files().items() if name in named or _EXTENSION_CHUNK.fullmatch(name)]
-    return b"".join(b"(function(){%b\n})();\n" % path.read_bytes() for path in chunks) + voila
-
-
-def eager(plotly: bytes) -> bytes:
-    """plotly.js with its two outer arrow functions written as functions in brackets.
-
-    A browser compiles those as they download. The arrows it parses twice more, while the page waits.
-    """
-    opening = b'() => {\n"use strict";var Plotly=(()=>{'
-    head, found, body = plotly.rstrip().partition(opening)
-    if not (found and body.endswith(b"}));")):
-        return plotly
-    return head + b'(function(){\n"use strict";var Plotly=(function(){' + body.removesuffix(b";") + b");"
-
-
-@cache
 def _compressed(name: str) -> bytes:
-    return gzip.compress(_content(name), compresslevel=6)
+    return gzip.compress(files()[name].read_bytes(), compresslevel=6)
 
 
 class AssetHandler(RequestHandler):
@@ -92,7 +65,7 @@ class AssetHandler(RequestHandler):
             self.set_header("Content-Encoding", "gzip")
             self.write(await asyncio.to_thread(_compressed, name))
         else:
-            self.write(_content(name))
+            self.write(files()[name].read_bytes())
 
     def compute_etag(self) -> None:
         """No tag is needed for a file that never changes."""

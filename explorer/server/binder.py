@@ -3,10 +3,10 @@
 import os
 
 from jupyter_server.serverapp import ServerApp
-from jupyter_server.services.contents.largefilemanager import LargeFileManager
 from traitlets.config import Config
 
 from explorer.server import assets
+from explorer.server.contents import Contents
 from explorer.server.handlers import socket_route
 from explorer.server.page import MAX_MESSAGE_BYTES, ONE_THREAD, configure_pages
 
@@ -16,8 +16,7 @@ def configure(config: Config) -> None:
     configure_pages(config)
     os.environ.update(ONE_THREAD | dict(os.environ))
     config.ServerApp.jpserver_extensions.update({__name__: True})
-    # With the usual, asynchronous manager, Voilà never finishes a page whose text has a picture.
-    config.ServerApp.contents_manager_class = LargeFileManager
+    config.ServerApp.contents_manager_class = Contents
     config.MappingKernelManager.cull_idle_timeout = 600
     config.MappingKernelManager.cull_interval = 60
     config.MappingKernelManager.cull_connected = False

@@ -1,5 +1,6 @@
 """All that `explorer` answers. No address lists kernels or reads a file of the visitor's choosing."""
 
+import secrets
 from contextlib import suppress
 from typing import Any
 
@@ -13,27 +14,47 @@ from voila.handler import BaseVoilaHandler
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
-from explorer.server import assets
-from explorer.server.notebooks import notebook_names
+from explorer.server import assets, internals
+from explorer.server.kernels import VISITOR
+from explorer.server.notebooks import generated_names, notebook_names
+from explorer.server.room import RoomFull
 
 HOME = "/voila/render/index.ipynb"
 _KERNEL = r"(?P<kernel_id>\w+-\w+-\w+-\w+-\w+)"
 _MAX_PARTS = 10_000
+_VISITOR_COOKIE, _RETRY_COOKIE = "explorer-visitor", "explorer-retried"
 
 
 class Page(TornadoVoilaHandler):
     @authenticated
     async def get(self, path: str) -> None:
-        if path not in notebook_names(self.kernel_manager.settings.notebooks):
+        if path not in notebook_names(self.kernel_manager.settings.notebooks) + generated_names():
             raise HTTPError(404)
         # Another site's images, scripts or frames must not use up the room's places.
         if self.request.headers.get("Sec-Fetch-Dest", "document") != "document":
             raise HTTPError(403)
-        # Voilà's own loop does not notice that the visitor has gone.
-        with suppress(StreamClosedError):
-            async for html in self.get_generator(path=path):
-                self.write(html)
-                await self.flush()
+        visitor = self.get_cookie(_VISITOR_COOKIE) or secrets.token_hex(16)
+        self.set_cookie(_VISITOR_COOKIE, visitor, httponly=True, samesite="Lax")
+        self.clear_cookie(_RETRY_COOKIE)
+        VISITOR.set(visitor)
+        try:
+            # Voilà's own loop does not notice that the visitor has gone.
+            with suppress(StreamClosedError):
+                async for html in self.get_generator(path=path):
+                    self.write(html)
+                    await self.flush()
+        except RoomFull as refusal:
+            await self._ask_to_wait(refusal.has_place)
+
+    async def _ask_to_wait(self, has_place: bool) -> None:
+        """Showing this answer closes a page that is being reloaded, so its visitor tries again at once."""
+        is_moving = has_place and not self.get_cookie(_RETRY_COOKIE)
+        if is_moving:
+            self.set_cookie(_RETRY_COOKIE, "1", max_age=5, httponly=True, samesite="Lax")
+        self.set_status(503)
+        await self.finish(self.render_template("error.html", status_code=503, is_moving=is_moving))
+        # However many are waiting, they hold none of the server's files.
+        self.request.connection.close()  # type: ignore[union-attr]
 
 
 class KernelSocket(KernelWebsocketHandler):
@@ -45,15 +66,10 @@ class KernelSocket(KernelWebsocketHandler):
         await super().open(kernel_id)
 
     def on_message(self, message: str | bytes) -> None:
-        if isinstance(message, bytes):
-            # Jupyter believes the number of parts that a message claims, and would count up to any.
-            claimed = (
-                int.from_bytes(message[:8], "little")
-                if self.selected_subprotocol
-                else int.from_bytes(message[:4])
-            )
-            if claimed > _MAX_PARTS:
-                return self.close(1002)
+        # Jupyter believes the number of parts that a message claims, and would count up to any.
+        has_subprotocol = bool(self.selected_subprotocol)
+        if isinstance(message, bytes) and internals.claimed_parts(message, has_subprotocol) > _MAX_PARTS:
+            return self.close(1002)
         return super().on_message(message)
 
 

@@ -5,6 +5,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
+from explorer.server import internals
+
 # Every page needs these, so a kernel that is kept ready imports them while it waits.
 _PRELOADED = ("explorer.widgets.pages", "explorer.widgets.explore.disease")
 
@@ -12,8 +14,7 @@ _PRELOADED = ("explorer.widgets.pages", "explorer.widgets.explore.disease")
 def main() -> None:
     # Starting up makes many objects and little garbage.
     gc.disable()
-    # ipykernel loads its debugger if it can, at a cost in time and memory.
-    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    internals.skip_unused_imports()
     from ipykernel.kernelapp import IPKernelApp
 
     app = IPKernelApp.instance()
@@ -22,8 +23,7 @@ def main() -> None:
         # The notebook meets the same error, and there it is shown.
         with suppress(Exception):
             import_module(name)
-    # A visitor may use the page's widgets, but not create others.
-    app.kernel.comm_manager.targets.pop("jupyter.widget", None)
+    internals.forbid_new_widgets(app.kernel)
     gc.freeze()
     gc.enable()
     app.start()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections import deque
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,13 +13,18 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_core.utils import ensure_async
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from jupyter_server.utils import ApiPath
-from tornado.web import HTTPError
 
 from explorer.server.page import ONE_THREAD
+from explorer.server.room import Room
 from explorer.server.settings import Settings
 
 # A replacement for a ready kernel starts this much later, so that it does not slow the page that is loading.
 _REFILL_SECONDS = 2
+# ZeroMQ's own limit, 1023, would be reached at about a hundred pages.
+_MAX_SOCKETS = 10_000
+
+VISITOR: ContextVar[str] = ContextVar("visitor")
+"""Who asks for the page being served. Voilà passes nothing of the kind to `start_kernel`."""
 
 
 class ThisPython(KernelSpecManager):
@@ -47,22 +53,25 @@ class Kernels(AsyncMappingKernelManager):
             name for name in self.allowed_message_types if name != "shutdown_request"
         ]
         self._ready: deque[str] = deque()
-        self._pages: set[str] = set()
-        self._starting_pages = 0
+        self.context.MAX_SOCKETS = _MAX_SOCKETS
+        self._room = Room(self.settings.max_pages)
+        self._visitors: dict[str, str] = {}
+        """The visitor of each kernel that serves a page."""
         self._refill: asyncio.Task[None] | None = None
 
     async def start_kernel(self, **_: Any) -> str:  # type: ignore[override]
-        """A kernel for a new page. Nothing of the request reaches it."""
-        self._pages.intersection_update(self.list_kernel_ids())
-        if len(self._pages) + self._starting_pages >= self.settings.max_pages:
-            raise HTTPError(503)
+        """A kernel for a new page, or RoomFull. Nothing of the request reaches the kernel."""
+        for ended in self._visitors.keys() - set(self.list_kernel_ids()):
+            self._room.leave(self._visitors.pop(ended))
+        visitor = VISITOR.get()
+        self._room.enter(visitor)
         self.preheat(after=_REFILL_SECONDS)
-        self._starting_pages += 1
         try:
             kernel_id = await self._take_ready() or await self._launch()
-        finally:
-            self._starting_pages -= 1
-        self._pages.add(kernel_id)
+        except BaseException:
+            self._room.leave(visitor)
+            raise
+        self._visitors[kernel_id] = visitor
         self._touch(kernel_id)
         return kernel_id
 

@@ -26,6 +26,9 @@ def configure_pages(config: Config) -> None:
     os.environ["JUPYTER_PATH"] = os.pathsep.join(
         filter(None, [str(_JUPYTER_DATA), os.getenv("JUPYTER_PATH")])
     )
+    # Kernels start in the notebooks' folder, where a relative path would mean another place.
+    if catalog := os.getenv("EXPLORER_CATALOG"):
+        os.environ["EXPLORER_CATALOG"] = str(Path(catalog).resolve())
     voila = config.VoilaConfiguration
     voila.template = "explorer"
     voila.allow_template_override = "NO"
@@ -53,6 +56,6 @@ def _page_config(page_config: dict[str, Any], base_url: str, **_: object) -> dic
         "fullLabextensionsUrl": f"{root}/extensions",
         "themeUrl": f"{root}/theme.css",
         "plotlyUrl": f"{root}/plotly.min.js",
-        # Voilà cannot be told to do without MathJax, so it is given an empty script: see page.js.
+        # Voilà cannot be told to do without MathJax, so it is given an empty script: see internals.html.
         "fullMathjaxUrl": "data:text/javascript,//",
     }

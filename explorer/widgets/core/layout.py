@@ -22,10 +22,14 @@ _HEADER = """<header class="pe-header"><a class="pe-brand" href="index.ipynb">Pr
 
 
 class Theme(AnyWidget):
-    """Brings the style sheet, and names the page's controls for screen readers."""
+    """Brings the style sheet, names the controls for screen readers, and keeps clicks behind typed values."""
 
-    _esm = script("labels.js")
+    _esm = script("theme.js")
     _css = stylesheet()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.on_msg(lambda _, message, buffers: self.send(message))
 
 
 @cache
@@ -66,7 +70,7 @@ def text(content: str, style: str = "") -> w.HTML:
 
 
 def button(label: str, action: Callable[[], None], primary: bool = False) -> w.Button:
-    made = make(w.Button, "pe-button" + " pe-primary" * primary, description=label)
+    made = make(w.Button, "pe-button pe-primary" if primary else "pe-button", description=label)
     made.on_click(lambda _: action())
     return made
 

@@ -181,12 +181,27 @@ async function print(model) {
   say("The print-out is ready.");
 }
 
-function remember(query) {
-  if (!document.body.dataset.voila) return; // JupyterLab's address is its own.
-  history.replaceState(history.state, "", Object.assign(new URL(location), { search: query }));
+// Browsers refuse an address that changes as often as a slider moves.
+function addressKeeper() {
+  let query, timer;
+  function flush() {
+    if (timer) history.replaceState(history.state, "", Object.assign(new URL(location), { search: query }));
+    timer = clearTimeout(timer);
+  }
+  return { flush, remember: (next) => ((query = next), (timer ??= setTimeout(flush, 350))) };
+}
+
+// Messages, unlike a widget's state, are not sent again after an outage. Returns how to stop listening.
+function onReconnect(model, handle) {
+  const changed = model.widget_manager?.kernel?.connectionStatusChanged;
+  const listener = (_, status) => status === "connected" && handle();
+  changed?.connect(listener);
+  return () => changed?.disconnect(listener);
 }
 
 function initialize({ model }) {
+  const isServed = Boolean(document.body.dataset.voila); // In JupyterLab the window is not ours.
+  const { remember, flush } = addressKeeper();
   const downloads = new Map();
   const askForPiece = (id) => model.send({ kind: "piece", id, at: downloads.get(id).parts.length });
   const handlers = {
@@ -211,17 +226,14 @@ function initialize({ model }) {
     failed: ({ id, text }) => (downloads.delete(id), say(text, { error: true })),
     copy: ({ text }) => copy(text),
     print: () => print(model),
-    remember: ({ query }) => remember(query),
+    remember: ({ query }) => isServed && remember(query),
   };
   model.on("msg:custom", (message, buffers) => handlers[message.kind]?.(message, buffers ?? []));
 
-  const leaving = new AbortController();
-  const listen = (type, handle) => addEventListener(type, handle, { signal: leaving.signal, capture: true });
-  if (document.body.dataset.voila) {
-    listen("explorer-leaving", (event) => model.get("unsaved") && event.preventDefault());
-  }
-  listen("explorer-reconnected", () => model.send({ kind: "resume" }));
-  return () => leaving.abort();
+  const leaving = (event) => (flush(), model.get("unsaved") && event.preventDefault());
+  addEventListener("explorer-leaving", leaving);
+  const stop = onReconnect(model, () => model.send({ kind: "resume" }));
+  return () => (stop(), removeEventListener("explorer-leaving", leaving));
 }
 
 function render({ model, el }) {
@@ -243,8 +255,9 @@ function render({ model, el }) {
   const receive = (message) => message.kind === "show" && ((waiting = message.blocks), draw());
   model.on("msg:custom", receive);
 
-  function act({ dataset }, extra) {
+  async function act({ dataset }, extra) {
     document.querySelector(".pe-toast[role=alert]")?.remove();
+    await window.explorerSettled; // See theme.js.
     model.send({ kind: "action", name: dataset.action, arguments: { ...JSON.parse(dataset.arguments), ...extra } });
   }
   function report(field) {
@@ -271,8 +284,11 @@ function render({ model, el }) {
     if (picked) model.send({ kind: "pick", value: picked.dataset.pick });
     if (target.closest("[data-print]")) window.print();
   });
-  model.send({ kind: "open", address: location.href });
+  const open = () => model.send({ kind: "open", address: location.href });
+  const stop = onReconnect(model, open);
+  open();
   return () => {
+    stop();
     leaving.abort();
     model.off("msg:custom", receive);
     reconcile(root, [], model);

@@ -162,8 +162,7 @@ class Panel(AnyWidget):
         self.show(self.blocks)
 
     def _resume(self) -> None:
-        """Send again whatever may have been lost with the connection."""
-        self.show(self.blocks)
+        """Send again whatever may have been lost with the connection. Each view asks for its own blocks."""
         if self.query is not None:
             self.send({"kind": "remember", "query": self.query})
         for download_id, download in self.downloads.items():

@@ -11,14 +11,13 @@ function render({ model, el }) {
   button.classList.toggle("pe-primary", model.get("primary"));
   input.ariaLabel = model.get("kind");
   const rest = () => (status.textContent = model.get("hint"));
+  const refuse = (text) => Object.assign(refusal, { textContent: text, hidden: !text });
   let file, id;
 
   function start(chosen) {
     if (!chosen) return;
-    const tooLarge = chosen.size > model.get("limit");
-    refusal.hidden = !tooLarge;
-    refusal.textContent = tooLarge ? model.get("too_large") : "";
-    if (tooLarge) return;
+    if (chosen.size > model.get("limit")) return refuse(model.get("too_large"));
+    refuse("");
     [file, id] = [chosen, Math.random().toString(36)];
     send(0);
   }
@@ -31,14 +30,23 @@ function render({ model, el }) {
       const piece = await file.slice(at, at + PIECE).arrayBuffer();
       if (sending === id) model.send({ kind: "piece", id, name, at, last }, undefined, [piece]);
     } catch {
-      refusal.textContent = "The browser cannot read the file. Close it in other programs, and try again.";
-      refusal.hidden = false;
+      refuse("The browser cannot read the file. Close it in other programs, and try again.");
+      id = null;
       rest();
     }
   }
 
-  const receive = (message) => message.id === id && (message.kind === "next" ? send(message.at) : rest());
+  function receive(message) {
+    if (message.id !== id) return;
+    if (message.kind === "next") return send(message.at);
+    if (message.kind === "refused") refuse(message.text);
+    id = null;
+    rest();
+  }
   model.on("msg:custom", receive);
+  const connection = model.widget_manager?.kernel?.connectionStatusChanged;
+  const resume = (_, status) => status === "connected" && id && model.send({ kind: "resume", id });
+  connection?.connect(resume);
   button.onclick = () => input.click();
   input.onchange = () => (start(input.files[0]), (input.value = ""));
   rest();
@@ -67,6 +75,7 @@ function render({ model, el }) {
   });
   return () => {
     leaving.abort();
+    connection?.disconnect(resume);
     model.off("msg:custom", receive);
   };
 }

@@ -38,7 +38,11 @@ class Upload(AnyWidget):
         """`on_file` gets the bytes and the name; `on_control` an action, the new value and its arguments."""
         super().__init__(**traits)
         self._on_file, self._on_control = on_file, on_control
-        self._id, self._received = "", io.BytesIO()
+        # The browser can set any synced trait, so the limit that counts is kept apart.
+        self._limit, self._too_large = self.limit, self.too_large
+        self._id = ""
+        self._received: io.BytesIO | None = None
+        """The file so far, or None once it has been dealt with."""
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
@@ -47,19 +51,32 @@ class Upload(AnyWidget):
             self._on_control(action, message["value"], *arguments)
         elif message.get("kind") == "piece":
             self._take(message, buffers[0] if buffers else b"")
+        elif message.get("kind") == "resume":
+            self._resume(message["id"])
+
+    def _resume(self, id: str) -> None:
+        """Say where to carry on after an outage."""
+        if id != self._id:
+            self.send({"kind": "next", "id": id, "at": 0})
+        elif self._received is None:
+            self.send({"kind": "done", "id": id})
+        else:
+            self.send({"kind": "next", "id": id, "at": self._received.tell()})
 
     def _take(self, message: dict[str, Any], piece: memoryview | bytes) -> None:
-        if message["at"] == 0:
+        if message["at"] == 0 and message["id"] != self._id:
             self._id, self._received = message["id"], io.BytesIO()
-        if (message["id"], message["at"]) != (self._id, self._received.tell()):
+        if self._received is None or (message["id"], message["at"]) != (self._id, self._received.tell()):
             return
         self._received.write(piece)
-        # A file past the limit is cut short here, and then refused for its size like any other.
-        if not message["last"] and self._received.tell() <= self.limit:
+        if self._received.tell() > self._limit:
+            self._received = None
+            self.send({"kind": "refused", "id": self._id, "text": self._too_large})
+        elif not message["last"]:
             self.send({"kind": "next", "id": self._id, "at": self._received.tell()})
-            return
-        data, self._received = self._received.getvalue(), io.BytesIO()
-        try:
-            self._on_file(data, message["name"])
-        finally:
-            self.send({"kind": "done", "id": self._id})
+        else:
+            data, self._received = self._received.getvalue(), None
+            try:
+                self._on_file(data, message["name"])
+            finally:
+                self.send({"kind": "done", "id": self._id})

@@ -19,6 +19,10 @@
       buttons: ["reload", "dismiss"],
     },
     waiting: { text: "Waiting for the server. The numbers have not caught up yet.", buttons: [] },
+    missed: {
+      text: "The connection is back, and the page is up to date. Your last change may not have arrived: please check it.",
+      buttons: ["dismiss"],
+    },
   };
   const current = new Set();
 
@@ -33,20 +37,38 @@
     for (const button of banner.querySelectorAll("button")) button.hidden = !buttons.includes(button.name);
     banner.onclick = ({ target }) => {
       if (target.name === "reload") location.reload();
-      if (target.name === "dismiss") report("failed", false);
+      if (target.name === "dismiss") report(worst, false);
     };
     document.getElementById("rendered_cells").inert = frozen;
     if (worst) document.body.dataset.trouble = worst;
     else delete document.body.dataset.trouble;
   }
 
-  function watch(kernel) {
+  // Messages may have been lost in either direction, so every widget is given the kernel's state again.
+  async function catchUp(manager) {
+    // The manager fetches the widgets that it has missed, unless the line dropped while it was doing so.
+    await new Promise((resolve) => {
+      const retry = setTimeout(() => manager.restoreWidgets(), 3 * SILENCE_MS);
+      const restored = () => (clearTimeout(retry), manager.restored.disconnect(restored), resolve());
+      manager.restored.connect(restored);
+    });
+    await manager.kernel.requestKernelInfo();
+    for (const model of await explorerInternals.models(manager)) {
+      explorerInternals.forgetUnanswered(model);
+      model.comm.send({ method: "request_state" }, {});
+    }
+    await manager.kernel.requestKernelInfo();
+  }
+
+  function watch(manager) {
+    const { kernel } = manager;
     const unanswered = new Set();
     let silence;
+    let outages = 0;
     let connected = kernel.connectionStatus === "connected";
     kernel.anyMessage.connect((_, { msg, direction }) => {
       const type = msg.header.msg_type;
-      if (direction === "send" && type === "comm_msg") unanswered.add(msg.header.msg_id);
+      if (direction === "send" && type === "comm_msg" && !current.has("reconnecting")) unanswered.add(msg.header.msg_id);
       if (direction === "recv") {
         if (type === "status" && msg.content.execution_state === "idle") unanswered.delete(msg.parent_header.msg_id);
         if (type === "error") {
@@ -61,49 +83,52 @@
     kernel.statusChanged.connect((_, status) => {
       if (["dead", "restarting", "autorestarting"].includes(status)) report("lost", true);
     });
-    kernel.connectionStatusChanged.connect((_, status) => {
-      if (status === "connected") connected = true;
-      // A change that was on its way when the line dropped may never be answered.
-      const lost = status === "disconnected" || (status === "connecting" && connected && unanswered.size > 0);
-      // Voilà also disconnects when the visitor leaves, which is no cause for alarm.
-      if (lost) setTimeout(report, leaving ? SILENCE_MS : 0, "lost", true);
-      report("reconnecting", connected && status === "connecting");
+    kernel.connectionStatusChanged.connect(async (_, status) => {
+      if (status === "disconnected") report("lost", true);
+      if (status === "connecting" && connected) {
+        outages += 1;
+        report("reconnecting", true);
+      }
+      if (status !== "connected") return;
+      connected = true;
+      if (!current.has("reconnecting")) return;
+      const outage = outages;
+      await catchUp(manager);
+      if (outage !== outages) return;
+      report("missed", unanswered.size > 0);
+      unanswered.clear();
+      silence = clearTimeout(silence);
+      report("waiting", false);
+      report("reconnecting", false);
     });
   }
 
-  let leaving = false;
   // Voilà would end the kernel here, though the visitor may yet choose to stay.
   addEventListener("beforeunload", (event) => {
     event.stopImmediatePropagation();
     if (!dispatchEvent(new Event("explorer-leaving", { cancelable: true }))) event.preventDefault();
   });
   addEventListener("pagehide", () => {
-    leaving = true;
     const _xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1];
     navigator.sendBeacon(`${config.baseUrl}voila/api/shutdown/${config.kernelId}`, new URLSearchParams({ _xsrf }));
   });
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-  // Voilà assigns this once it has started.
-  let app;
-  Object.defineProperty(window, "jupyterapp", {
-    get: () => app,
-    set(started) {
-      app = started;
-      if (app.widgetManager) watch(app.widgetManager.kernel);
-      else report("lost", true);
-      const cells = document.getElementById("rendered_cells");
-      const views = () => [...cells.querySelectorAll(".jp-OutputArea-output.lm-Panel")];
-      const reveal = () => {
-        if (!views().every((view) => view.matches(".jupyter-widgets, :has(.lm-Widget)"))) return;
-        observer.disconnect();
-        document.body.dataset.ready = "";
-      };
-      const observer = new MutationObserver(reveal);
-      observer.observe(cells, { childList: true, subtree: true });
-      reveal();
-    },
+  explorerInternals.onStart((manager) => {
+    if (manager) watch(manager);
+    else report("lost", true);
+    const cells = document.getElementById("rendered_cells");
+    const views = () => [...cells.querySelectorAll(".jp-OutputArea-output.lm-Panel")];
+    const reveal = () => {
+      if (!views().every((view) => view.matches(".jupyter-widgets, :has(.lm-Widget)"))) return;
+      observer.disconnect();
+      document.body.dataset.ready = "";
+    };
+    const observer = new MutationObserver(reveal);
+    observer.observe(cells, { childList: true, subtree: true });
+    reveal();
   });
+  explorerInternals.withoutMathJax(config.fullMathjaxUrl);
 
   // The token has set its cookie, and should not stay on a projected screen or in a copied link.
   const address = new URL(location);
@@ -111,10 +136,6 @@
     address.searchParams.delete("token");
     history.replaceState(null, "", address);
   }
-
-  // Voilà asks for MathJax and is given an empty script. It is never told that the script has arrived.
-  const hideMathJax = (event) => event.target.src?.startsWith(config.fullMathjaxUrl) && event.stopPropagation();
-  document.addEventListener("load", hideMathJax, true);
 
   // Voilà calls this while a notebook runs, and would go on for ever if its kernel had died.
   window.voila_heartbeat = async () => {
