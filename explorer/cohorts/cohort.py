@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
+from explorer.cohorts import privacy
+from explorer.cohorts.identity import Identity
 from explorer.cohorts.io.table import Table
-from explorer.cohorts.restrictions import literal, restrict
+from explorer.cohorts.records import RESTRICTION, Exclusion, Note, Restriction, exclusion_table
+from explorer.cohorts.restrictions import Variable, literal, restrict
 from explorer.errors import InputError
-from explorer.formats import counted
+from explorer.formats import counted, listed
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 
@@ -18,37 +24,77 @@ OUTCOMES = ("censored", "event", "competing event")
 DAYS_A_YEAR = 365.25
 
 
+def bound_columns(name: str) -> tuple[str, str]:
+    return f"{name} (lowest)", f"{name} (highest)"
+
+
 def exclusions(rows: Any = (), reasons: Any = ()) -> pd.DataFrame:
-    return pd.DataFrame({"row": pd.Series(rows, dtype=None if len(rows) else int).array, "reason": reasons})
+    return exclusion_table(rows, [Exclusion("input", None, reason) for reason in reasons])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
-    data: pd.DataFrame
-    """time (years) and event (0 censored, 1 event, 2 competing) if there are outcomes, then the rest.
+    """Patients and their outcomes, as `read_cohort` and `load_example` give them.
 
-    A patient keeps their index through every restriction. `rows` gives their numbers in the file.
+    A cohort never changes: `where` makes a new one.
+
+    Attributes
+    ----------
+    data : DataFrame
+        `time` (years) and `event` (0 censored, 1 event, 2 competing event) if there are outcomes, then the
+        other columns. A patient keeps their index through every restriction.
+    excluded : DataFrame
+        Each row left out: its `row` in the file, the `reason` in words, and the `kind` of `Exclusion`.
+    name : str
+        An example's id, the file's name, or the name given to `read_cohort`.
+    restrictions : tuple of Restriction
+        The tests of `where`, in the order applied.
+
+    Examples
+    --------
+    >>> import explorer
+    >>> explorer.load_example("gbsg").where(age={"at_least": 50}).restrictions[0].column
+    'age'
     """
-    excluded: pd.DataFrame = field(default_factory=exclusions)
+
+    data: pd.DataFrame
+    excluded: pd.DataFrame = field(default_factory=exclusion_table)
     name: str = "cohort"
-    """An example's id, or the file's name."""
     description: str = ""
     disease: str | None = None
     endpoint: str | None = None
     simulated_from: str | None = None
     """The id of the model that the outcomes were drawn from."""
+    example: str | None = None
+    """The id of the example that this is, or is part of."""
+    example_title: str = ""
     unclear: dict[str, str] = field(default_factory=dict)
-    """Inputs that could not be read without asking, each with its question."""
+    """Columns that cannot be used without asking, each with its question."""
+    remarks: tuple[Note, ...] = ()
+    """How the file was read: units, codings, unknown values, repeats."""
     notes: tuple[str, ...] = ()
-    """How the file was read: units, codings, unknown values, repeated ids. They quote no patient's id."""
     mappings: tuple[str, ...] = ()
     """Each recoding that the user asked for, such as FNCLCC grades, as a sentence for the report."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """For a column's name in the file, its name in `data`."""
+    codes: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
+    """For a column of `data`, the label or level that each of the file's codes stands for."""
     source: Table | None = None
     """The user's own table, with every row as it was given. An example has none."""
     source_inputs: pd.DataFrame | None = None
     """The inputs of every row of `source`, so that a patient with no usable outcome can still be scored."""
+    call: str = "explorer.read_cohort(table)"
+    """The Python that made the cohort, before any restriction."""
     recipe: tuple[str, ...] = ()
-    """The call that made the cohort, then each `.where(...)`."""
+    restrictions: tuple[Restriction, ...] = ()
+    whole: "Cohort | None" = None
+    """The cohort that this one is a part of, if any."""
+
+    def __post_init__(self) -> None:
+        if self.remarks:
+            object.__setattr__(self, "notes", tuple(note.text for note in self.remarks))
+        if self.recipe:
+            object.__setattr__(self, "call", self.recipe[0])
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name}: {self.summary}>"
@@ -56,6 +102,22 @@ class Cohort:
     @property
     def has_outcomes(self) -> bool:
         return "time" in self.data and "event" in self.data
+
+    @property
+    def has_competing(self) -> bool:
+        return "event" in self.data and bool((self.data["event"] == 2).any())
+
+    @property
+    def title(self) -> str:
+        """An example's title, or else the name."""
+        return self.example_title or self.name
+
+    @property
+    def label(self) -> str:
+        """The title with any restrictions, to stand wherever results show. It is safe to share."""
+        if not self.restrictions:
+            return self.title
+        return f"{self.title}, restricted to {listed([each.text for each in self.restrictions])}"
 
     @property
     def summary(self) -> str:
@@ -72,10 +134,19 @@ class Cohort:
         return ", ".join(parts)
 
     @property
+    def warnings(self) -> tuple[Note, ...]:
+        """The notes that may bias results. Every summary, fit and report shows them."""
+        return tuple(note for note in self.remarks if note.serious)
+
+    @property
     def inputs(self) -> dict[str, Input]:
         """The disease's inputs that the cohort holds."""
-        known = load_disease(self.disease).inputs if self.disease else {}
-        return {name: spec for name, spec in known.items() if name in self.data and name not in self.unclear}
+        offered = load_disease(self.disease).inputs if self.disease else {}
+        return {
+            name: input_spec
+            for name, input_spec in offered.items()
+            if name in self.data and name not in self.unclear
+        }
 
     @property
     def rows(self) -> pd.Series:
@@ -85,36 +156,133 @@ class Cohort:
         index = self.data.index
         return pd.Series(index + 1 if pd.api.types.is_integer_dtype(index) else index, index=index)
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns on offer as covariates, subgroups and restrictions."""
+        hidden = {"time", "event", *(bound for name in self.data.columns for bound in bound_columns(name))}
+        return [name for name in self.data.columns if name not in hidden]
+
+    def column_name(self, name: str) -> str:
+        """A column's name in `data`, given that name or the one in the file."""
+        if name in self.data or name in self.unclear:
+            return name
+        return self.aliases.get(name, name)
+
+    def column(self, name: str) -> pd.Series:
+        """One column, by its name in `data` or in the file.
+
+        Raises
+        ------
+        InputError
+            If there is no such column, or a question about its values is still open.
+        """
+        name = self.column_name(name)
+        if name in self.unclear:
+            raise InputError(self.unclear[name])
+        if name not in self.data:
+            offered = ", ".join(map(str, self.columns[:60]))
+            raise InputError(f"There is no column {name!r}. Choose from: {offered}.")
+        return self.data[name]
+
+    def is_identifying(self, name: str) -> bool:
+        """Whether a column's values could point to single patients, judged before any restriction."""
+        name = self.column_name(name)
+        return name not in self.inputs and privacy.is_identifying(self._unrestricted_column(name))
+
     def where(self, tests: Mapping[str, Any] | None = None, /, **named: Any) -> "Cohort":
         """The patients who pass every test. The others, and those with no value, join the exclusions.
 
-        A test is a value, a list of values, or bounds: `where(age={"at_least": 55}, nodes=["n1a", "n1b"])`.
-        `{"not": [...]}` leaves values out, and bounds on dates are years. Give a dict for columns whose
-        names have spaces.
+        Parameters
+        ----------
+        tests, **named
+            For each column a value, a list of values, `{"not": [...]}`, or bounds named `above`,
+            `at_least`, `below` and `at_most`. Bounds on dates are years. A column answers to its name in
+            the file too, and a coded value to its code and its label. Use `tests` for names with spaces.
+
+        Returns
+        -------
+        Cohort
+            As in `cohort.where(age={"at_least": 55}, nodes=["n1a", "n1b"])`.
         """
         cohort = self
         for name, test in {**(tests or {}), **named}.items():
             cohort = cohort._where(name, test)
         return cohort
 
-    def _where(self, name: str, test: Any) -> "Cohort":
-        if name not in self.data:
-            columns = ", ".join(map(str, self.data.columns[:60]))
-            raise InputError(
-                self.unclear.get(name) or f"There is no column {name!r}. Choose from: {columns}."
-            )
-        kept, reasons = restrict(self.data[name], test, self.inputs.get(name))
-        left_out = exclusions(self.rows[~kept], reasons)
-        return replace(
-            self,
-            data=self.data[kept],
-            excluded=pd.concat([self.excluded, left_out], ignore_index=True)
-            if len(self.excluded)
-            else left_out,
-            recipe=(*self.recipe, f".where({literal({name: test})})") if self.recipe else (),
-        )
+    def take(self, patients: ArrayLike) -> "Cohort":
+        """Some of the patients, by mask or by position, as for a fold or a resample. Nothing is recorded."""
+        return replace(self, data=self.data.iloc[np.asarray(patients)], whole=self.unrestricted())
 
-    def to_python(self) -> str:
-        """The lines of Python that make this cohort again, as `cohort`. They follow `import explorer`."""
-        made, *restrictions = self.recipe or ("explorer.read_cohort(table)",)
-        return "\n".join([f"cohort = {made}", *(f"cohort = cohort{call}" for call in restrictions)])
+    def unrestricted(self) -> "Cohort":
+        """The cohort as it was read, before any `where` or `take`."""
+        return self if self.whole is None else self.whole
+
+    @cached_property
+    def identity(self) -> Identity:
+        """Which patients these are, whatever the cohort is called."""
+        everyone = self.unrestricted().data
+        if self.whole is not None and everyone.index.is_unique:
+            kept = everyone.index.get_indexer(self.data.index)
+            if (kept >= 0).all():
+                return Identity(everyone, kept)
+        return Identity(self.data, np.arange(len(self.data)))
+
+    def shared_with(self, other: "Cohort") -> NDArray[np.bool_]:
+        """For each patient, whether they are also in the other cohort."""
+        return self.identity.shared_with(other.identity)
+
+    def seen_by(self, token: str) -> NDArray[np.bool_] | None:
+        """For each patient, whether they were in the cohort with this `identity.token`.
+
+        None means that the token is from other data. Whether those overlap with these cannot be told.
+        """
+        return self.identity.seen_by(token)
+
+    @property
+    def script_reveals(self) -> bool:
+        """Whether `to_python()` holds values that could identify a patient."""
+        return any(each.is_private for each in self.restrictions)
+
+    def to_python(self, shareable: bool = False) -> str:
+        """The lines of Python that make this cohort again, as `cohort`. They follow `import explorer`.
+
+        Parameters
+        ----------
+        shareable
+            Leave out identifying values. The script then stops at that line until they are put back.
+        """
+        lines = [f"cohort = {self.call}"]
+        for restriction in self.restrictions:
+            test = literal(restriction.test)
+            if restriction.is_private and shareable:
+                lines.append("# The values are left out, because they could identify patients.")
+                test = "..."
+            elif restriction.is_private:
+                lines.append("# The next line holds values that could identify patients. Do not share it.")
+            lines.append(f"cohort = cohort.where({{{restriction.column!r}: {test}}})")
+        return "\n".join(lines)
+
+    def _unrestricted_column(self, name: str) -> pd.Series:
+        everyone = self.unrestricted().data
+        return everyone[name] if name in everyone else self.column(name)
+
+    def _where(self, name: str, test: Any) -> "Cohort":
+        values = self.column(name)
+        name = self.column_name(name)
+        lowest, highest = bound_columns(name)
+        variable = Variable(
+            values,
+            self._unrestricted_column(name),
+            self.inputs.get(name),
+            self.codes.get(name, {}),
+            (self.data[lowest], self.data[highest]) if lowest in self.data else None,
+        )
+        restriction, kept, unknown = restrict(variable, test)
+        reasons = [
+            Exclusion(RESTRICTION, name, f"restricted to {restriction.text}"),
+            Exclusion(RESTRICTION, name, f"restricted to {restriction.text}; value unknown"),
+        ]
+        excluded = exclusion_table(self.rows[~kept], reasons, which=unknown[~kept])
+        if len(self.excluded):
+            excluded = pd.concat([self.excluded, excluded], ignore_index=True)
+        return replace(self.take(kept), excluded=excluded, restrictions=(*self.restrictions, restriction))

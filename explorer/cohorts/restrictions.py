@@ -1,6 +1,7 @@
-"""The tests of `Cohort.where`: who passes, and the reason for each who does not."""
+"""The tests of `Cohort.where`: who passes, and how the test is worded."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,30 +9,53 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from explorer.cohorts import privacy
+from explorer.cohorts.privacy import MOST_LEVELS as MOST_LEVELS
 from explorer.cohorts.recognition import dates
-from explorer.cohorts.values import cells, headers
+from explorer.cohorts.records import Restriction
+from explorer.cohorts.values import cells
 from explorer.errors import InputError
 from explorer.scoring import conditions
 from explorer.scoring.inputs import Input
 
-MOST_LEVELS = 60
-"""A column with more values than this is taken to tell patients apart."""
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A column to restrict by, with all that the cohort knows about it."""
+
+    values: pd.Series
+    unrestricted: pd.Series
+    """The column before any restriction, which shows whether it identifies patients."""
+    input_spec: Input | None
+    codes: Mapping[Any, Any]
+    limits: tuple[pd.Series, pd.Series] | None
+    """The lowest and highest possible value, for patients recorded only as `<2` or `>89`."""
 
 
 class Restricted(NamedTuple):
-    kept: NDArray[np.bool_]
-    reasons: NDArray[np.object_]
-    """One for each patient who is not kept."""
+    restriction: Restriction
+    kept: Mask
+    unknown: Mask
+    """Who can be neither passed nor failed."""
 
 
-def restrict(column: pd.Series, test: Any, spec: Input | None) -> Restricted:
-    if isinstance(test, Mapping) and set(test) == {"not"}:
-        dropped, wording = _among(column, test["not"], spec, "≠")
-        return _restricted(column, ~dropped, wording)
-    if not isinstance(test, Mapping):
-        return _restricted(column, *_among(column, test, spec, "="))
-    column = measured(column)
-    return _restricted(column, *_within(column, test, spec))
+def restrict(variable: Variable, test: Any) -> Restricted:
+    """Apply one test: a value, a list of values, `{"not": values}`, or bounds."""
+    if test is Ellipsis:
+        raise InputError(
+            f"The values of {variable.values.name} were left out because they identify patients. "
+            "Put them in place of the three dots."
+        )
+    is_bounds = isinstance(test, Mapping) and set(test) != {"not"}
+    result = _within(variable, test) if is_bounds else _among(variable, test)
+    if not result.kept.any():
+        seen = ", ".join(str(value)[:30] for value in variable.values.dropna().unique()[:8])
+        raise InputError(
+            f"No patient has {result.restriction.text}. The column's values include: {seen or 'none'}."
+        )
+    return result
 
 
 def measured(column: pd.Series) -> pd.Series:
@@ -39,19 +63,8 @@ def measured(column: pd.Series) -> pd.Series:
     return dates.years(column).rename(f"year of {column.name}") if cells.holds_dates(column) else column
 
 
-def _restricted(column: pd.Series, passes: NDArray[np.bool_], wording: str) -> Restricted:
-    unknown = column.isna().to_numpy()
-    kept = passes & ~unknown
-    if not kept.any():
-        seen = ", ".join(str(value)[:30] for value in column.dropna().unique()[:8])
-        raise InputError(f"No patient has {wording}. The column's values include: {seen or 'none'}.")
-    reasons = np.array([f"restricted to {wording}", f"restricted to {wording}; value unknown"], dtype=object)
-    return Restricted(kept, reasons[unknown[~kept].astype(int)])
-
-
-def _within(
-    column: pd.Series, test: Mapping[str, float], spec: Input | None
-) -> tuple[NDArray[np.bool_], str]:
+def _within(variable: Variable, test: Mapping[str, float]) -> Restricted:
+    column = measured(variable.values)
     name = str(column.name)
     try:
         condition: conditions.Condition = {name: conditions.Bounds(**test)}
@@ -59,29 +72,91 @@ def _within(
         raise InputError(f"Bounds on {name} are numbers named above, at_least, below or at_most.") from None
     if not pd.api.types.is_numeric_dtype(column):
         raise InputError(f"{name} does not hold numbers. Give the values to keep, not bounds.")
-    numbers = column.to_numpy(dtype=float, na_value=np.nan)
-    return conditions.holds(condition, {name: numbers}, {}), conditions.describe(
-        condition, {name: spec} if spec else {}
+
+    lowest, highest = _possible_values(column, variable.limits)
+    kept, fails = np.ones(len(column), bool), np.zeros(len(column), bool)
+    for side, cut in test.items():
+        one_side: conditions.Condition = {name: conditions.Bounds(**{side: cut})}
+        if cut is not None:
+            at_lowest, at_highest = (conditions.holds(one_side, {name: end}, {}) for end in (lowest, highest))
+            kept &= at_lowest & at_highest
+            fails |= ~at_lowest & ~at_highest
+
+    is_private = (
+        variable.input_spec is None
+        and variable.unrestricted.dtype.kind in "iuf"
+        and privacy.is_identifying(variable.unrestricted)
     )
+    if is_private:
+        text = f"{name} within the chosen bounds"
+    else:
+        text = conditions.describe(condition, {name: variable.input_spec} if variable.input_spec else {})
+    return Restricted(Restriction(str(variable.values.name), test, text, is_private), kept, ~kept & ~fails)
 
 
-def _among(column: pd.Series, test: Any, spec: Input | None, sign: str) -> tuple[NDArray[np.bool_], str]:
-    wanted = list(test) if pd.api.types.is_list_like(test) else [test]
-    if spec is not None:
-        wanted = [spec.decode(spec.encode(value, str(column.name))) for value in wanted]
+def _possible_values(
+    column: pd.Series, limits: tuple[pd.Series, pd.Series] | None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each patient's lowest and highest possible value. They are equal where the value is known."""
+    lowest = highest = column.astype(float)
+    if limits is not None:
+        lowest, highest = lowest.fillna(limits[0]), highest.fillna(limits[1])
+    return lowest.fillna(-np.inf).to_numpy(), highest.fillna(np.inf).to_numpy()
+
+
+def _among(variable: Variable, test: Any) -> Restricted:
+    column, input_spec = variable.values, variable.input_spec
+    is_negated = isinstance(test, Mapping)
+    listed = test["not"] if is_negated else test
     distinct = cells.Distinct.of(column)
-    # Under Python's equality False is 0. Under that of keys, 7 is "007" and case does not count.
-    keys = {cells.key(value) for value in wanted} - {""}
-    exact = [value in wanted for value in distinct.values]
-    is_exact = sum(exact) >= len(wanted)
-    matches = (
-        exact if is_exact else [value in wanted or cells.key(value) in keys for value in distinct.values]
+    wanted = list(listed) if pd.api.types.is_list_like(listed) else [listed]
+    if variable.codes:
+        wanted = [_as_held(value, variable) for value in wanted]
+    if input_spec is not None:
+        wanted = [input_spec.decode(input_spec.encode(value, str(column.name))) for value in wanted]
+
+    matches = distinct.spread(_matches(distinct.values, wanted), bool)
+    unknown = column.isna().to_numpy()
+    kept = (~matches if is_negated else matches) & ~unknown
+
+    has_own_levels = input_spec is not None and input_spec.kind != "number"
+    is_private = not has_own_levels and (
+        privacy.is_identifying(variable.unrestricted) or privacy.tells_patients_apart(variable.unrestricted)
     )
-    shown = [("no", "yes")[value] if isinstance(value, bool) else cells.text(value) for value in wanted]
-    # The wording goes into reports, which name no patient.
-    is_personal = len(distinct.values) > MOST_LEVELS + 1 or headers.names_id(headers.parse(str(column.name)))
-    values = "the chosen values" if is_personal else " or ".join(shown)
-    return distinct.spread(matches, bool), f"{column.name} {sign} {values}"
+    values = "the chosen values" if is_private else " or ".join(_shown(each, input_spec) for each in wanted)
+    text = f"{column.name} {'≠' if is_negated else '='} {values}"
+    return Restricted(Restriction(str(column.name), test, text, is_private), kept, unknown)
+
+
+def _matches(held: list[Any], wanted: list[Any]) -> list[bool]:
+    """Exact matches if each wanted value has one. Otherwise 7 is also "007", and case does not count."""
+    try:
+        exactly = set(wanted)
+    except TypeError:
+        raise InputError("Give the values to keep as one flat list of numbers or text.") from None
+    exact = [value in exactly for value in held]
+    if sum(exact) >= len(exactly):
+        return exact
+    keys = {cells.key(value) for value in wanted} - {""}
+    return [is_exact or cells.key(value) in keys for is_exact, value in zip(exact, held, strict=True)]
+
+
+def _as_held(value: Any, variable: Variable) -> Any:
+    """A file's code as its label, or its label as the code: whichever the column holds."""
+    key = cells.key(value)
+    if variable.values.dtype.kind in "iuf":
+        return next((code for code, label in variable.codes.items() if cells.key(label) == key), value)
+    if any(cells.key(level) == key for level in variable.unrestricted.unique()):
+        return value
+    return next((label for code, label in variable.codes.items() if cells.key(code) == key), value)
+
+
+def _shown(value: Any, input_spec: Input | None) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if input_spec is not None and input_spec.kind == "category" and value is not None:
+        return conditions.lower_first(input_spec.show(value))
+    return cells.text(value)
 
 
 def literal(value: Any) -> str:

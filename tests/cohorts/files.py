@@ -31,7 +31,7 @@ def listed(series):
 
 
 def reasons(cohort):
-    return dict(cohort.excluded.itertuples(index=False))
+    return dict(zip(cohort.excluded["row"], cohort.excluded["reason"], strict=True))
 
 
 def clean_rows():

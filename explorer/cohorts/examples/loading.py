@@ -43,7 +43,14 @@ def load_example(id: str, progress: tcga.Progress | None = None) -> Cohort:
         cohort = tcga.from_folder(tcga.fetch(progress))
     else:
         cohort = _simulated(id) if id in SIMULATED else _CLASSIC[id]()
-    return replace(cohort, name=id, disease=EXAMPLES[id].disease, recipe=(f"explorer.load_example({id!r})",))
+    return replace(
+        cohort,
+        name=id,
+        example=id,
+        example_title=EXAMPLES[id].title,
+        disease=EXAMPLES[id].disease,
+        call=f"explorer.load_example({id!r})",
+    )
 
 
 def _simulated(id: str) -> Cohort:

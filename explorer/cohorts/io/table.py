@@ -1,8 +1,12 @@
 """A user's table as it was given: named columns of uninterpreted cells."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
+
+from explorer.cohorts.records import Note
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,3 +26,9 @@ class Table:
     header_rows: tuple[int, int] = (1, 1)
     """The first and last row of the header."""
     is_file: bool = True
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What an SPSS or Stata file says each column is."""
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    """What such a file says each code means. `cells` keeps the codes, which need not all have a label."""
+    notes: tuple[Note, ...] = ()
+    """What the reader should know about the file itself, such as that some rows are hidden."""
