@@ -18,14 +18,11 @@ from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
+from explorer.scoring.patients import bound_columns
 
 OUTCOMES = ("censored", "event", "competing event")
 """What each code of the `event` column means."""
 DAYS_A_YEAR = 365.25
-
-
-def bound_columns(name: str) -> tuple[str, str]:
-    return f"{name} (lowest)", f"{name} (highest)"
 
 
 def exclusions(rows: Any = (), reasons: Any = ()) -> pd.DataFrame:
