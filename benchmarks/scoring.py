@@ -10,6 +10,7 @@ import pandas as pd
 import psutil
 
 import explorer
+from benchmarks import released
 from benchmarks.timing import duration, print_table, seconds, verdict
 from explorer.scoring.catalog import model_ids
 
@@ -65,7 +66,63 @@ def single_calls():
             yield name, duration(seconds(call, 20))
 
 
+_THIRTY_INPUTS = """
+import json, statistics, time
+import numpy as np, pandas as pd
+from explorer.scoring.catalog import model_from_fields
+
+rng, rows, assumed = np.random.default_rng(), 10_000, {"status": "assumed"}
+inputs, terms, columns = {}, [], {}
+for at in range(30):
+    name, weight = f"x{at}", {"label": "", "coefficient": rng.normal(0, 0.2)} | assumed
+    if at % 3 == 0:
+        inputs[name] = {"kind": "number", "label": name, "possible": [0, 3]}
+        terms.append(weight | {"input": name})
+        columns[name] = rng.uniform(0, 3, rows)
+    elif at % 6 == 1:
+        inputs[name] = {"kind": "category", "label": name, "levels": [{"value": v} for v in "abc"]}
+        terms += [weight | {"when": {name: [level]}} for level in "bc"]
+        columns[name] = rng.choice(list("abc"), rows)
+    else:
+        inputs[name] = {"kind": "boolean", "label": name}
+        terms.append(weight | {"when": {name: True}})
+        columns[name] = rng.integers(2, size=rows).astype(float)
+root = rng.normal(0, 0.02, (len(terms), len(terms)))
+limits = {"covariance": (root @ root.T).tolist(), "variance": [0.01], "centres": [[0.5] * len(terms)]}
+curve = {"times": [5], "baseline": [0.7], "range": {"kind": "confidence"} | limits | assumed} | assumed
+about = {"format": 1, "id": "m", "name": "m", "endpoint": "e", "time_zero": "", "eligible": "", "horizon": 5}
+model = model_from_fields(about | {"inputs": inputs, "sums": {"score": terms}, "curve": curve})
+complete = pd.DataFrame(columns)
+blanks = complete.mask(rng.random(complete.shape) < 0.1)
+
+def seconds(work):
+    taken = []
+    while len(taken) < 9 and sum(taken) < 3:
+        start = time.perf_counter()
+        work()
+        taken.append(time.perf_counter() - start)
+    return statistics.median(taken)
+
+found = [seconds(lambda: model.predict(complete)), seconds(lambda: model.predict(blanks))]
+if hasattr(model, "scored"):
+    scored = model.scored(blanks)
+    found.append(seconds(lambda: scored.at(3).risk))
+else:
+    found.append(found[-1])
+print(json.dumps(found))
+"""
+
+
+def thirty_inputs():
+    with released.released() as folder:
+        for name, home in (("Today", None), (released.FIRST_RELEASE, folder)):
+            complete, blanks, again = released.run(_THIRTY_INPUTS, home)
+            yield name, duration(complete), duration(blanks), f"{blanks / complete:.1f}", duration(again)
+
+
 def run() -> None:
     header = ["Model", "All known", "10% unknown", "Peak memory", "About 1 s, under 1 GB"]
     print_table("`predict` on a million patients", header, million_rows())
+    header = ["Version", "All known", "10% unknown", "Ratio", "Risks at a new horizon"]
+    print_table("`predict` with 30 inputs on 10,000 patients", header, thirty_inputs())
     print_table("Single calls (SAM)", ["Call", "Time"], single_calls())

@@ -17,6 +17,7 @@ _HOMES = {
     "validate": "analysis.validation.report",
     "Covariate": "analysis.building.covariates",
     "anchor": "analysis.building.anchor",
+    "fit_cause_specific": "analysis.building.cause_specific",
     "fit_cox": "analysis.building.regression",
     "fit_fine_gray": "analysis.building.regression",
     "edit_model": "analysis.building.editing",

@@ -88,7 +88,8 @@ def _development(fields: Fields, cohort: Any) -> Fields:
     score = sums.get("score") if isinstance(sums, dict) else None
     if not isinstance(score, list) or not all(isinstance(term, dict) for term in score):
         return development
-    if score and all(term.get("status") == "derived" for term in score):
+    is_recalibrated = any(change["kind"] == "recalibrated" for change in _changes(fields))
+    if score and not is_recalibrated and all(term.get("status") == "derived" for term in score):
         return development | {"fitted": "ranking", "parameters": len(score)}
     return development
 

@@ -176,7 +176,7 @@ class Model:
         Returns
         -------
         DataFrame
-            time, survival, low, high, risk and, with two causes, competing_risk. Each is missing where
+            time, survival, low, high and, with two causes, risk and competing_risk. Each is missing where
             `predict` gives none.
         """
         import pandas as pd
@@ -184,7 +184,7 @@ class Model:
         times = self.curve_times()
         found = self.assess(self._one(patient), times)
         columns = {"time": times, "survival": found.survival, "low": found.low, "high": found.high}
-        return pd.DataFrame(columns | self._risks(found))
+        return pd.DataFrame(columns | self._risks(found) if self.spec.competing else columns)
 
     def explanation(self, patient: Any, reference: Patient | None = None) -> Explanation:
         """What `explain` gives, without pandas, and with the rules that did not decide."""

@@ -54,7 +54,9 @@ class Shifts:
     @cached_property
     def products(self) -> Floats:
         """Twice the covariance of any two candidates' effects on the index."""
-        return 2 * self.design @ self._formula.hazard.covariance @ self.design.T
+        covariance = self._formula.hazard.covariance
+        assert covariance is not None
+        return 2 * self.design @ covariance @ self.design.T
 
     @property
     def names(self) -> list[str]:

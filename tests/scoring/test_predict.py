@@ -53,7 +53,7 @@ def test_column_types_make_no_difference(convert):
 def test_an_empty_table_gives_an_empty_result():
     found = load_model("sam").predict(pd.DataFrame([SARCOMA]).iloc[:0])
     assert found.shape == (0, 7)
-    assert list(found.columns) == ["score", "group", "survival", "low", "high", "note"]
+    assert list(found.columns) == ["score", "group", "survival", "low", "high", "note", "risk"]
 
 
 @pytest.mark.parametrize("horizon", [-1, np.nan, "5", True, [1, 2]])
@@ -83,7 +83,7 @@ def test_the_explanation_adds_up_to_the_score_and_names_the_group(id, data):
     model = load_model(id)
     patient = data.draw(patients(model))
     row, parts = model.predict(patient).iloc[0], model.explain(patient)
-    points = parts.loc[parts["kind"] == "term", "points"]
+    points = parts.loc[parts["kind"] == "term", "uncentred"]
     assert (points.sum(skipna=False) if len(points) else np.nan) == pytest.approx(
         row["score"], nan_ok=True
     ) or (id == "pittsburgh" and None in (patient["positive_margin"], patient["extrahepatic"]))
