@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
+from explorer.stats import cox_solver
 from explorer.stats.estimates import Z
 from explorer.stats.followup import Floats
 from explorer.stats.logrank import ChiSquare
@@ -24,7 +25,12 @@ SEPARATED = (
     "so the likelihood keeps rising as the ratio goes to zero or infinity."
 )
 
-_MOST_STEPS = 40
+_PROBLEMS = {
+    cox_solver.ESTIMATED: "",
+    cox_solver.IS_CONSTANT: CONSTANT,
+    cox_solver.IS_COLLINEAR: COLLINEAR,
+    cox_solver.IS_SEPARATED: SEPARATED,
+}
 
 
 class Baseline(NamedTuple):
@@ -40,6 +46,8 @@ class Baseline(NamedTuple):
 
 @dataclass(frozen=True)
 class CoxFit:
+    """One Cox or Fine-Gray fit. Arrays over columns are in the order given."""
+
     coefficients: Floats
     covariance: Floats
     log_likelihood: float
@@ -110,7 +118,7 @@ class CoxFit:
         sets = self.sets
         times = sets.times if times is None else np.atleast_1d(np.asarray(times, dtype=float))
         steps, means = sets.shares(self.centred, self.risk)
-        passed = np.searchsorted(sets.times, times * (1 + 1e-9), side="right")
+        passed = sets.steps_until(times)
         last = np.cumsum(sets.deaths)[np.maximum(passed - 1, 0)] - 1
         hazard = np.cumsum(steps)[last]
         shift = 0 if at is None else self.coefficients @ (np.asarray(at, dtype=float) - self.means)
@@ -123,93 +131,132 @@ class CoxFit:
 
 
 def cox(time: ArrayLike, event: ArrayLike, x: ArrayLike) -> CoxFit:
-    """Fit `x` (one column, or patients by columns; all known). Any event but 1 counts as censored."""
+    """Fit a Cox model.
+
+    Parameters
+    ----------
+    time, event : array_like
+        One entry a patient. Any event but 1 counts as censored.
+    x : array_like
+        One column, or patients by columns, all known.
+
+    Examples
+    --------
+    >>> cox([1, 1, 1, 2, 2, 3], [1, 1, 1, 1, 0, 1], [1, 1, 0, 1, 0, 0]).coefficients.round(4)
+    array([1.4062])
+    """
     return fit_sets(RiskSets(time, event), x)
 
 
-def fit_sets(sets: RiskSets, x: ArrayLike) -> CoxFit:
-    """Like `cox`, for fitting several sets of covariates to the same outcomes."""
+def fit_sets(sets: RiskSets, x: ArrayLike, start: Floats | None = None) -> CoxFit:
+    """Like `cox`, on risk sets that serve several fits. Coefficients to `start` from save steps."""
     rows = np.atleast_2d(np.asarray(x, dtype=float).T).take(sets.order, axis=1)
     width = len(rows)
-    coefficients, inverse = np.full(width, np.nan), np.zeros((width, width))
     if not len(sets.failed):
-        means, index, problems = np.zeros(width), np.zeros(len(sets.time)), [NO_EVENTS] * width
-        return CoxFit(coefficients, inverse * np.nan, 0, problems, 0, means, sets, rows, index, inverse)
-    means, spans = rows.mean(axis=1), np.ptp(rows, axis=1)
+        zeros, index = np.zeros((width, width)), np.zeros(len(sets.time))
+        missing = np.full(width, np.nan)
+        return CoxFit(
+            missing, zeros * np.nan, 0, [NO_EVENTS] * width, 0, np.zeros(width), sets, rows, index, zeros
+        )
+    means, spans = _centres_and_spans(rows)
     rows -= means[:, None]
-    spans[spans <= 1e-12 * np.abs(means)] = np.inf
     scaled = rows / spans[:, None]
-
-    null = _evaluate(sets, scaled, np.zeros(width))
-    problems = _redundant(null.information, np.mean(scaled * scaled, axis=1) * len(sets.failed))
-    kept = np.flatnonzero([not problem for problem in problems])
-    start = _Point(null.beta[kept], null.log_likelihood, null.score[kept], null.information[kept][:, kept])
-    scaled = scaled if len(kept) == width else scaled[kept]
-    best, scaled_inverse, diverged = _maximise(sets, scaled, start)
-
-    for column in kept[diverged]:
-        problems[column] = SEPARATED
-    coefficients[kept] = np.where(diverged, np.nan, best.beta / spans[kept])
-    inverse[np.ix_(kept, kept)] = scaled_inverse / np.outer(spans[kept], spans[kept])
-    covariance = np.where(np.isnan(np.outer(coefficients, coefficients)), np.nan, inverse)
-    index = best.beta @ scaled
+    found = cox_solver.solve(sets, scaled[:, None], _scaled_start(start, spans[None]), tolerance=1e-8)
+    states = found.states[0]
+    coefficients = np.where(states == cox_solver.ESTIMATED, found.beta[0] / spans, np.nan)
+    inverse = found.inverse[0] / np.outer(spans, spans)
     return CoxFit(
-        coefficients, covariance, best.log_likelihood, problems, len(kept), means, sets, rows, index, inverse
+        coefficients=coefficients,
+        covariance=np.where(np.isnan(np.outer(coefficients, coefficients)), np.nan, inverse),
+        log_likelihood=float(found.log_likelihood[0]),
+        problems=[_PROBLEMS[state] for state in states],
+        parameters=int(
+            np.count_nonzero((states == cox_solver.ESTIMATED) | (states == cox_solver.IS_SEPARATED))
+        ),
+        means=means,
+        sets=sets,
+        centred=rows,
+        index=found.beta[0] @ scaled,
+        inverse=inverse,
     )
 
 
-class _Point(NamedTuple):
-    beta: Floats
-    log_likelihood: float
-    score: Floats
-    information: Floats
+@dataclass(frozen=True, eq=False)
+class CoxBatch:
+    """Many fits to one cohort's outcomes, a row each."""
+
+    coefficients: Floats
+    """NaN where a column has no estimate in that fit."""
+    sets: RiskSets = field(repr=False)
+    index: Floats = field(repr=False)
+    """Each patient's log relative hazard, in the order of `sets`."""
+
+    def risk(self) -> Floats:
+        """Fits by patients, in the order given: the fitted chance of the event by the end of follow-up.
+
+        A fit that lacks a coefficient has a row of NaN.
+        """
+        risk = np.full(self.index.shape, np.nan)
+        if len(self.sets.failed):
+            with np.errstate(all="ignore"):
+                relative = np.exp(self.index - self.index.max(axis=1, keepdims=True))
+                counted = relative if self.sets.counts is None else relative * self.sets.counts
+                hazard = self.sets.hazard(counted).sum(axis=1, keepdims=True)
+                risk[:, self.sets.order] = -np.expm1(-hazard * relative)
+        risk[np.isnan(self.coefficients).any(axis=1)] = np.nan
+        return risk
 
 
-def _evaluate(sets: RiskSets, x: Floats, beta: Floats) -> _Point:
-    index = beta @ x
-    index -= index.max()
-    # A diverging fit can empty a risk set. The likelihood is then not finite, and the step is halved.
-    with np.errstate(all="ignore"):
-        risk = np.exp(index)
-        hazard, means = sets.shares(x, risk)
-        expected = risk * sets.exposure(hazard)
-        information = (x * expected) @ x.T - means @ means.T
-        likelihood = float(index[sets.failed].sum() + np.log(hazard).sum())
-        usable = math.isfinite(likelihood) and np.isfinite(information).all()
-        return _Point(beta, likelihood if usable else -math.inf, x @ (sets.event - expected), information)
+def fit_batch(
+    sets: RiskSets,
+    x: Floats,
+    counts: ArrayLike | None = None,
+    start: Floats | None = None,
+    tolerance: float = 3e-3,
+) -> CoxBatch:
+    """Fit many resamples, or many sets of covariates, in one call.
 
+    Each fit is `fit_sets` on that resample, to about six digits. Some 15,000 fits x patients a call are
+    quickest, since they stay in the processor's cache.
 
-def _redundant(information: Floats, sizes: Floats) -> list[str]:
-    """Sweep the columns in order, and name those that have no information of their own left."""
-    left, problems = information.copy(), []
-    for at, size in enumerate(sizes):
-        if information[at, at] <= 1e-10 * size:
-            problems.append(CONSTANT)
-        elif left[at, at] <= 1e-10 * information[at, at]:
-            problems.append(COLLINEAR)
-        else:
-            problems.append("")
-            left -= np.outer(left[at], left[at]) / left[at, at]
-    return problems
-
-
-def _maximise(sets: RiskSets, x: Floats, point: _Point) -> tuple[_Point, Floats, NDArray[np.bool_]]:
-    """Newton's method. Gives the last point, its inverse information, and which columns diverged.
-
-    Each column spans 1. At a maximum the next step is nil; a diverging column keeps stepping
-    by 1 or so, however flat the likelihood has become.
+    Parameters
+    ----------
+    sets : RiskSets
+        Of the whole cohort. `CompetingSets` give Fine-Gray fits, with each resample's own weights.
+    x : ndarray
+        Columns by patients, or columns by fits by patients. Patients are in the order given to `sets`.
+    counts : array_like, optional
+        Fits by patients: how often each resample drew each patient. By default, everyone once.
+    start : ndarray, optional
+        Coefficients to start from, such as the whole cohort's.
+    tolerance : float
+        The last Newton step is smaller than this, in log hazard ratio across a column's whole range.
     """
-    inverse, flat = np.linalg.inv(point.information), False
-    step = inverse @ point.score
-    for _ in range(_MOST_STEPS):
-        if flat or np.all(np.abs(step) < 1e-8):
-            break
-        noise = 1e-10 * (1 + abs(point.log_likelihood))
-        trials = (_evaluate(sets, x, point.beta + step / 2**halved) for halved in range(12))
-        better = next((one for one in trials if one.log_likelihood >= point.log_likelihood - noise), None)
-        if better is None or np.linalg.eigvalsh(better.information)[0] <= 0:
-            break
-        flat = better.log_likelihood - point.log_likelihood < noise
-        point, inverse = better, np.linalg.inv(better.information)
-        step = inverse @ point.score
-    return point, np.asarray(inverse, dtype=float), np.abs(step) > 1e-3
+    columns = (x[:, None] if x.ndim == 2 else x).take(sets.order, axis=2).astype(float, copy=False)
+    drawn = None if counts is None else np.asarray(counts, dtype=float).take(sets.order, axis=1)
+    shape = (columns.shape[1] if drawn is None else len(drawn), len(columns))
+    if not len(sets.failed):
+        return CoxBatch(np.full(shape, np.nan), sets, np.zeros((shape[0], len(sets.time))))
+    if drawn is not None:
+        sets = sets.resampled(drawn)
+    means, spans = _centres_and_spans(columns)
+    columns -= means[..., None]
+    columns /= spans[..., None]
+    found = cox_solver.solve(sets, columns, _scaled_start(start, np.broadcast_to(spans.T, shape)), tolerance)
+    beta = found.beta + found.next_step  # what is then left is about the square of that step
+    coefficients = np.where(found.states == cox_solver.ESTIMATED, beta / spans.T, np.nan)
+    return CoxBatch(coefficients, sets, cox_solver.linear_predictor(columns, beta))
+
+
+def _centres_and_spans(columns: Floats) -> tuple[Floats, Floats]:
+    """A column that varies only by rounding has an infinite span, which scales it to nothing."""
+    means, spans = columns.mean(axis=-1), np.ptp(columns, axis=-1)
+    return means, np.where(spans <= 1e-12 * np.abs(means), np.inf, spans)
+
+
+def _scaled_start(start: Floats | None, spans: Floats) -> Floats:
+    if start is None:
+        return np.zeros(spans.shape)
+    scaled = np.nan_to_num(start) * np.where(np.isfinite(spans), spans, 0)
+    # So far out, the information is too small to tell from none.
+    return np.where(np.abs(scaled).max(axis=1, keepdims=True, initial=0) < 15, scaled, 0)

@@ -6,12 +6,13 @@ running sums replace R's expanded rows.
 """
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.stats.cox import CoxFit, fit_sets
-from explorer.stats.followup import Floats, follow_up
+from explorer.stats.followup import Floats
 from explorer.stats.risk_sets import RiskSets
 
 
@@ -20,16 +21,29 @@ class CompetingSets(RiskSets):
 
     def __init__(self, time: ArrayLike, event: ArrayLike) -> None:
         super().__init__(time, event)
-        cause = np.asarray(event)[self.order]
-        either = follow_up(self.time, cause > 0)
-        uncensored = either.uncensored[either.slot]
-        self._of_time = uncensored[self.starts]
-        self._of_patient = (cause == 2) / uncensored
+        self._competing = np.asarray(event)[self.order] == 2
+        self._weigh(np.ones(len(self.time)))
 
-    def at_risk(self, values: Floats) -> Floats:
-        weighted = values * self._of_patient
-        earlier = (np.cumsum(weighted, axis=-1) - weighted).take(self.starts, axis=-1)
-        return super().at_risk(values) + self._of_time * earlier
+    def resampled(self, counts: Floats) -> Self:
+        drawn = super().resampled(counts)
+        drawn._weigh(counts)
+        return drawn
+
+    def _weigh(self, counts: Floats) -> None:
+        """Estimate G just before each time. At a tie, events of either kind come before censorings."""
+        new = np.diff(self.time, prepend=-np.inf) > 0
+        edges = np.flatnonzero(new)
+        censored = np.add.reduceat(counts * ~(self.event | self._competing), edges, axis=-1)
+        followed = np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1].take(edges[1:], axis=-1)
+        uncensored = np.ones(censored.shape)
+        staying = np.where(followed > 0, followed / np.maximum(followed + censored[..., :-1], 1), 1)
+        np.cumprod(staying, axis=-1, out=uncensored[..., 1:])
+        at_own_time = uncensored.take(np.cumsum(new) - 1, axis=-1)
+        self._of_time = at_own_time.take(self.starts, axis=-1)
+        self._of_patient = self._competing / at_own_time
+
+    def carried(self, values: Floats) -> Floats:
+        return self._of_time * np.cumsum(values * self._of_patient, axis=-1).take(self.starts, axis=-1)
 
     def while_at_risk(self, values: Floats) -> Floats:
         weighted = values * self._of_time

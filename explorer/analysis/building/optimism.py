@@ -17,10 +17,10 @@ import pandas as pd
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
-from explorer.stats.batches import cox_rows, harrell_rows, turns
+from explorer.stats.batches import harrell_rows, turns
 from explorer.stats.bootstrap import Progress
 from explorer.stats.concordance import concordance
-from explorer.stats.cox import fit_sets
+from explorer.stats.cox import fit_batch
 from explorer.stats.followup import Floats, Integers
 from explorer.stats.ranking import ranking
 
@@ -135,7 +135,8 @@ def _refit(procedure: Procedure, sample: Sample, patients: Integers) -> _Refit:
 def _refit_together(final: Fitted, batch: Integers) -> list[_Refit | None]:
     """None for a resample that needs a fit of its own."""
     x, names = final.fit.centred, [effect.name for effect in final.effects]
-    found = cox_rows(turns(final.sample.outcomes)[batch], x.take(batch, axis=1), final.fit.coefficients)
+    counts = [np.bincount(patients, minlength=len(final.sample)) for patients in batch]
+    found = fit_batch(final.fit.sets, x, counts, final.fit.coefficients).coefficients
     return [
         None if math.isnan(index[0]) else _Refit(patients, index, names, False)
         for patients, index in zip(batch, (found @ x).round(10), strict=True)
@@ -148,8 +149,6 @@ def _judge(sample: Sample, refits: list[_Refit]) -> Iterator[_Trial]:
     turn, indexes = turns(sample.outcomes), np.array([each.scores for each in refits])
     drawn = np.array([np.bincount(each.patients, minlength=len(sample)) for each in refits], dtype=float)
     own, everyone, missed = harrell_rows(turn, indexes, np.array([drawn, np.ones_like(drawn), drawn == 0]))
-    slopes = cox_rows(np.tile(turn, (len(refits), 1)), indexes[None], np.ones(1))[:, 0]
+    slopes = fit_batch(sample.sets, indexes[None], start=np.ones(1)).coefficients[:, 0]
     for refit, loss, out_of_bag, slope in zip(refits, own - everyone, missed, slopes, strict=True):
-        if math.isnan(slope):
-            slope = fit_sets(sample.sets, refit.scores).coefficients[0]
         yield _Trial(loss, out_of_bag, slope, refit.chosen, refit.partial)
