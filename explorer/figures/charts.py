@@ -4,13 +4,14 @@ import html
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from explorer.scoring.diseases import disease_ids, load_disease
+from explorer.scoring.diseases import diseases
 
 Trace = dict[str, Any]
 
@@ -50,24 +51,26 @@ def _plain(value: Any) -> Any:
 
 
 def colours(ids: Iterable[str]) -> dict[str, str]:
-    """A built-in model has the same colour everywhere. Others take the colours that are left."""
-    fixed = {id: PALETTE[at] for d in disease_ids() for at, id in enumerate(load_disease(d).models)}
+    """A catalog model has the same colour everywhere. Others take the colours that are left."""
+    fixed = {id: own for disease in diseases() for id, own in zip(disease.models, cycle(PALETTE))}
     ids = list(ids)
     found = {id: fixed[id] for id in ids if id in fixed}
-    spare = [one for one in PALETTE if one not in found.values()]
-    others = [id for id in ids if id not in fixed]
-    return found | {id: spare[at % len(spare)] for at, id in enumerate(others)}
+    spare = [one for one in PALETTE if one not in found.values()] or PALETTE
+    return found | dict(zip([id for id in ids if id not in fixed], cycle(spare)))
 
 
 def colour(id: str) -> str:
+    """The colour of a model that is shown alone."""
     return colours([id])[id]
 
 
 def faint(colour: str, opacity: float = 0.15) -> str:
+    """A see-through form of a #rrggbb colour."""
     return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
+    """An axis in the theme's style. `settings` are plotly's, here and below."""
     style = {"gridcolor": GRID, "linecolor": GREY, "zeroline": False, "fixedrange": True}
     return {"title": {"text": title, "standoff": 8, "font": {"size": 14}}} | style | settings
 

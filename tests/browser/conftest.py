@@ -65,7 +65,8 @@ def new_page(chromium):
 
         def note_request(request):
             address = urlsplit(request.url)
-            if address.scheme not in ("data", "blob", "file") and address.hostname != "127.0.0.1":
+            is_loopback = address.hostname in ("127.0.0.1", launch.ROOM_HOST)
+            if address.scheme not in ("data", "blob", "file") and not is_loopback:
                 problems.append(f"request off loopback: {request.url}")
 
         context.on("console", note_console)

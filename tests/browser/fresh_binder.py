@@ -1,19 +1,35 @@
 """Builds Binder's environment from the last commit, as far as that is possible without Docker.
 
+The base is the Python packages of repo2docker's own lock file, at its versions, installed with pip.
 It installs packages from the network, so it runs only when named: pytest tests/browser/fresh_binder.py
 """
 
 import os
+import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from explorer.cohorts.examples import tcga
+from explorer.cohorts.examples.downloads import download_size
 from tests.browser import launch
 from tests.browser.test_installs import expect_a_live_curve, run
+
+REPO2DOCKER = "jupyter-repo2docker==2026.4.0"
+LOCK = "repo2docker/buildpacks/conda/environment.py-3.11-linux-64.lock"
+BASE = ["notebook", "jupyterhub", "jupyter-resource-usage", "jupyter-offlinenotebook", "ipywidgets"]
+
+
+def install_repo2dockers_base(python, folder):
+    run(python, "-m", "pip", "download", "--no-deps", "--dest", folder, REPO2DOCKER)
+    with zipfile.ZipFile(next(folder.glob("*repo2docker*.whl"))) as wheel:
+        locked = re.findall(r"/([a-z][\w-]*)-([\d.]+)-[^-/]+$", wheel.read(LOCK).decode(), re.MULTILINE)
+    constraints = folder / "constraints.txt"
+    constraints.write_text("".join(f"{name}=={version}\n" for name, version in locked))
+    run(python, "-m", "pip", "install", "-c", constraints, *BASE)
 
 
 class Built(NamedTuple):
@@ -29,16 +45,19 @@ def built(tmp_path_factory, shared_data):
     run("git", "clone", launch.ROOT, clone)
     assert (clone / "binder" / "runtime.txt").read_text().strip() == "python-{}.{}".format(*sys.version_info)
     run(sys.executable, "-m", "venv", folder / "env")
-    run(python, "-m", "pip", "install", "--no-deps", "-r", "binder/requirements.txt", cwd=clone)
     with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        install_repo2dockers_base(python, folder)
+        run(python, "-m", "pip", "install", "-r", "binder/requirements.txt", cwd=clone)
         # With the files already in the cache, postBuild downloads nothing.
         patch.setenv("EXPLORER_DATA", str(shutil.copytree(shared_data / "tcga_thyroid", folder / "data")))
-        assert tcga.is_cached()
+        assert download_size("tcga_thyroid") == 0
         patch.setenv("PATH", str(python.parent), prepend=os.pathsep)
         yield Built(clone, python, run("binder/postBuild", cwd=clone))
 
 
 def test_the_pins_are_complete_and_the_cohort_loads(built):
+    assert "notebook==7.4.7" in run(built.python, "-m", "pip", "freeze").split()
     assert "No broken requirements" in built.output
     assert "could not be fetched" not in built.output
 

@@ -1,4 +1,4 @@
-"""Starts servers and Chromium on loopback, for the browser tests and the benchmarks."""
+"""Starts servers and browsers on loopback, for the browser tests and the benchmarks."""
 
 import os
 import re
@@ -19,8 +19,14 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 PREFIX = "/user/someone-explorer-1a2b/"
 PATIENCE = 120
+# Under this name a page is no secure origin, as in a real room.
+ROOM_HOST = "classroom.test"
 # Chromium reaches nothing but loopback, whatever a page asks for.
-OFFLINE = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+OFFLINE = [
+    "--disable-quic",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {ROOM_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 # The settings of a room, on a loopback socket. The name is never looked up.
 _ROOM = """
@@ -181,3 +187,7 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def find_firefox():
+    return shutil.which("firefox-esr") or shutil.which("firefox")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from explorer.widgets.core.layout import PAGES
+from explorer.figures.front_page import navigation
 from explorer.widgets.lessons.syllabus import LESSONS
 from tests.conftest import unavailable
 
@@ -33,7 +33,7 @@ def axe():
     return path.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["index", *PAGES, *LESSONS])
+@pytest.mark.parametrize("name", ["index", *navigation(), *LESSONS])
 def test_a_page_has_no_serious_finding_and_fits_a_phone(axe, open_page, name):
     page = open_page(name, width=390, height=800)
     expect(page.locator(".pe-panel > :visible").first).to_be_visible()

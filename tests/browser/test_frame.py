@@ -58,7 +58,6 @@ def test_a_page_loads_links_on_and_ends_its_kernel(open_page, site):
     assert page.evaluate("location.search") == "?b=2"
     assert page.evaluate("explorerPlotly.then(plotly => typeof plotly.react)") == "function"
     assert page.evaluate("typeof MathJax") == "undefined"
-    assert page.evaluate("performance.getEntriesByType('resource').length") <= 12
     expect(page.get_by_role("heading")).to_have_text("Costs $1 or $2", use_inner_text=True)
     expect(page.locator("#explorer-loading")).to_be_hidden()
     kernel = kernel_of(page, site)

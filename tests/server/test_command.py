@@ -1,5 +1,7 @@
 import json
+import os
 import socket
+import subprocess
 import sys
 from ipaddress import IPv4Address, IPv6Address
 
@@ -8,12 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.cli import main
-from explorer.server import assets
 from explorer.server.notebooks import SHIPPED, notebook_names
 from explorer.server.settings import is_loopback
 from tests.browser import launch
 from tests.server.scratch import write_notebooks
 from tests.server.visitor import Visitor
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    subprocess.run(["git", "init", "-q"], check=True)
 
 
 def test_notebooks_are_copied_out_and_edits_are_kept(tmp_path, capsys):
@@ -75,5 +83,26 @@ def test_any_other_host_is_a_room(host):
     assert not is_loopback(host)
 
 
-def test_a_plotly_bundle_of_another_shape_is_served_as_it_is():
-    assert assets.eager(b"var Plotly = 1;\n") == b"var Plotly = 1;\n"
+@pytest.mark.parametrize(
+    ("remote", "source"),
+    [
+        ("https://github.com/ann/my.explorer", "gh/ann/my.explorer"),
+        ("https://ann:secret@GitHub.com/ann/explorer.git/", "gh/ann/explorer"),
+        ("git@github.com:ann/explorer.git", "gh/ann/explorer"),
+        ("ssh://git@gitlab.com:22/school/year-3/explorer.git", "gl/school%2Fyear-3%2Fexplorer"),
+        ("https://ann:secret@git.example/ann/explorer.git", "git/https%3A%2F%2Fgit.example%2Fann%2Fexplorer"),
+    ],
+)
+def test_the_binder_link_comes_from_the_remote_without_its_password(remote, source, repository, capsys):
+    subprocess.run(["git", "remote", "add", "origin", remote], check=True)
+    main(["binder-link"])
+    page = "voila%2Frender%2Fnotebooks%2Findex.ipynb"
+    assert capsys.readouterr().out == f"https://mybinder.org/v2/{source}/HEAD?urlpath={page}\n"
+
+
+def test_a_repository_that_is_not_public_has_no_binder_link(repository):
+    with pytest.raises(SystemExit, match="no git remote called origin"):
+        main(["binder-link"])
+    subprocess.run(["git", "remote", "add", "disk", "../copy"], check=True)
+    with pytest.raises(SystemExit, match="not on a web host"):
+        main(["binder-link", "disk"])

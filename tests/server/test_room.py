@@ -10,6 +10,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from explorer.figures.blocks import plotly_js
 from explorer.server.page import MAX_MESSAGE_BYTES
 from tests.browser import launch
 from tests.browser.launch import wait_until
@@ -183,7 +184,7 @@ def test_scripts_are_cached_and_compressed_for_other_computers(room, visitor):
     path = page_config(visitor.page.text)["plotlyUrl"].lstrip("/")
     near = fetch(room, path, headers={"Accept-Encoding": "gzip"})
     far = fetch(room, path, headers={"Accept-Encoding": "gzip", "Host": "classroom.invalid"})
-    assert b"plotly.js v" in near.body[:100]
+    assert near.body == plotly_js().read_bytes()
     assert "immutable" in near.headers["Cache-Control"]
     assert gzip.decompress(far.body) == near.body
     assert fetch(room, path.replace("plotly.min.js", "voila/../conf.json")).status == 404

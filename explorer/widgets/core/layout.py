@@ -8,17 +8,11 @@ import ipywidgets as w
 from anywidget import AnyWidget
 from markupsafe import Markup
 
-from explorer.figures.html import CAVEAT, render, stylesheet
+from explorer.figures.front_page import header
+from explorer.figures.html import stylesheet
 from explorer.widgets.core.panel import script
 
 W = TypeVar("W", bound=w.DOMWidget)
-
-PAGES = ["sarcoma", "liver", "thyroid", "breast", "compare", "build", "lessons"]
-
-_HEADER = """<header class="pe-header"><a class="pe-brand" href="index.ipynb">Prognosis Explorer</a>
-<h1>{{ title }}</h1><nav class="pe-nav" aria-label="Pages">{% for name in pages %}
-<a href="{{ name }}.ipynb" {% if name == current %}aria-current="page"{% endif %}>{{ name | capitalize }}</a>
-{% endfor %}</nav></header><p class="pe-caveat">{{ caveat }}</p>"""
 
 
 class Theme(AnyWidget):
@@ -49,6 +43,7 @@ def make(kind: type[W], style: str = "", **settings: Any) -> W:
 
 
 def show(widget: w.DOMWidget, visible: bool) -> None:
+    """Show or hide a widget."""
     (widget.remove_class if visible else widget.add_class)("pe-hidden")
 
 
@@ -70,6 +65,7 @@ def text(content: str, style: str = "") -> w.HTML:
 
 
 def button(label: str, action: Callable[[], None], primary: bool = False) -> w.Button:
+    """A button that calls `action`, after any value typed before it has arrived."""
     made = make(w.Button, "pe-button pe-primary" if primary else "pe-button", description=label)
     made.on_click(lambda _: action())
     return made
@@ -83,5 +79,7 @@ def choice(label: str, options: Any, style: str = "", **settings: Any) -> Any:
 
 
 def page(title: str, children: Sequence[w.Widget], current: str = "") -> w.Box:
-    header = text(render(_HEADER, title=title, pages=PAGES, current=current, caveat=CAVEAT), "pe-top")
-    return box([Theme(), header, box(children, "pe-stack pe-body")], "pe-page")
+    """A whole page: the theme, the header with `current` marked in its navigation, and `children`."""
+    return box(
+        [Theme(), text(header(title, current), "pe-top"), box(children, "pe-stack pe-body")], "pe-page"
+    )

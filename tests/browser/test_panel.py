@@ -1,0 +1,157 @@
+"""What a Panel does in a browser, in a room as students see it, and on a faulty network."""
+
+import hashlib
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import launch
+from tests.browser.proxy import FaultyLine
+from tests.server.scratch import write_notebooks
+
+
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    with launch.room(write_notebooks(tmp_path_factory.mktemp("notebooks"))) as site:
+        yield site
+
+
+@pytest.fixture
+def page(room, open_page):
+    page = open_page("panel", site=replace(room, base=room.base.replace("127.0.0.1", launch.ROOM_HOST)))
+    expect(page.get_by_text("name is")).to_be_visible()
+    return page
+
+
+@pytest.fixture
+def line(room, new_page):
+    with FaultyLine(room) as line:
+        yield line
+
+
+@pytest.fixture
+def far_page(line, open_page):
+    page = open_page("panel", site=line.site)
+    expect(page.get_by_text("name is")).to_be_visible()
+    yield page
+    page.goto("about:blank")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click(delay=50)
+
+
+def wait_in(page, condition, what):
+    launch.wait_until(lambda: page.wait_for_timeout(20) or condition(), what)
+
+
+def expect_working(page):
+    expect(page.locator("#rendered_cells")).to_have_css("opacity", "1")
+    page.get_by_label("name", exact=True).fill("afterwards")
+    expect(page.get_by_text("name is afterwards")).to_be_visible()
+
+
+@pytest.mark.parametrize("button", ["Copy", "Copy too"])
+def test_copy_works_without_a_secure_origin_and_takes_what_was_just_typed(page, button):
+    assert not page.evaluate("isSecureContext")
+    page.get_by_label("name", exact=True).press_sequentially("slowly")
+    press(page, button)
+    expect(page.locator(".pe-toast")).to_have_text("Copied.")
+    page.get_by_label("note").press("ControlOrMeta+v")
+    expect(page.get_by_label("note")).to_have_value("slowly/")
+
+
+def test_a_field_in_a_block_acts_before_the_click_that_leaves_it_and_a_refused_value_goes(page):
+    page.evaluate("window.print = () => (window.printed = document.body.innerText)")
+    page.get_by_label("note").fill("<b>mine</b>")
+    press(page, "Print")
+    expect(page.locator(".pe-toast")).to_have_text("The print-out is ready.")
+    assert "note is <b>mine</b>" in page.evaluate("printed")
+    page.get_by_label("note").fill("bad")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Not that note.")
+    expect(page.get_by_label("note")).to_have_value("<b>mine</b>")
+    expect(page.get_by_label("note")).to_be_focused()
+
+
+def test_reload_and_back_keep_the_state(page):
+    page.get_by_label("name", exact=True).fill("kept")
+    expect(page.get_by_text("name is kept")).to_be_visible()
+    page.get_by_role("link", name="Index").click()
+    page.get_by_role("link", name="On").wait_for()
+    page.go_back()
+    expect(page.get_by_text("name is kept")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("name is kept")).to_be_visible()
+
+
+def test_leaving_unsaved_work_asks_first_and_staying_keeps_the_kernel(page):
+    page.get_by_label("note").fill("unsaved")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("note is unsaved")).to_be_visible()
+    asked = []
+    page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.get_by_role("link", name="Index").click(no_wait_after=True)
+    wait_in(page, lambda: asked, "the question")
+    assert asked == ["beforeunload"]
+    expect_working(page)
+
+
+def test_two_large_downloads_arrive_whole_and_neither_process_holds_one(page, room):
+    processes = [room.process, room.kernel(page.evaluate("jupyterapp.widgetManager.kernel.id"))]
+    before = [process.memory_info().rss for process in processes]
+    growth, files = [], []
+
+    def measure():
+        growth.extend(one.memory_info().rss - start for one, start in zip(processes, before, strict=True))
+        return len(files) == 2
+
+    page.on("download", lambda file: files.append(file))
+    press(page, "Download")
+    press(page, "Download")
+    wait_in(page, measure, "both files")
+    for file in files:
+        assert file.path().read_bytes() == b"".join(bytes([at]) * 10**6 for at in range(80))
+    assert max(growth) < 60e6
+    expect(page.locator(".pe-toast")).to_have_text("Downloaded “large.bin”.")
+
+
+def test_what_the_kernel_finished_while_bytes_were_swallowed_shows_after_the_drop(far_page, line):
+    press(far_page, "Fit")
+    expect(far_page.get_by_text("name is fitting")).to_be_visible()
+    line.swallowing = {"down"}
+    wait_in(far_page, lambda: b"name is fitted" in line.swallowed, "the result to be lost")
+    line.drop()
+    expect(far_page.get_by_text("name is fitted")).to_be_visible()
+    expect(far_page.get_by_label("name", exact=True)).to_have_value("fitted")
+    expect(far_page.get_by_text("a new panel")).to_be_visible()
+    expect_working(far_page)
+
+
+@pytest.mark.parametrize(("direction", "kernels_value"), [("up", ""), ("down", "lost")])
+def test_a_change_in_an_outage_leaves_the_control_at_the_kernels_value_and_working(
+    far_page, line, direction, kernels_value
+):
+    line.swallowing = {direction}
+    far_page.get_by_label("name", exact=True).fill("lost")
+    press(far_page, "Nothing")
+    wait_in(far_page, lambda: line.swallowed, "the change to be lost")
+    line.drop()
+    expect(far_page.get_by_role("alert")).to_contain_text("may not have arrived")
+    expect(far_page.get_by_label("name", exact=True)).to_have_value(kernels_value)
+    expect(far_page.get_by_text(f"name is {kernels_value};")).to_be_visible()
+    press(far_page, "Carry on")
+    expect_working(far_page)
+
+
+def test_an_upload_and_a_download_carry_on_after_a_drop(far_page, line):
+    content = bytes(range(256)) * 20_000
+    line.swallowing = {"down"}
+    far_page.locator("input[type=file]").set_input_files({"name": "a", "mimeType": "", "buffer": content})
+    press(far_page, "Download")
+    wait_in(far_page, lambda: b"large.bin" in line.swallowed, "the offer to be lost")
+    with far_page.expect_download() as download:
+        line.drop()
+    assert download.value.path().stat().st_size == 80 * 10**6
+    expect(far_page.get_by_text(f"name is {hashlib.sha1(content).hexdigest()}")).to_be_visible()
