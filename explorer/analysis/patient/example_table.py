@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.analysis.class_labels import risk_labels
+from explorer.cohorts.examples.catalog import Example, examples
 from explorer.cohorts.examples.simulate import simulate
 from explorer.errors import InputError
 from explorer.scoring.diseases import Disease
@@ -17,6 +18,9 @@ from explorer.stats.crosstab import Crosstab, crosstab, risk_classes
 
 @dataclass(frozen=True)
 class ExampleTable:
+    example: Example
+    drawn_from: str
+    """The id of the model that gave the simulated patients their outcomes."""
     counts: Crosstab
     rows: list[str]
     columns: list[str]
@@ -32,26 +36,34 @@ _cohort = cache(simulate)
 def example_table(
     disease: Disease, first: Model, second: Model, by_risk: bool, patient: Patient
 ) -> ExampleTable:
+    """Count the cohort by both models' groups, or by their risks at the disease's cut-offs."""
+    example_id = disease.example or ""
+    example = examples().get(example_id)
+    if example is None or example.simulation is None:
+        raise InputError(f"{disease.name} has no simulated cohort to count.")
+    if by_risk and disease.cuts is None:
+        raise InputError(f"{disease.name} has no cut-offs of risk. Compare by group.")
     cuts = tuple(disease.cuts.risks) if by_risk and disease.cuts else ()
     horizon = disease.cuts.horizon if disease.cuts else first.spec.horizon
     for model in (first, second):
         if by_risk and not model.spec.curve:
-            raise InputError(f"{model.name} has no curve, so it gives no risk. Compare by group.")
+            raise InputError(f"{model.title} has no curve, so it gives no risk. Compare by group.")
         if not by_risk and not model.spec.groups:
-            raise InputError(f"{model.name} has no groups. Compare by risk.")
-    if by_risk and first.spec.endpoint != second.spec.endpoint:
+            raise InputError(f"{model.title} has no groups. Compare by risk.")
+    if by_risk and not first.spec.comparable_with(second.spec):
         raise InputError(
-            "These models predict different endpoints, so their risks differ in kind. Compare by group."
+            "These models predict different things, so their risks differ in kind. Compare by group."
         )
     rows, columns = (risk_labels(cuts) if by_risk else model.spec.group_names for model in (first, second))
-    cohort = _cohort(disease.example)
-    down, across = (_cohort_classes(model, disease.example, cuts, horizon) for model in (first, second))
-    known = np.isfinite(down + across)
-    outcomes = cohort["time"][known], cohort["event"][known]
-    counts = crosstab(down[known], across[known], (len(rows), len(columns)), *outcomes, horizon)
+    cohort = _cohort(example_id)
+    down, across = (_cohort_classes(model, example_id, cuts, horizon) for model in (first, second))
+    placed = np.isfinite(down + across)
+    outcomes = cohort["time"][placed], cohort["event"][placed]
+    counts = crosstab(down[placed], across[placed], (len(rows), len(columns)), *outcomes, horizon)
     row, column = (_classes(model, patient, cuts, horizon)[0] for model in (first, second))
     cell = None if np.isnan(row + column) else (int(row), int(column))
-    return ExampleTable(counts, rows, columns, horizon, int((~known).sum()), cell)
+    left_out = int((~placed).sum())
+    return ExampleTable(example, example.simulation.model, counts, rows, columns, horizon, left_out, cell)
 
 
 @lru_cache(maxsize=32)
@@ -63,5 +75,5 @@ def _cohort_classes(model: Model, example: str, cuts: tuple[float, ...], horizon
 def _classes(model: Model, patients: Any, cuts: tuple[float, ...], horizon: float) -> Floats:
     if not cuts:
         return model.assess(patients).rank
-    risk = 1 - model.assess(patients, horizon).survival
+    risk = model.assess(patients, horizon).risk
     return np.where(np.isnan(risk), np.nan, risk_classes(risk, cuts))

@@ -1,4 +1,4 @@
-"""One patient under one model: the single result that every view of a dashboard shows."""
+"""One patient under one model: the single result that every view of a disease page shows."""
 
 import math
 from collections.abc import Sequence
@@ -6,20 +6,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.scoring.assessment import Assessment
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
 
 
 @dataclass(frozen=True)
-class Survival:
-    survival: float = math.nan
+class Chance:
+    """The probability that a page quotes for one time (see `quotes_risk`). NaN where none is given."""
+
+    value: float = math.nan
     low: float = math.nan
     high: float = math.nan
+    competing: float = math.nan
+    """The risk of the competing event, in a model with two causes."""
+
+    @property
+    def is_given(self) -> bool:
+        """Whether there is a figure, or at least a range."""
+        return not (math.isnan(self.value) and math.isnan(self.low))
 
 
 @dataclass(frozen=True, eq=False)
 class PatientResult:
+    """What a model says of one patient. `chance`, `low`, `high` and `competing` have one entry a time."""
+
     model: Model
+    patient: Patient
     horizon: float
     score: float
     groups: list[str]
@@ -29,9 +42,10 @@ class PatientResult:
     remarks: list[str]
     times: Floats
     """Empty for a model without a curve."""
-    survival: Floats
+    chance: Floats
     low: Floats
     high: Floats
+    competing: Floats
 
     @property
     def group(self) -> str | None:
@@ -39,49 +53,121 @@ class PatientResult:
 
     @property
     def has_curve(self) -> bool:
-        return bool(np.isfinite(self.survival[1:]).any() or np.isfinite(self.low).any())
+        return bool(np.isfinite(self.chance[1:]).any() or np.isfinite(self.low).any())
 
     @property
-    def headline(self) -> Survival:
+    def headline(self) -> Chance:
         return self.at(self.horizon)
 
-    def at(self, time: float) -> Survival:
+    def at(self, time: float) -> Chance:
         """Nothing is quoted past the end of the curve, or before anything anchors it."""
-        found = np.flatnonzero(self.times == time)
-        if not len(found) or not quotable(self.model, time):
-            return Survival()
-        return Survival(*(float(values[found[0]]) for values in (self.survival, self.low, self.high)))
+        positions = np.flatnonzero(self.times == time)
+        if not len(positions) or not quotable(self.model, time):
+            return Chance()
+        series = (self.chance, self.low, self.high, self.competing)
+        return Chance(*(float(values[positions[0]]) for values in series))
+
+
+def quotes_risk(model: Model) -> bool:
+    """Whether pages quote the model's risk of the event, and not its survival.
+
+    Where competing events are counted, 1 - risk includes people who have died of something else,
+    so to call it survival would mislead.
+    """
+    kind = model.spec.outcome_kind
+    return kind.counts_competing or not kind.has_time
 
 
 def quotable(model: Model, time: float) -> bool:
+    """Whether the model's curve supports a figure at this time."""
     curve = model.spec.curve
     return curve is not None and curve.anchored_from <= time <= curve.end
 
 
-def read(model: Model, patient: Patient, horizon: float) -> PatientResult:
-    spec, times = model.spec, np.empty(0)
-    if spec.curve:
-        wanted = np.r_[model.curve_times(), np.arange(spec.curve.end), horizon, spec.curve.anchored_from]
-        times = np.unique(wanted[wanted <= spec.curve.end])
-    found = model.assess(patient, times if spec.curve else None)
-    ranks = sorted({int(rank[0]) for rank in (found.best_rank, found.worst_rank) if not np.isnan(rank[0])})
+def quoted_chances(model: Model, assessment: Assessment) -> tuple[Floats, Floats, Floats]:
+    """The probability that pages quote, with the low and high ends of its range."""
+    if quotes_risk(model):
+        return assessment.risk, 1 - assessment.high, 1 - assessment.low
+    return assessment.survival, assessment.low, assessment.high
+
+
+def patient_result(model: Model, patient: Patient, horizon: float) -> PatientResult:
+    """Score one patient along the whole of the model's curve.
+
+    Parameters
+    ----------
+    model : Model
+    patient : mapping
+        Each input's value. One that is None or left out is unknown.
+    horizon : float
+        The time, in years, of the headline figure. Past the end of the curve there is none.
+
+    Returns
+    -------
+    PatientResult
+    """
+    curve = model.spec.curve
+    if curve is None:
+        return _result(model, patient, horizon, model.assess(patient), 0, np.empty(0), slice(0))
+    wanted = np.r_[model.curve_times(), np.arange(curve.end), horizon, curve.anchored_from]
+    times = np.unique(wanted[wanted <= curve.end])
+    return _result(model, patient, horizon, model.assess(patient, times), 0, times, slice(None))
+
+
+def results_at_horizon(model: Model, patients: Sequence[Patient], horizon: float) -> list[PatientResult]:
+    """Score several patients in one call, at the horizon only."""
+    columns = {name: [patient.get(name) for patient in patients] for name in model.spec.inputs}
+    times = np.array([horizon] if quotable(model, horizon) else [])
+    assessment = model.assess(columns, horizon if len(times) else None)
+    return [
+        _result(model, patient, horizon, assessment, row, times, slice(row, row + len(times)))
+        for row, patient in enumerate(patients)
+    ]
+
+
+def _result(
+    model: Model,
+    patient: Patient,
+    horizon: float,
+    assessment: Assessment,
+    row: int,
+    times: Floats,
+    entries: slice,
+) -> PatientResult:
+    """`entries` picks this patient's probabilities at `times` out of the assessment's."""
+    ranks = {assessment.best_rank[row], assessment.worst_rank[row]}
+    chance, low, high = quoted_chances(model, assessment)
     return PatientResult(
-        model,
-        horizon,
-        float(found.score[0]),
-        [spec.group_names[rank] for rank in ranks],
-        found.names(found.open_inputs[0]),
-        bool(found.withheld[0]),
-        found.remarks(0),
-        times,
-        *(values[: len(times)] for values in (found.survival, found.low, found.high)),
+        model=model,
+        patient=patient,
+        horizon=horizon,
+        score=float(assessment.score[row]),
+        groups=[model.spec.group_names[int(rank)] for rank in sorted(ranks) if not np.isnan(rank)],
+        open_inputs=model.input_names(assessment.open_inputs[row]),
+        withheld=bool(assessment.withheld[row]),
+        remarks=assessment.remarks(row),
+        times=times,
+        chance=chance[entries],
+        low=low[entries],
+        high=high[entries],
+        competing=assessment.competing_risk[entries],
     )
 
 
-def by_endpoint(readings: Sequence[PatientResult]) -> dict[str, list[PatientResult]]:
-    """The readings of models with curves. Curves of different endpoints never share an axis."""
-    found: dict[str, list[PatientResult]] = {}
-    for reading in readings:
-        if reading.model.spec.curve:
-            found.setdefault(reading.model.spec.endpoint, []).append(reading)
-    return found
+def comparable_sets(results: Sequence[PatientResult]) -> list[list[PatientResult]]:
+    """The results in sets that predict the same thing. Only those may share an axis, table or verdict."""
+    sets: list[list[PatientResult]] = []
+    for result in results:
+        for members in sets:
+            if members[0].model.spec.comparable_with(result.model.spec):
+                members.append(result)
+                break
+        else:
+            sets.append([result])
+    return sets
+
+
+def curve_sets(results: Sequence[PatientResult]) -> list[list[PatientResult]]:
+    """The comparable sets of models with curves, bar those in which this patient has none to draw."""
+    sets = comparable_sets([result for result in results if result.model.spec.curve])
+    return [members for members in sets if any(result.has_curve for result in members)]

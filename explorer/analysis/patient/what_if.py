@@ -1,14 +1,37 @@
-"""A patient's result with one input changed and the rest held."""
+"""A patient's result with some inputs changed and the rest held."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from explorer.analysis.patient.result import quotable
+from explorer.analysis.patient.combinations import combinations
+from explorer.analysis.patient.result import PatientResult, quotable, quoted_chances, results_at_horizon
+from explorer.formats import whole
 from explorer.scoring.inputs import Floats, Input, Value
 from explorer.scoring.model import Model, Patient
+
+BESIDE_A_CUT = 1e-7
+"""How far from a cut-point its two sides are sampled."""
+
+
+class Span(NamedTuple):
+    """The least and the most that unknown inputs allow. They are equal if nothing is left open."""
+
+    least: float = math.nan
+    most: float = math.nan
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two patients' quoted chances at the horizon. NaN where the model gives none."""
+
+    before: Span
+    after: Span
+    change: Span
+    """In points, between whole percentages, so that a reader's subtraction agrees."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,41 +42,108 @@ class Sweep:
     risk: Floats
     low: Floats
     high: Floats
-    score: Floats
     groups: list[str | None]
 
 
-def vary(model: Model, patient: Patient, name: str, values: list[Any], horizon: float) -> Sweep:
-    quoted = quotable(model, horizon)
-    found = model.assess({**patient, name: np.array(values)}, horizon if quoted else None)
+class Alternative(NamedTuple):
+    """The patient with one input changed."""
 
-    def each(array: Floats) -> Floats:
+    name: str
+    result: PatientResult
+    contrast: Contrast
+
+
+def contrast(before: PatientResult, after: PatientResult) -> Contrast:
+    """Compare two patients under one model, over all that their unknown inputs could be.
+
+    An input that is unknown in both is taken to be the same in both, since it is not among the
+    changes. The model's own uncertainty is no part of the spans, unless the unknown inputs have too
+    many combinations to list: then each span is the patient's whole range, which holds the true one.
+    """
+    open_inputs = list(dict.fromkeys([*before.open_inputs, *after.open_inputs]))
+    filled = combinations(before.model, open_inputs)
+    if filled is None:
+        first, second = (_whole_range(result) for result in (before, after))
+        return _contrast(first, second[::-1])
+    return _contrast(_chances(before, filled), _chances(after, filled))
+
+
+def _whole_range(result: PatientResult) -> Floats:
+    chance = result.headline
+    return np.array([chance.low, chance.high] if math.isnan(chance.value) else [chance.value] * 2)
+
+
+def _chances(result: PatientResult, filled: dict[str, NDArray[Any]]) -> Floats:
+    chance = result.headline
+    if not result.open_inputs or not chance.is_given:
+        return np.array([chance.value])
+    patients = {**result.patient, **{name: filled[name] for name in result.open_inputs}}
+    return quoted_chances(result.model, result.model.assess(patients, result.horizon))[0]
+
+
+def _contrast(before: Floats, after: Floats) -> Contrast:
+    """From the two patients' chances in each of the same combinations of unknown inputs."""
+    change = Span()
+    if np.isfinite(before + after).all():
+        points = np.array([*map(whole, after.tolist())]) - np.array([*map(whole, before.tolist())])
+        change = _span(points)
+    return Contrast(_span(before), _span(after), change)
+
+
+def _span(values: Floats) -> Span:
+    return Span(float(values.min()), float(values.max()))
+
+
+def each_alone(result: PatientResult) -> list[Alternative]:
+    """Each input in turn at its other levels, or at the two ends of its slider."""
+    model, patient = result.model, result.patient
+    changes = [
+        (name, value)
+        for name in model.spec.scoring_inputs
+        for value in _alternative_values(model.spec.inputs[name])
+        if value != patient.get(name)
+    ]
+    changed = results_at_horizon(model, [{**patient, name: value} for name, value in changes], result.horizon)
+    return [
+        Alternative(name, other, contrast(result, other))
+        for (name, _), other in zip(changes, changed, strict=True)
+    ]
+
+
+def _alternative_values(input_spec: Input) -> list[Value]:
+    if input_spec.kind == "number":
+        return [input_spec.decode(end) for end in input_spec.span]
+    return input_spec.choices
+
+
+def sweep(model: Model, patient: Patient, name: str, values: list[Any], horizon: float) -> Sweep:
+    """The patient's risk and group with one input at each of `values`."""
+    is_quoted = quotable(model, horizon)
+    assessment = model.assess({**patient, name: np.array(values)}, horizon if is_quoted else None)
+
+    def for_each_value(array: Floats) -> Floats:
+        """A model that does not use this input has scored one patient only."""
         return np.broadcast_to(array, len(values))
 
-    risks = (each(1 - s if quoted else np.array(np.nan)) for s in (found.survival, found.high, found.low))
-    groups = [None if math.isnan(rank) else model.spec.group_names[int(rank)] for rank in each(found.rank)]
-    return Sweep(values, next(risks), next(risks), next(risks), each(found.score), groups)
+    risks = [assessment.risk, 1 - assessment.high, 1 - assessment.low]
+    risk, low, high = (for_each_value(array if is_quoted else np.array(np.nan)) for array in risks)
+    names = model.spec.group_names
+    groups = [None if math.isnan(rank) else names[int(rank)] for rank in for_each_value(assessment.rank)]
+    return Sweep(values, risk, low, high, groups)
 
 
-def whole_range(models: list[Model], name: str, known: Input, current: Any) -> list[Value]:
+def sweep_values(models: list[Model], name: str, input_spec: Input, current: Any) -> list[Value]:
     """Every level; or the slider's range, with both sides of each cut-point so that steps are upright."""
-    if known.kind != "number":
-        return known.choices
-    cuts = np.array([cut for m in models if name in m.spec.inputs for cut in m.possibilities.cuts(name)])
-    ends = [*known.span, *([] if current is None else [current])]
-    steps = round((known.span[1] - known.span[0]) / (known.step or 1))
-    along = np.linspace(*known.span, steps + 1 if 20 <= steps <= 250 else 101).round(9)
-    values = np.r_[along, ends, cuts, cuts - 1e-7, cuts + 1e-7]
-    if known.integer:
+    if input_spec.kind != "number":
+        return input_spec.choices
+    users = [model for model in models if name in model.spec.inputs]
+    cuts = np.array([cut for model in users for cut in model.possibilities.cuts(name)])
+    low, high = input_spec.span
+    ends = [low, high] if current is None else [low, high, current]
+    steps = round((high - low) / (input_spec.step or 1))
+    along = np.linspace(low, high, steps + 1 if 20 <= steps <= 250 else 101).round(9)
+    values = np.r_[along, ends, cuts, cuts - BESIDE_A_CUT, cuts + BESIDE_A_CUT]
+    if input_spec.integer:
         values = np.r_[np.floor(values), np.ceil(values)]
-    return [known.decode(value) for value in np.unique(values[(values >= min(ends)) & (values <= max(ends))])]
-
-
-def each_alone(model: Model, patient: Patient, horizon: float) -> dict[str, Sweep]:
-    """For each input, the results at its other levels, or at the two ends of its slider."""
-    found = {}
-    for name, known in model.spec.inputs.items():
-        values = [known.decode(end) for end in known.span] if known.kind == "number" else known.choices
-        others = [value for value in values if value != patient.get(name)]
-        found[name] = vary(model, patient, name, others, horizon)
-    return found
+    within = (values >= min(ends)) & (values <= max(ends))
+    return [input_spec.decode(value) for value in np.unique(values[within])]

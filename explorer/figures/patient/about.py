@@ -1,12 +1,16 @@
 """A model's page: its formula, who it is for, its source, the status of each number, and known errors."""
 
+import math
+
 from markupsafe import Markup
 
 from explorer.figures.blocks import Block
-from explorer.figures.html import aside, badge, bullets, heading, table
+from explorer.figures.html import aside, badge, bullets, heading, notice, table, template
+from explorer.figures.patient.words import upper_first
 from explorer.formats import years
 from explorer.scoring.conditions import describe
-from explorer.scoring.curves import Curve, ExtremesRange, PlausibleRange
+from explorer.scoring.curves import ExtremesRange, PlausibleRange, Range
+from explorer.scoring.hazards import Hazard
 from explorer.scoring.model import Model
 from explorer.scoring.provenance import MEANINGS, Number, Sourced
 from explorer.scoring.schema import ModelFile
@@ -16,21 +20,25 @@ _MOST_LISTED_ANCHORS = 12
 
 
 def _sourced(text: str, part: Sourced) -> Markup:
-    return Markup('{} {} <span class="pe-aside">{}</span>').format(text, badge(part.status), part.note)
+    return template("patient/sourced", text=text, badge=badge(part.status), note=part.note)
 
 
 def _figure(figure: Number | None, prefix: str = "") -> str:
     return _sourced(f"{prefix}{figure.value:.5g}".replace("-", "−"), figure) if figure else ""
 
 
-def _multiplies(term: Term, spec: ModelFile) -> str:
-    value = (
-        "1"
-        if term.input is None
-        else spec.inputs[term.input].title
-        if term.input in spec.inputs
-        else term.input
-    )
+def _sum_title(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _multiplier(term: Term, spec: ModelFile) -> str:
+    """What the term's weight is multiplied by."""
+    if term.input is None:
+        value = "1"
+    elif term.input in spec.inputs:
+        value = spec.inputs[term.input].title
+    else:
+        value = _sum_title(term.input)
     if term.cap is not None:
         value = f"min({value}, {term.cap:g})"
     if term.form == "log":
@@ -38,25 +46,27 @@ def _multiplies(term: Term, spec: ModelFile) -> str:
     elif term.form == "spline":
         knots = ", ".join(f"{knot:g}" for knot in term.knots)
         value = f"restricted cubic spline {term.basis} of {value}, knots {knots}"
-    value += f" if {describe(term.when, spec.subjects)}" if term.when else ""
+    if term.when:
+        value += f" if {describe(term.when, spec.subjects)}"
     weight = term.ratio or term.coefficient
     return value if weight and weight.status == term.status else value + " " + badge(term.status)
 
 
-def _sum(name: str, spec: ModelFile) -> Markup:
+def _sum_table(name: str, spec: ModelFile) -> Markup:
     terms = spec.sums[name]
     columns: dict[str, list[str]] = {
-        "Term": [Markup('{} <span class="pe-aside">{}</span>').format(t.label, t.note) for t in terms],
+        "Term": [template("patient/sourced", text=term.label, badge="", note=term.note) for term in terms],
         "Weight": [_figure(term.ratio, "ln ") or _figure(term.coefficient) for term in terms],
-        "Times": [_multiplies(term, spec) for term in terms],
+        "Times": [_multiplier(term, spec) for term in terms],
         "Standard error": [_figure(term.se) for term in terms],
         "Centred at": [_figure(term.mean) for term in terms],
     }
     used = {title: cells for title, cells in columns.items() if any(cells)}
-    return table(list(used), zip(*used.values(), strict=True), f"{name} = the sum of these terms")
+    caption = f"{upper_first(_sum_title(name))} = the sum of these terms"
+    return table(list(used), zip(*used.values(), strict=True), caption)
 
 
-def _groups(spec: ModelFile) -> Markup:
+def _group_table(spec: ModelFile) -> Markup:
     rows = [
         [
             group.name,
@@ -65,33 +75,48 @@ def _groups(spec: ModelFile) -> Markup:
         ]
         for group in spec.groups
     ]
-    header = [spec.group_word.capitalize(), "If", *(_sourced(o.label, o) for o in spec.outcomes)]
-    return table(header, rows, "The first that matches")
+    reported = [_sourced(outcome.label, outcome) for outcome in spec.outcomes]
+    return table([upper_first(spec.group_word), "If", *reported], rows, "The first that matches")
 
 
-def _curve(model: Model, curve: Curve) -> list[Block]:
-    centre = model.formula.centre
-    index = f"{curve.sum} − {centre:.5g}" if centre else curve.sum
-    every = -(-len(curve.times) // _MOST_LISTED_ANCHORS)
+def _range_text(limits: Range, sum_title: str) -> str:
+    if isinstance(limits, PlausibleRange):
+        return f"Range: {sum_title} ± 1.96 × √({limits.baseline_se:g}² + Σ (SE × (value − centre))²)."
+    if isinstance(limits, ExtremesRange):
+        sums = "".join(f"; {name}: {low:g} to {high:g}" for name, (low, high) in limits.sums.items())
+        return f"Range: baseline ± {limits.baseline_margin:g}{sums}."
+    return "Range: the fit's 95% log-log confidence interval."
+
+
+def _hazard(hazard: Hazard, quantity: str) -> list[Block]:
+    curve = hazard.curve
+    index = _sum_title(curve.sum)
+    if hazard.centre:
+        index += f" {'−' if hazard.centre > 0 else '+'} {abs(hazard.centre):.5g}"
+    every = math.ceil(len(curve.times) / _MOST_LISTED_ANCHORS)
     times, baseline = curve.times[::-every][::-1], curve.baseline[::-every][::-1]
     blocks: list[Block] = [
-        heading("Curve", 3),
-        Markup("<p>Survival = baseline<sup>exp({})</sup>. {}</p>").format(
-            index, _sourced("Baseline:", curve)
-        ),
+        template("patient/equation", quantity=quantity, index=index, baseline=_sourced("Baseline:", curve)),
         table(["At", *map(years, times)], [["Baseline", *(f"{value:.4g}" for value in baseline)]]),
     ]
     if curve.range:
-        text = "Range: the fit's 95% log-log confidence interval."
-        if isinstance(curve.range, PlausibleRange):
-            text = (
-                f"Range: {curve.sum} ± 1.96 × √({curve.range.baseline_se:g}² + Σ (SE × (value − centre))²)."
-            )
-        elif isinstance(curve.range, ExtremesRange):
-            sums = "".join(f"; {name}: {low:g} to {high:g}" for name, (low, high) in curve.range.sums.items())
-            text = f"Range: baseline ± {curve.range.baseline_margin:g}{sums}."
-        blocks.append(Markup("<p>{}</p>").format(_sourced(text, curve.range)))
+        range_text = _sourced(_range_text(curve.range, _sum_title(curve.sum)), curve.range)
+        blocks.append(Markup("<p>{}</p>").format(range_text))
     return blocks
+
+
+def _curves(model: Model) -> list[Block]:
+    spec, formula = model.spec, model.formula
+    if spec.competing is None:
+        quantity = "1 − risk" if spec.outcome_kind.counts_competing else "Survival"
+        return [heading("Curve", 3), *_hazard(formula.hazard, quantity)]
+    return [
+        heading("Curves", 3),
+        "Each cause has a hazard of its own. Its risk adds that hazard up over time, among those who have "
+        "had neither event so far.",
+        *_hazard(formula.hazard, "For the event, exp(−cumulative hazard)"),
+        *_hazard(formula.competing_hazard, "For the competing event, exp(−cumulative hazard)"),
+    ]
 
 
 def about(model: Model) -> list[Block]:
@@ -99,22 +124,24 @@ def about(model: Model) -> list[Block]:
     facts = {
         "For": spec.eligible,
         "Endpoint": f"{spec.endpoint}, from {spec.time_zero}",
-        "Source": spec.citation,
+        "Predicts": f"{spec.outcome_kind.title}. {spec.assumption}",
+        "Source": model.credit,
     }
     blocks: list[Block] = [
-        heading(model.name),
+        heading(model.title),
+        *(notice(change.text, "warning") for change in model.changes),
         spec.summary,
-        bullets(Markup("<b>{}:</b> {}").format(*fact) for fact in facts.items() if fact[1]),
+        template("patient/facts", facts=facts),
         heading("Formula", 3),
-        *(_sum(name, spec) for name in spec.sums),
-        _groups(spec) if spec.groups else Markup(),
-        *(_curve(model, spec.curve) if spec.curve else []),
+        *(_sum_table(name, spec) for name in spec.sums),
     ]
-    cautions = [_sourced(caution.text, caution) for caution in spec.cautions]
-    for title, items in {
-        "Limits": [*spec.notes, *cautions],
-        "Known errors in the paper": spec.known_errors,
-    }.items():
-        blocks += [heading(title, 3), bullets(items)] if items else []
-    key = Markup(" ").join(Markup("{} {}.").format(badge(status), text) for status, text in MEANINGS.items())
+    if spec.groups:
+        blocks.append(_group_table(spec))
+    if spec.curve:
+        blocks += _curves(model)
+    if limits := [*spec.notes, *(_sourced(caution.text, caution) for caution in spec.cautions)]:
+        blocks += [heading("Limits", 3), bullets(limits)]
+    if spec.known_errors:
+        blocks += [heading("Known errors in the paper", 3), bullets(spec.known_errors)]
+    key = Markup(" ").join(badge(status) + f" {meaning}." for status, meaning in MEANINGS.items())
     return [*blocks, aside(key)]

@@ -1,60 +1,85 @@
-"""A patient's survival curves."""
+"""A patient's curves: of survival, or of risk where competing events are counted."""
 
+import textwrap
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 
 from explorer.analysis.patient.result import PatientResult
 from explorer.figures import charts
 from explorer.figures.charts import Chart, Trace
-from explorer.figures.patient.words import with_range
+from explorer.figures.patient import words
 from explorer.formats import years
-
-Drawn = tuple[PatientResult, str, str]
-"""A reading, its name in the legend, and its colour."""
+from explorer.scoring.model import Model
 
 _MOST_MARKED_ANCHORS = 24
+_LETTERS_ACROSS_A_PHONE = 50
+_SILENT = {"showlegend": False, "hoverinfo": "skip"}
+_HOVER = "%{y:.0%} at %{x:.3~g} years"
 
 
-def survival_chart(curves: Sequence[Drawn], ranged: Sequence[PatientResult], height: int = 290) -> Chart:
-    """Curves of one endpoint. Those in `ranged` show their range, as does any that has only a range."""
-    first = curves[0][0]
-    spec, end = first.model.spec, max(reading.times[-1] for reading, _, _ in curves)
-    bands, lines = [], []
-    for reading, name, colour in curves:
-        if reading in ranged or np.isnan(reading.survival[-1]):
-            bands.append(charts.band(reading.times, reading.low, reading.high, colour, _is_step(reading)))
-        lines += _lines(reading, name, colour)
-    horizon = charts.line([first.horizon] * 2, [0, 1], "horizon", charts.GREY, "dot", showlegend=False)
-    horizon |= {"hoverinfo": "skip", "line": horizon["line"] | {"width": 1}}
+class Line(NamedTuple):
+    result: PatientResult
+    name: str
+    """In the legend."""
+    colour: str
+
+
+def curve_chart(lines: Sequence[Line], ranged: Sequence[PatientResult], height: int = 290) -> Chart:
+    """Comparable curves. Those in `ranged` show their range, as does any that has only a range."""
+    first = lines[0].result
+    model, end = first.model, max(line.result.times[-1] for line in lines)
+    bands, traces = [], []
+    for line in lines:
+        result = line.result
+        if result in ranged or np.isnan(result.chance[-1]):
+            bands.append(charts.band(result.times, result.low, result.high, line.colour, _is_step(result)))
+        traces += _traces(line)
+    horizon = charts.line([first.horizon] * 2, [0, 1], "horizon", charts.GREY, "dot") | _SILENT
+    horizon["line"]["width"] = 1
     layout = charts.layout(
-        charts.axis(f"Years after {spec.time_zero}", range=[0, end * 1.02]),
-        charts.percent_axis(spec.endpoint[:1].upper() + spec.endpoint[1:]),
+        axis_with_proviso(f"Years after {model.spec.time_zero}", model, range=[0, end * 1.02]),
+        charts.percent_axis(words.upper_first(words.quantity(model))),
         height,
         showlegend=True,
     )
-    figures = "; ".join(f"{name} {with_range(reading.headline)}" for reading, name, _ in curves)
-    text = f"Curves of {spec.endpoint}. At {years(first.horizon)}: {figures}."
-    return Chart([*bands, horizon, *lines], layout, text, "survival")
+    figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
+    subject = words.with_proviso(words.quantity(model), model)
+    text = f"Curves of {subject}. At {years(first.horizon)}: {figures}."
+    return Chart([*bands, horizon, *traces], layout, text, "survival")
 
 
-def _is_step(reading: PatientResult) -> bool:
-    return reading.model.formula.curve.between == "step"
+def axis_with_proviso(title: str, model: Model, **settings: Any) -> dict[str, Any]:
+    """A horizontal axis that carries the model's assumption, so that a saved picture does too."""
+    small_print = [
+        Markup('<br><span style="font-size:11.5px">{}</span>').format(line)
+        for line in textwrap.wrap(words.proviso(model), _LETTERS_ACROSS_A_PHONE)
+    ]
+    return charts.axis(Markup().join([title, *small_print]), automargin=True, **settings)
 
 
-def _lines(reading: PatientResult, name: str, colour: str) -> list[Trace]:
+def _is_step(result: PatientResult) -> bool:
+    return result.model.formula.curve.between == "step"
+
+
+def _traces(line: Line) -> list[Trace]:
     """The anchored part, with a dot on each anchor; before it, a dashed part with no figures on hover."""
-    curve, times = reading.model.formula.curve, reading.times
-    solid, early = times >= curve.anchored_from, times <= curve.anchored_from
-    hover = "%{y:.0%} at %{x:.3~g} years"
-    line = charts.line(times[solid], reading.survival[solid], name, colour, step=_is_step(reading))
-    line["hovertemplate"] = hover
-    traces = [line]
+    result, name, colour = line
+    curve, times, step = result.model.formula.curve, result.times, _is_step(result)
+    anchored, early = times >= curve.anchored_from, times <= curve.anchored_from
+    traces = [
+        charts.line(times[anchored], result.chance[anchored], name, colour, step=step, hovertemplate=_HOVER)
+    ]
+    if competing := result.model.spec.competing:
+        label, risks = f"{name}: {competing.event}", result.competing[anchored]
+        traces.append(charts.line(times[anchored], risks, label, colour, "dot", step, hovertemplate=_HOVER))
     if len(curve.times) <= _MOST_MARKED_ANCHORS:
         anchors = np.isin(times, curve.times)
-        dots = charts.points(times[anchors], reading.survival[anchors], f"{name}, anchors", colour, 7)
-        traces.append(dots | {"showlegend": False, "hoverinfo": "skip"})
+        label = f"{name}, anchors"
+        traces.append(charts.points(times[anchors], result.chance[anchors], label, colour, 7) | _SILENT)
     if curve.anchored_from:
-        dashed = charts.line(times[early], reading.survival[early], f"{name}, unanchored", colour, "dash")
-        traces.append(dashed | {"showlegend": False, "hoverinfo": "skip"})
+        label = f"{name}, unanchored"
+        traces.append(charts.line(times[early], result.chance[early], label, colour, "dash") | _SILENT)
     return traces

@@ -1,89 +1,121 @@
 """One result five ways (words, curve, icons, bars, table), with the rival models beside it."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from explorer.analysis.patient.result import PatientResult, by_endpoint, quotable
+from explorer.analysis.patient.result import PatientResult, curve_sets, quotable, quotes_risk
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside, badge, notice, render, swatch, table
+from explorer.figures.html import aside, badge, notice, swatch, table, template
 from explorer.figures.patient import words
-from explorer.figures.patient.curves import survival_chart
-from explorer.formats import is_missing, whole, years
+from explorer.figures.patient.agreement import agreement
+from explorer.figures.patient.curves import Line, curve_chart
+from explorer.formats import is_missing, percent, whole, years
 from explorer.scoring.model import Model
 
-_ICONS = """<figure class="pe-icons" style="--colour:{{ colour }}">
-<div role="img" aria-label="100 people. {% for _, n, text in kinds %}{{ n }} {{ text }}. {% endfor %}">
-{% for style, count, _ in kinds %}{% for _ in range(count) %}<i class="{{ style }}"></i>{% endfor %}
-{% endfor %}</div>
-<figcaption>{% for style, count, text in kinds %}
-<span><i class="{{ style }}"></i> <b>{{ count }}</b> {{ text }}</span>{% endfor %}</figcaption></figure>"""
-
-_CARD = """<section class="pe-card" style="--colour:{{ colour }}" data-model="{{ r.model.id }}">
-<h2>{{ r.model.name }}</h2>
-<p><b class="pe-group">{{ group }}</b>
-{% if score %}<span class="pe-score">score {{ score }}</span>{% endif %}</p>
-{% if figure %}<div class="pe-bar" aria-hidden="true">
-{% if found.survival == found.survival %}<b style="width:{{ found.survival | whole }}%"></b>{% endif %}
-{% if found.low == found.low %}
-<i style="left:{{ found.low | whole }}%;right:{{ 100 - found.high | whole }}%"></i>{% endif %}</div>
-<p class="pe-figure">{{ figure }}</p>{% endif %}
-{% for line in lines %}<p class="pe-aside">{{ line }}</p>{% endfor %}</section>"""
+_ROUND_YEARS = (1, 3, 5, 10, 20)
 
 
-def icons(reading: PatientResult, colour: str) -> Markup:
-    found, spec = reading.headline, reading.model.spec
-    if is_missing(found.survival) and is_missing(found.low):
+class _Fate(NamedTuple):
+    """One kind of icon."""
+
+    style: str
+    icons: int
+    people: str
+    outcome: str
+
+
+def _fate(style: str, icons: int, outcome: str, probability: float | None = None) -> _Fate:
+    """With a probability, no icon at all reads "fewer than 1", as in the sentence."""
+    count = str(icons)
+    if probability is not None and whole(probability) == icons:
+        count = words.people(probability)
+    return _Fate(style, icons, count, words.agreeing(outcome, count))
+
+
+def icons(result: PatientResult, colour: str) -> Markup:
+    """100 people. Those whom the sentence counts are filled."""
+    model, chance = result.model, result.headline
+    spec = model.spec
+    if not chance.is_given:
         return Markup()
-    fewest, most = map(whole, (found.low, found.high) if is_missing(found.survival) else [found.survival] * 2)
-    kinds = [("pe-free", fewest, spec.event_free), ("pe-event", 100 - most, spec.event)]
-    if most > fewest:
-        kinds.insert(1, ("pe-open", most - fewest, "could be either"))
-    return render(_ICONS, kinds=kinds, colour=colour)
+    least, most = (chance.low, chance.high) if is_missing(chance.value) else (chance.value, chance.value)
+    fates = [_fate("pe-counted", whole(least), words.quoted_outcome(model), least)]
+    if whole(most) > whole(least):
+        fates.append(_fate("pe-open", whole(most) - whole(least), "could be either"))
+    rest = 100 - whole(most)
+    if spec.competing and not is_missing(chance.value + chance.competing):
+        others = min(whole(chance.competing), rest)
+        fates.append(_fate("pe-competing", others, f"{spec.competing.event} first", chance.competing))
+        fates.append(_fate("pe-rest", rest - others, "have had neither", 1 - most - chance.competing))
+    elif spec.outcome_kind.counts_competing:
+        fates.append(_fate("pe-rest", rest, "have not, counting those who died first", 1 - most))
+    else:
+        fates.append(_fate("pe-rest", rest, spec.event_free if quotes_risk(model) else spec.event, 1 - most))
+    return template("patient/icons", fates=fates, colour=colour, proviso=words.proviso(model))
 
 
-def card(reading: PatientResult, colour: str, endpoint: str) -> Markup:
-    """A model's group, score and survival bar. Its endpoint is named if it is not the page's."""
-    model, found = reading.model, reading.headline
-    figure = "" if is_missing(found.survival) and is_missing(found.low) else words.with_range(found)
-    lines = [] if figure and model.spec.endpoint == endpoint else [model.spec.endpoint]
-    if not figure:
-        lines = ["No score or curve." if reading.withheld else words.no_figure(reading)]
-    if reading.open_inputs and "unknown" not in "".join(lines):
-        lines.append(f"Open, because {words.unknowns(reading)}.")
-    lines += [
-        Markup("{}: {} {}").format(outcome.label, outcome.by_group[reading.group], badge(outcome.status))
-        for outcome in model.spec.outcomes
-        if reading.group and reading.group in outcome.by_group
-    ]
-    return render(
-        _CARD,
-        r=reading,
+def card(result: PatientResult, colour: str, lead: Model) -> Markup:
+    """A model's group, score and bar. What it predicts is named unless `lead` predicts the same."""
+    model, chance = result.model, result.headline
+    lines: list[str] = []
+    if not chance.is_given:
+        lines.append("No score or curve." if result.withheld else words.why_no_figure(result)[1])
+    elif not (lead.spec.curve and model.spec.comparable_with(lead.spec)):
+        lines.append(words.upper_first(words.with_proviso(words.quantity(model), model)))
+    reason_names_unknowns = not chance.is_given and not result.withheld and quotable(model, result.horizon)
+    if result.open_inputs and not reason_names_unknowns:
+        lines.append(f"Open, because {words.unknowns(result)}.")
+    for outcome in model.spec.outcomes:
+        if result.group in outcome.by_group:
+            reported = outcome.by_group[result.group]
+            lines.append(f"{outcome.label}: {reported} " + badge(outcome.status))
+    return template(
+        "patient/card",
+        model=model,
         colour=colour,
-        found=found,
-        figure=figure,
+        chance=chance,
+        has_value=not is_missing(chance.value),
+        has_range=not is_missing(chance.low),
+        figure=words.with_range(chance) if chance.is_given else "",
         lines=lines,
-        group=words.group_title(model, reading.groups) if reading.groups else "",
-        score="" if is_missing(reading.score) else words.score_text(model, reading.score),
+        group=words.group_title(model, result.groups) if result.groups else "",
+        score="" if is_missing(result.score) else words.score_text(model, result.score),
     )
 
 
-def survival_table(readings: Sequence[PatientResult], colours: Mapping[str, str]) -> Markup:
-    """Readings of one endpoint, at round years and at the horizon."""
-    end, horizon = max(reading.times[-1] for reading in readings), readings[0].horizon
-    times = sorted({horizon, *(t for t in (1, 3, 5, 10, 20) if t <= end)})
-    times = [time for time in times if any(quotable(reading.model, time) for reading in readings)]
-    rows = [
-        [swatch(colours[r.model.id], r.model.name), *(words.with_range(r.at(time)) for time in times)]
-        for r in readings
+def table_by_year(results: Sequence[PatientResult], colours: Mapping[str, str]) -> Markup:
+    """Comparable results, at round years and at the horizon."""
+    first = results[0]
+    times = [
+        time
+        for time in sorted({first.horizon, *_ROUND_YEARS})
+        if any(quotable(result.model, time) for result in results)
     ]
-    return table(
-        ["Model", *map(years, times)], rows, f"Chance of {readings[0].model.spec.endpoint}, with its range"
-    )
+    rows: list[list[str]] = []
+    for result in results:
+        model = result.model
+        rows.append([swatch(colours[model.id], model.title), *(_cell(result, time) for time in times)])
+        if model.spec.competing:
+            cells = [_competing_cell(result, time) for time in times]
+            rows.append([f"and who {model.spec.competing.event} first", *cells])
+    caption = words.with_proviso(f"{words.quantity(first.model)}, with its range", first.model)
+    return table(["Model", *map(years, times)], rows, words.upper_first(caption))
+
+
+def _cell(result: PatientResult, time: float) -> str:
+    chance = result.at(time)
+    return words.with_range(chance) if chance.is_given else words.why_no_figure(result, time)[0]
+
+
+def _competing_cell(result: PatientResult, time: float) -> str:
+    risk = result.at(time).competing
+    return words.why_no_figure(result, time)[0] if is_missing(risk) else percent(risk)
 
 
 def source(model: Model) -> Markup:
-    """Who the model is for, where it comes from, and the status of its numbers."""
+    """Who the model is for, where it comes from, what was changed, and the status of its numbers."""
     spec = model.spec
     terms = spec.sums.get("score", [])
     parts = {
@@ -92,57 +124,49 @@ def source(model: Model) -> Markup:
         "Groups": [group.status for group in spec.groups],
         "Curve": [spec.curve.status] if spec.curve else [],
     }
-    statuses = Markup(" ").join(
-        Markup("{} {}").format(part, Markup(" ").join(map(badge, dict.fromkeys(found))))
-        for part, found in parts.items()
-        if found
-    )
-    cited = f" {spec.citation}." if spec.citation else ""
-    return aside(Markup("<b>{}</b>. For: {}{} {}").format(model.name, spec.eligible, cited, statuses))
+    statuses = {part: [*map(badge, dict.fromkeys(found))] for part, found in parts.items() if found}
+    return template("patient/source", model=model, statuses=statuses)
 
 
-def remarks(readings: Sequence[PatientResult], focus: PatientResult) -> Markup:
+def cautions(results: Sequence[PatientResult], focus: PatientResult) -> Markup:
     """Cautions, and why a result is withheld unless the sentence says so already."""
     return Markup().join(
-        notice(f"{reading.model.name}. {remark}", "warning")
-        for reading in readings
-        for remark in reading.remarks
-        if not (reading is focus and reading.withheld)
+        notice(f"{result.model.title}. {remark}", "warning")
+        for result in results
+        for remark in result.remarks
+        if not (result is focus and result.withheld)
     )
 
 
 def overview(
-    readings: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = 280
+    results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = 270
 ) -> list[Block]:
     """The sentence, curve and icons of the model in focus, then every model's card."""
-    endpoint = focus.model.spec.endpoint
+    sets = sorted(curve_sets(results), key=lambda members: focus not in members)
     pictures: list[Block] = [
-        survival_chart([(r, r.model.name, colours[r.model.id]) for r in same], [focus], height)
-        for same in by_endpoint(readings).values()
-        if any(reading.has_curve for reading in same)
+        curve_chart([Line(one, one.model.title, colours[one.model.id]) for one in members], [focus], height)
+        for members in sets
     ]
-    if drawn := icons(focus, colours[focus.model.id]):
-        pictures.insert(1, drawn)
-    cards = [card(reading, colours[reading.model.id], endpoint) for reading in readings]
+    if focus.headline.is_given:
+        pictures.insert(1, icons(focus, colours[focus.model.id]))
+    cards = [card(result, colours[result.model.id], focus.model) for result in results]
     return [
         words.sentence(focus),
         Row(pictures, "pe-row pe-wide-first"),
         Row(cards, "pe-cards"),
-        words.agreement(readings) + remarks(readings, focus),
+        agreement(results) + cautions(results, focus),
     ]
 
 
-def result(
-    readings: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str]
+def result_view(
+    results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str]
 ) -> list[Block]:
-    drawn = [same for same in by_endpoint(readings).values() if any(reading.has_curve for reading in same)]
-    key = (
-        f"The shading is the {words.range_name(focus.model)}, widened by any unknown input. Dots mark the "
-        "times that anchor a curve; between them it is interpolated."
-    )
-    return [
-        *overview(readings, focus, colours),
-        source(focus.model),
-        *(survival_table(same, colours) for same in drawn),
-        aside(key) if drawn else Markup(),
-    ]
+    blocks = [*overview(results, focus, colours), source(focus.model)]
+    if sets := curve_sets(results):
+        blocks += [table_by_year(members, colours) for members in sets]
+        key = (
+            f"The shading is the {words.range_name(focus.model)}, widened by any unknown input. Dots mark "
+            "the times that anchor a curve; between them it is interpolated."
+        )
+        blocks.append(aside(key))
+    return blocks

@@ -6,177 +6,261 @@ from typing import Any
 
 import numpy as np
 
-from explorer.analysis.patient.result import PatientResult, by_endpoint, read
-from explorer.analysis.patient.what_if import Sweep, each_alone, vary, whole_range
+from explorer.analysis.patient.result import (
+    PatientResult,
+    comparable_sets,
+    patient_result,
+    quotable,
+    quotes_risk,
+)
+from explorer.analysis.patient.what_if import (
+    BESIDE_A_CUT,
+    Alternative,
+    Span,
+    Sweep,
+    contrast,
+    each_alone,
+    sweep,
+    sweep_values,
+)
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
 from explorer.figures.html import aside, heading, swatch, table
 from explorer.figures.patient import words
-from explorer.figures.patient.curves import survival_chart
+from explorer.figures.patient.curves import Line, axis_with_proviso, curve_chart
 from explorer.figures.patient.why import signed_bar
-from explorer.formats import is_missing, number, percent, whole, years
+from explorer.formats import is_missing, number, percent, years
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
 
 _MARK: dict[str, Any] = {"showlegend": False, "cliponaxis": False, "hovertemplate": "%{y:.0%}"}
+_SPANS = "A span covers all that the unknown inputs could be."
 
 
-def _points(before: float, after: float) -> str:
-    """The difference of the two whole percentages shown, so that the reader's subtraction agrees."""
-    if is_missing(before) or is_missing(after):
-        return number(None)
-    return f"{number(whole(after) - whole(before), 0, signed=True)} points"
+def _change(span: Span) -> str:
+    """As in "+12 points" or "+15 to +26 points"."""
+    if is_missing(span.least):
+        return "no figure"
+    ends = words.from_to(*(number(end, 0, signed=bool(end)) for end in span))
+    return f"{ends} {'point' if span.least == span.most and abs(span.most) == 1 else 'points'}"
 
 
-def _summary(reading: PatientResult) -> str:
-    parts = [words.group_title(reading.model, reading.groups)] if reading.groups else []
-    if not is_missing(reading.headline.survival):
-        parts.append(percent(reading.headline.survival))
-    elif not is_missing(reading.score):
-        parts.append(f"score {words.score_text(reading.model, reading.score)}")
-    return ", ".join(parts) or "open"
+def _chance(result: PatientResult, span: Span) -> str:
+    return words.percent_range(*span) or words.why_no_figure(result)[0]
+
+
+def _summary(result: PatientResult, span: Span) -> str:
+    """The group or score; then the chance, with the range that the Result view gives."""
+    if result.model.spec.curve is None:
+        return words.placing(result)
+    parts = [words.placing(result)] if result.groups else []
+    chance, whole_range = (
+        _chance(result, span),
+        words.percent_range(result.headline.low, result.headline.high),
+    )
+    parts.append(chance if whole_range in ("", chance) else f"{chance} ({whole_range})")
+    return ", ".join(parts)
+
+
+def _subject(result: PatientResult) -> str:
+    """As in "overall survival at 5 years"."""
+    model = result.model
+    return words.with_proviso(f"{words.quantity(model)} at {years(result.horizon)}", model)
 
 
 def a_against_b(
-    readings: Sequence[PatientResult],
+    results: Sequence[PatientResult],
     focus: PatientResult,
     colours: Mapping[str, str],
     inputs: Mapping[str, Input],
     pinned: Patient,
-    patient: Patient,
     height: int = 280,
 ) -> list[Block]:
-    before = {reading: read(reading.model, pinned, reading.horizon) for reading in readings}
-    changes = [
-        f"{lower_first(known.label)} {known.show(pinned.get(name))} → {known.show(patient.get(name))}"
-        for name, known in inputs.items()
-        if pinned.get(name) != patient.get(name)
-    ]
-    rows = [
-        [
-            swatch(colours[b.model.id], b.model.name),
-            _summary(a),
-            _summary(b),
-            _points(a.headline.survival, b.headline.survival),
+    """`results` are patient B's."""
+    before = {result: patient_result(result.model, pinned, result.horizon) for result in results}
+    with_curves = [result for result in results if result.model.spec.curve]
+    without_curves = [result for result in results if result not in with_curves]
+    tables: list[Block] = []
+    for members in comparable_sets(with_curves):
+        rows = []
+        for b in members:
+            found = contrast(before[b], b)
+            cells = [_summary(before[b], found.before), _summary(b, found.after), _change(found.change)]
+            rows.append([swatch(colours[b.model.id], b.model.title), *cells])
+        caption = words.upper_first(_subject(members[0]))
+        tables.append(table(["Model", "A", "B", "Change"], rows, caption))
+    if without_curves:
+        rows = [
+            [swatch(colours[b.model.id], b.model.title), words.placing(before[b]), words.placing(b)]
+            for b in without_curves
         ]
-        for b, a in before.items()
-    ]
-    pair = [(before[focus], "Patient A", charts.GREY), (focus, "Patient B", colours[focus.model.id])]
-    caption = f"Group, and survival at {years(focus.horizon)}"
-    parts: list[Block] = [table(["Model", "A", "B", "Change"], rows, caption)]
+        tables.append(table(["Model with no curve", "A", "B"], rows))
+    if any(result.open_inputs for result in [*results, *before.values()]):
+        tables.append(aside(f"{_SPANS} One that is unknown in both patients is the same in both."))
+
+    parts: list[Block | list[Block]] = [tables]
     if focus.has_curve or before[focus].has_curve:
-        parts.insert(0, survival_chart(pair, [before[focus], focus], height))
-    told = (
-        f"From A to B: {'; '.join(changes)}."
-        if changes
-        else "A and B are the same. Change an input to make B."
-    )
-    return [heading(f"Patient A and patient B, by {focus.model.name}"), told, Row(parts)]
+        lines = [
+            Line(before[focus], "Patient A", charts.GREY),
+            Line(focus, "Patient B", colours[focus.model.id]),
+        ]
+        parts.insert(0, curve_chart(lines, [before[focus], focus], height))
+    title = heading(f"Patient A and patient B, by {focus.model.title}")
+    return [title, _differences(inputs, pinned, focus.patient), Row(parts)]
+
+
+def _differences(inputs: Mapping[str, Input], a: Patient, b: Patient) -> str:
+    changes = [
+        f"{lower_first(input_spec.label)} {input_spec.show(a.get(name))} → {input_spec.show(b.get(name))}"
+        for name, input_spec in inputs.items()
+        if a.get(name) != b.get(name)
+    ]
+    if not changes:
+        return "A and B are the same. Change an input to make B."
+    return f"From A to B: {'; '.join(changes)}."
 
 
 def _sweep_chart(
     sweeps: Mapping[PatientResult, Sweep],
     focus: PatientResult,
     colours: Mapping[str, str],
-    known: Input,
+    input_spec: Input,
     current: Any,
 ) -> Chart:
-    numeric, traces, spans = known.kind == "number", [], []
+    is_number = input_spec.kind == "number"
+    traces, descriptions = [], []
 
     def place(value: Any) -> Any:
-        return value if numeric else known.show(value)
+        return value if is_number else input_spec.show(value)
 
-    for reading, sweep in sweeps.items():
-        name, colour, x = reading.model.name, colours[reading.model.id], [*map(place, sweep.values)]
-        if numeric and (reading is focus or np.isnan(sweep.risk).all()):
-            traces.append(charts.band(x, sweep.low, sweep.high, colour))
-        trace = charts.line(x, sweep.risk, name, colour, hovertemplate="%{y:.0%} at %{x}")
-        traces.append(trace | {"mode": "lines+markers" if known.integer or not numeric else "lines"})
+    for result, swept in sweeps.items():
+        name, colour, x = result.model.title, colours[result.model.id], [*map(place, swept.values)]
+        only_a_range = np.isnan(swept.risk).all()
+        if is_number and (result is focus or only_a_range):
+            traces.append(charts.band(x, swept.low, swept.high, colour))
+        mode = "lines" if is_number and not input_spec.integer else "lines+markers"
+        if only_a_range and not is_number:
+            traces.append(charts.line(x, swept.low, name, colour, "dash", mode=mode, showlegend=False))
+            traces.append(charts.line(x, swept.high, f"{name}, range", colour, "dash", mode=mode))
+        else:
+            traces.append(
+                charts.line(x, swept.risk, name, colour, mode=mode, hovertemplate="%{y:.0%} at %{x}")
+            )
         if current is not None:
-            here = [1 - reading.headline.survival]
-            traces.append(charts.points([place(current)], here, "This patient", colour, 13, **_MARK))
-        spans.append(f"{name} {percent(sweep.risk[0])} to {percent(sweep.risk[-1])}")
+            chance = result.headline.value
+            risk = chance if quotes_risk(result.model) else 1 - chance
+            traces.append(charts.points([place(current)], [risk], "This patient", colour, 13, **_MARK))
+        ends = [_swept_risk(swept, position) for position in (0, -1)]
+        descriptions.append(f"{name} {ends[0]} at the start, {ends[1]} at the end")
+
     first = next(iter(sweeps))
     values = sweeps[first].values
-    scale = {"range": [values[0], values[-1]]} if numeric else {"type": "category", "automargin": True}
+    scale = {"range": [values[0], values[-1]]} if is_number else {"type": "category"}
     layout = charts.layout(
-        charts.axis(known.title, **scale),
+        axis_with_proviso(input_spec.title, first.model, **scale),
         charts.percent_axis(f"Risk by {years(first.horizon)}"),
         280,
         showlegend=True,
     )
-    text = f"The share who {first.model.spec.event}, across the range of {known.label}: {'; '.join(spans)}."
+    subject = words.with_proviso(f"The share who {first.model.spec.event}", first.model)
+    text = f"{subject}, across the range of {lower_first(input_spec.label)}: {'; '.join(descriptions)}."
     return Chart(traces, layout, text, "risk-across-range")
 
 
-def _runs(sweep: Sweep, known: Input) -> str:
+def _swept_risk(swept: Sweep, position: int) -> str:
+    if is_missing(swept.risk[position]):
+        return words.percent_range(swept.low[position], swept.high[position]) or "no figure"
+    return percent(swept.risk[position])
+
+
+def _group_runs(swept: Sweep, input_spec: Input) -> str:
     """Where along the range each group holds."""
+    if len(set(swept.groups)) == 1:
+        return f"{swept.groups[0] or 'open'} throughout"
     runs: list[str] = []
-    for group, run in groupby(zip(sweep.groups, sweep.values, strict=True), key=lambda pair: pair[0]):
+    for group, run in groupby(zip(swept.groups, swept.values, strict=True), key=lambda pair: pair[0]):
         values: list[Any] = [value for _, value in run]
-        if known.kind != "number":
-            where = ", ".join(map(known.show, values))
+        name = group or "open"
+        if input_spec.kind != "number":
+            runs.append(f"{name} ({', '.join(map(input_spec.show, values))})")
+        elif not runs:
+            runs.append(name)
         else:
-            start = f"{'above' if 0 < values[0] - round(values[0], 5) < 2e-7 else 'from'} {values[0]:.3g}"
-            where = f"{start} {known.unit}".strip()
-        runs.append(f"{group or 'open'} ({where})" if runs or known.kind != "number" else group or "open")
-    return " → ".join(runs) if len(runs) > 1 else f"{sweep.groups[0] or 'open'} throughout"
+            just_past_a_cut = 0 < values[0] - round(values[0], 5) < 2 * BESIDE_A_CUT
+            start = f"{'above' if just_past_a_cut else 'from'} {round(values[0], 5):g} {input_spec.unit}"
+            runs.append(f"{name} ({start.strip()})")
+    return " → ".join(runs)
 
 
 def across_range(
-    readings: Sequence[PatientResult],
+    results: Sequence[PatientResult],
     focus: PatientResult,
     colours: Mapping[str, str],
     name: str,
-    known: Input,
-    patient: Patient,
+    input_spec: Input,
 ) -> list[Block]:
-    values = whole_range([reading.model for reading in readings], name, known, patient.get(name))
-    sweeps = {r: vary(r.model, patient, name, values, r.horizon) for r in readings}
+    """Each model's risk and group as the input called `name` runs through its range."""
+    patient = focus.patient
+    values = sweep_values([result.model for result in results], name, input_spec, patient.get(name))
+    sweeps = {result: sweep(result.model, patient, name, values, result.horizon) for result in results}
+    drawable = [result for result, swept in sweeps.items() if np.isfinite([swept.risk, swept.low]).any()]
     parts: list[Block] = [
-        _sweep_chart({r: sweeps[r] for r in same}, focus, colours, known, patient.get(name))
-        for same in by_endpoint(readings).values()
-        if any(np.isfinite(sweeps[r].risk).any() or np.isfinite(sweeps[r].low).any() for r in same)
+        _sweep_chart({one: sweeps[one] for one in members}, focus, colours, input_spec, patient.get(name))
+        for members in comparable_sets(drawable)
     ]
     rows = [
-        [swatch(colours[r.model.id], r.model.name), _runs(sweep, known)]
-        for r, sweep in sweeps.items()
-        if r.model.spec.groups
+        [swatch(colours[result.model.id], result.model.title), _group_runs(swept, input_spec)]
+        for result, swept in sweeps.items()
+        if result.model.spec.groups
     ]
-    parts += [table(["Model", "Group along the range"], rows)] if rows else []
-    return [heading(f"Across the range of {lower_first(known.label)}"), Row(parts, "pe-row pe-wide-first")]
+    if rows:
+        parts.append(table(["Model", "Group along the range"], rows))
+    title = heading(f"Across the range of {lower_first(input_spec.label)}")
+    return [title, Row(parts, "pe-row pe-wide-first")]
 
 
-def one_at_a_time(reading: PatientResult, colour: str, patient: Patient) -> list[Block]:
-    model, now = reading.model, reading.headline.survival
-    changes = [
-        (f"{model.spec.inputs[name].label}: {model.spec.inputs[name].show(value)}", 1 - risk, score, group)
-        for name, sweep in each_alone(model, patient, reading.horizon).items()
-        for value, risk, score, group in zip(sweep.values, sweep.risk, sweep.score, sweep.groups, strict=True)
-    ]
-    sizes = [abs(survival - now) for _, survival, _, _ in changes if not is_missing(survival - now)]
-    longest = max(sizes, default=0) or 1
-    rows = [
-        [
-            label,
-            words.score_text(model, score),
-            group or number(None),
-            percent(survival),
-            _points(now, survival),
-            signed_bar((survival - now) / longest, colour, both_ways=True),
+def _middle_change(alternative: Alternative) -> float:
+    return float(np.nan_to_num(sum(alternative.contrast.change) / 2))
+
+
+def one_input_alone(result: PatientResult, colour: str) -> list[Block]:
+    """Each input's other values, largest change first. A column that would be empty is left out."""
+    model = result.model
+    spec = model.spec
+    alternatives = sorted(each_alone(result), key=lambda alternative: -abs(_middle_change(alternative)))
+    changed = [alternative.result for alternative in alternatives]
+    columns: dict[str, list[str]] = {
+        "If instead": [
+            f"{spec.inputs[name].label}: {spec.inputs[name].show(other.patient[name])}"
+            for name, other, _ in alternatives
         ]
-        for label, survival, score, group in sorted(changes, key=lambda c: -abs(np.nan_to_num(c[1] - now)))
-    ]
-    header = [
-        "If instead",
-        "Score",
-        model.spec.group_word.capitalize(),
-        f"Survival at {years(reading.horizon)}",
-    ]
+    }
+    notes = ["These compare different patients. They are not the effects of treatments."]
+    if any(not is_missing(other.score) for other in changed):
+        columns["Score"] = [_score(other) for other in changed]
+    if spec.groups:
+        columns[words.upper_first(spec.group_word)] = [" to ".join(one.groups) or "open" for one in changed]
+    if quotable(model, result.horizon):
+        chances = [_chance(other, found.after) for _, other, found in alternatives]
+        columns[words.upper_first(_subject(result))] = chances
+    if result.headline.is_given:
+        longest = max(abs(_middle_change(alternative)) for alternative in alternatives) or 1
+        columns["Change"] = [_change(found.change) for _, _, found in alternatives]
+        columns[""] = [signed_bar(_middle_change(one) / longest, colour, True) for one in alternatives]
+    else:
+        notes.append(f"{model.title} gives no change in points. {words.why_no_figure(result)[1]}")
+    if result.open_inputs:
+        notes.append(f"{words.upper_first(words.unknowns(result))}. {_SPANS}")
     return [
-        heading(f"Changing one input alone, by {model.name}"),
-        table([*header, "Change", ""], rows),
-        aside("These compare different patients. They are not the effects of treatments."),
+        heading(f"Changing one input alone, by {model.title}"),
+        table(list(columns), zip(*columns.values(), strict=True)),
+        aside(" ".join(notes)),
     ]
+
+
+def _score(result: PatientResult) -> str:
+    if result.withheld:
+        return "none"
+    return "open" if is_missing(result.score) else words.score_text(result.model, result.score)

@@ -4,40 +4,91 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from explorer.analysis.patient.result import PatientResult, Survival, by_endpoint
-from explorer.figures.html import notice
+from explorer.analysis.patient.result import Chance, PatientResult, quotes_risk
+from explorer.figures.html import template
 from explorer.formats import is_missing, listed, number, percent, whole, years
 from explorer.scoring.conditions import Bounds, lower_first
 from explorer.scoring.model import Model
+from explorer.scoring.outcomes import NET
 
-RANGES = {
+_RANGE_NAMES = {
     "confidence": "95% confidence interval",
     "plausible": "plausible range",
     "extremes": "plausible range",
 }
-_ENDS = ["towards the low-risk end", "in the middle", "towards the high-risk end"]
-_WIDE_GAP = 10
-"""Percentage points between two models' figures at which they are said to disagree."""
+_SINGULAR_VERBS = {"are": "is", "have": "has", "were": "was", "do": "does"}
 
 
 def range_name(model: Model) -> str:
     curve = model.spec.curve
-    return RANGES[curve.range.kind] if curve and curve.range else "range"
+    return _RANGE_NAMES[curve.range.kind] if curve and curve.range else "range"
 
 
-def _count(probability: float) -> str:
-    return percent(probability).rstrip("%").replace(">", "more than ").replace("<", "fewer than ")
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-def with_range(estimate: Survival) -> str:
-    spread = "" if is_missing(estimate.low) else f"{percent(estimate.low)} to {percent(estimate.high)}"
-    if is_missing(estimate.survival):
-        return spread or percent(None)
-    return percent(estimate.survival) + (f" ({spread})" if spread else "")
+def quoted_outcome(model: Model) -> str:
+    """What the people whom a page counts have done: "have not died of sarcoma"."""
+    return model.spec.event if quotes_risk(model) else model.spec.event_free
+
+
+def quantity(model: Model) -> str:
+    """The name of the quoted probability, for a caption or an axis: "overall survival"."""
+    return f"share who {model.spec.event}" if quotes_risk(model) else model.spec.endpoint
+
+
+def proviso(model: Model) -> str:
+    """The model's assumption as a clause, for captions and axes. Empty if it makes none."""
+    if model.spec.assumes:
+        return lower_first(model.spec.assumes).removesuffix(".")
+    kind = model.spec.outcome_kind
+    if kind is NET:
+        return "if nobody died of anything else"
+    return "allowing for other deaths" if kind.counts_competing else ""
+
+
+def with_proviso(text: str, model: Model) -> str:
+    return f"{text} ({proviso(model)})" if proviso(model) else text
+
+
+def people(probability: float) -> str:
+    """So many of 100, never claiming a certainty that the model does not have."""
+    count = whole(probability)
+    if count == 0 and probability > 0:
+        return "fewer than 1"
+    if count == 100 and probability < 1:
+        return "more than 99"
+    return str(count)
+
+
+def agreeing(phrase: str, count: int | str) -> str:
+    """A model file's plural phrase ("are alive") made to agree with its count ("1 is alive")."""
+    if str(count) not in ("1", "fewer than 1"):
+        return phrase
+    verb, space, rest = phrase.partition(" ")
+    return _SINGULAR_VERBS.get(verb, verb) + space + rest
+
+
+def from_to(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def percent_range(low: float, high: float) -> str:
+    return "" if is_missing(low) else from_to(percent(low), percent(high))
+
+
+def with_range(chance: Chance) -> str:
+    """As in "52% (28% to 72%)"; the range alone if there is no single figure."""
+    spread = percent_range(chance.low, chance.high)
+    if is_missing(chance.value):
+        return spread or "no figure"
+    figure = percent(chance.value)
+    return figure if spread in ("", figure) else f"{figure} ({spread})"
 
 
 def group_title(model: Model, groups: Sequence[str | None]) -> str:
-    """ "high risk" for the group `high` of a model whose word is "risk group"; but "stage II"."""
+    """As in "high risk" for the group `high` of a model whose word is "risk group"; but "stage II"."""
     word, names = model.spec.group_word, " to ".join(name or "open" for name in groups)
     return f"{names} {word.split()[0]}" if names.islower() and names[0].isalpha() else f"{word} {names}"
 
@@ -46,75 +97,85 @@ def score_text(model: Model, score: float) -> str:
     """With as many digits as it takes to see on which side of a cut-off the score lies."""
     tests = [when.get("score") for group in model.spec.groups for when in group.when]
     cuts = [cut for test in tests if isinstance(test, Bounds) for cut in test.cuts.values()]
+
+    def hides_a_side(rounded: float) -> bool:
+        return any(rounded <= cut < score or score < cut <= rounded for cut in cuts)
+
     digits = model.spec.score_digits
-    while digits < 10 and any(
-        (round(score, digits) - cut) * (score - cut) <= 0 != score - cut for cut in cuts
-    ):
+    while digits < 10 and hides_a_side(round(score, digits)):
         digits += 1
     return number(score, digits)
 
 
-def unknowns(reading: PatientResult) -> str:
-    labels = [lower_first(reading.model.spec.inputs[name].label) for name in reading.open_inputs]
+def placing(result: PatientResult) -> str:
+    """The patient's group, or else their score."""
+    if result.groups:
+        return group_title(result.model, result.groups)
+    return "score open" if is_missing(result.score) else f"score {score_text(result.model, result.score)}"
+
+
+def unknowns(result: PatientResult) -> str:
+    labels = [lower_first(result.model.spec.inputs[name].label) for name in result.open_inputs]
     return f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} unknown"
 
 
-def no_figure(reading: PatientResult) -> str:
-    """Why there is no survival figure at the horizon."""
-    curve = reading.model.spec.curve
-    if reading.withheld:
-        return reading.remarks[0]
+def why_no_figure(result: PatientResult, time: float | None = None) -> tuple[str, str]:
+    """Why no probability is quoted at `time` (the horizon): for a table's cell, and as a sentence."""
+    curve, time = result.model.spec.curve, result.horizon if time is None else time
+    if result.withheld:
+        return "none for this group", result.remarks[0]
     if curve is None:
-        return "It has no survival curve."
-    if reading.horizon > curve.end:
-        return f"Its curve ends at {years(curve.end)}."
-    if reading.horizon < curve.anchored_from:
-        return f"Nothing anchors its curve before {years(curve.anchored_from)}, so no figure is quoted."
-    return f"It gives no figure while {unknowns(reading)}."
+        return "no curve", "It has no survival curve."
+    if time > curve.end:
+        return "past the curve", f"Its curve ends at {years(curve.end)}."
+    if time < curve.anchored_from:
+        start = years(curve.anchored_from)
+        return "not anchored", f"Nothing anchors its curve before {start}, so no figure is quoted."
+    return "open", f"It gives no figure while {unknowns(result)}."
 
 
-def sentence(reading: PatientResult) -> Markup:
-    model, found = reading.model, reading.headline
-    outcome = f"{model.spec.event_free} {years(reading.horizon)} after {model.spec.time_zero}"
-    if not is_missing(found.survival):
-        answer = Markup("Of 100 people like this, <b>{}</b> {}.").format(_count(found.survival), outcome)
-        spread = f"; {range_name(model)} {_count(found.low)} to {_count(found.high)}"
-        detail = f"By {model.name}{'' if is_missing(found.low) else spread}."
-    elif not is_missing(found.low):
-        counts = f"between {whole(found.low)} and {whole(found.high)}"
-        answer = Markup("Of 100 people like this, <b>{}</b> {}.").format(counts, outcome)
-        detail = f"By {model.name}. There is no single figure, because {unknowns(reading)}."
-    else:
-        place = group_title(model, reading.groups) if reading.groups else "score open"
-        if not reading.groups and not is_missing(reading.score):
-            place = f"score {score_text(model, reading.score)}"
-        answer, detail = Markup("{}: <b>{}</b>.").format(model.name, place), no_figure(reading)
-    return Markup('<p class="pe-answer">{} <span>{}</span></p>').format(answer, detail)
+def _count(chance: Chance) -> str:
+    """How many of 100: a number, or the span that unknown inputs leave."""
+    if not is_missing(chance.value):
+        return people(chance.value)
+    if people(chance.low) == people(chance.high):
+        return people(chance.low)
+    return f"between {whole(chance.low)} and {whole(chance.high)}"
 
 
-def agreement(readings: Sequence[PatientResult]) -> Markup:
-    """Whether the models agree: on the third of their own scales, and on survival where it is comparable."""
-    ends: dict[int, list[str]] = {}
-    for reading in readings:
-        if reading.group:
-            names = reading.model.spec.group_names
-            place = 3 * names.index(reading.group) / (len(names) - 1)
-            ends.setdefault((place >= 1) + (place > 2), []).append(reading.model.name)
-    parts, gap = [], 0
-    if len(ends) > 1:
-        places = [f"{_ENDS[end]} for {listed(ends[end])}" for end in sorted(ends, reverse=True)]
-        parts.append(f"On each model's own scale, this patient is {'; '.join(places)}.")
-    elif sum(map(len, ends.values())) > 1:
-        ((end, names),) = ends.items()
-        parts.append(f"This patient is {_ENDS[end]} for {listed(names)}.")
-    for same in by_endpoint(readings).values():
-        figures = sorted(r.headline.survival for r in same if not is_missing(r.headline.survival))
-        if len(figures) > 1:
-            apart = whole(figures[-1]) - whole(figures[0])
-            gap = max(gap, apart)
-            parts.append(f"Their survival figures are {apart} point{'s' * (apart != 1)} apart.")
-    if not parts:
-        return Markup()
-    disagree = len(ends) > 1 or gap >= _WIDE_GAP
-    verdict = Markup("<b>The models {}.</b> {}").format("disagree" if disagree else "agree", " ".join(parts))
-    return notice(verdict, "warning" if disagree else "info")
+def sentence(result: PatientResult) -> Markup:
+    """The answer: of 100 people like this, how many, what outcome, by when, and on what assumption."""
+    model, chance = result.model, result.headline
+    spec = model.spec
+    if not chance.is_given:
+        reason = why_no_figure(result)[1]
+        return template("patient/placing", title=model.title, placing=placing(result), reason=reason)
+
+    count = _count(chance)
+    competing = None
+    if spec.competing and not is_missing(chance.competing):
+        others = people(chance.competing)
+        competing = {"count": others, "outcome": agreeing(spec.competing.event, others)}
+    spread = "" if is_missing(chance.low) else from_to(people(chance.low), people(chance.high))
+    return template(
+        "patient/sentence",
+        count=count,
+        outcome=agreeing(quoted_outcome(model), count),
+        when=f"{years(result.horizon)} after {spec.time_zero}",
+        competing=competing,
+        title=model.title,
+        unknowns=unknowns(result) if is_missing(chance.value) else "",
+        range_name=range_name(model),
+        spread="" if spread == count else spread,
+        assumption=spec.assumption,
+    )
+
+
+def glance(result: PatientResult) -> Markup:
+    """The answer in one line, which a narrow screen keeps in sight beside the controls."""
+    model, chance = result.model, result.headline
+    if not chance.is_given:
+        return template("patient/glance", figure=placing(result), detail=model.title)
+    count = _count(chance)
+    outcome = with_proviso(f"{agreeing(quoted_outcome(model), count)} at {years(result.horizon)}", model)
+    return template("patient/glance", figure=f"{count} of 100", detail=f"{outcome}. By {model.title}.")

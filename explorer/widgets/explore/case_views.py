@@ -1,66 +1,77 @@
 """What each view of an explorer shows for a case."""
 
-from collections.abc import Callable
-
-from markupsafe import Markup
-
-from explorer.analysis.patient.result import read
+from explorer.analysis.patient.result import PatientResult, patient_result
+from explorer.errors import InputError
 from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import aside
+from explorer.figures.html import aside, notice, template
 from explorer.figures.nomogram import nomogram
-from explorer.figures.patient import result, what_if
+from explorer.figures.patient import what_if, words
 from explorer.figures.patient.about import about
 from explorer.figures.patient.printout import printout
 from explorer.figures.patient.reclassified import reclassified
+from explorer.figures.patient.result import result_view
 from explorer.figures.patient.why import why
 from explorer.widgets.explore.case import Case
 
-_LINK = Markup(
-    '<label class="pe-link">Link to this case (click to copy) <input readonly data-copy value="{}"></label>'
-)
-_PRINT = Markup('<button type="button" class="pe-button pe-primary" data-print>Print this page</button>')
 
+def blocks(case: Case, link: str = "") -> list[Block]:
+    """The case's present view, or what is wrong with its patient: never the numbers from before.
 
-def blocks(case: Case, link: Callable[[], str]) -> list[Block]:
-    patient, model = case.patient, case.models[case.focus]
+    Share offers `link`, and has the actions "copy_link" and "print".
+    """
+    model = case.models[case.focus]
     if case.view == "model":
         return about(model)
-    for name, known in case.inputs.items():
-        known.encode(patient.get(name), known.label)
-    if case.view == "nomogram":
-        return nomogram(model, patient, case.horizon)
-    if case.view == "reclassification" and case.disease:
-        pair = case.models[case.rows], case.models[case.columns]
-        return reclassified(case.disease, *pair, case.by == "risk", patient)
+    try:
+        case.check()
+        focus = patient_result(model, case.patient, case.horizon)
+        return [*_view(case, focus, link), words.glance(focus)]
+    except InputError as error:
+        return [notice(str(error), "error"), template("patient/glance", figure="No result.", detail=error)]
 
-    shown = [one for id, one in case.models.items() if id in case.shown or one is model]
-    readings = [read(one, patient, case.horizon) for one in shown]
-    focus, colours = readings[shown.index(model)], charts.colours(case.models)
+
+def starting_points(case: Case, menu_id: str) -> Block:
+    """The example patients and Reset, with the actions "preset" and "reset"."""
+    presets = case.disease.presets if case.disease else []
+    return template("patient/starting_points", presets=presets, menu_id=menu_id)
+
+
+def _view(case: Case, focus: PatientResult, link: str) -> list[Block]:
+    if case.view == "nomogram":
+        return nomogram(focus.model, case.patient, case.horizon)
+    if case.view == "reclassification":
+        if case.disease is None:
+            raise InputError("These models are of no disease in the catalog, so there is no cohort to count.")
+        rows, columns = case.models[case.rows], case.models[case.columns]
+        return reclassified(case.disease, rows, columns, case.by == "risk", case.patient)
+
+    results = [
+        focus if model is focus.model else patient_result(model, case.patient, case.horizon)
+        for model in case.visible_models
+    ]
+    colours = charts.colours(case.models)
     match case.view:
         case "why":
-            return why(readings, patient, colours)
+            return why(results, colours)
         case "what_if":
-            pair_view: list[Block] = [
-                aside("Pin this patient as A, then change the inputs to compare with a B.")
-            ]
-            if case.pinned:
-                pair_view = what_if.a_against_b(readings, focus, colours, case.inputs, case.pinned, patient)
-            return [
-                Row(pair_view, "pe-stack"),
-                *what_if.across_range(
-                    readings, focus, colours, case.across, case.inputs[case.across], patient
-                ),
-                *what_if.one_at_a_time(focus, colours[model.id], patient),
-            ]
+            return _what_if(case, results, focus, colours)
         case "share":
-            title = case.disease.name if case.disease else model.name
-            address = link()
-            return [
-                _LINK.format(address)
-                if address
-                else aside("Links hold built-in models and typed patients only."),
-                _PRINT,
-                printout(title, readings, focus, colours, case.inputs, patient, case.pinned),
-            ]
-    return result.result(readings, focus, colours)
+            title = case.disease.name if case.disease else focus.model.title
+            sheet = printout(title, results, focus, colours, case.inputs, case.pinned)
+            return [template("patient/share", link=link), sheet]
+    return result_view(results, focus, colours)
+
+
+def _what_if(
+    case: Case, results: list[PatientResult], focus: PatientResult, colours: dict[str, str]
+) -> list[Block]:
+    if case.pinned is None:
+        pair: list[Block] = [aside("Pin this patient as A, then change the inputs to compare with a B.")]
+    else:
+        pair = what_if.a_against_b(results, focus, colours, case.inputs, case.pinned)
+    return [
+        Row(pair, "pe-stack"),
+        *what_if.across_range(results, focus, colours, case.across, case.inputs[case.across]),
+        *what_if.one_input_alone(focus, colours[focus.model.id]),
+    ]

@@ -10,18 +10,14 @@ from explorer.widgets.explore.explorer import Explorer
 
 
 class DiseasePage(w.Box):
-    def __init__(self, id: str) -> None:
-        self.disease = load_disease(id)
+    """The page of the catalog's disease with this id. Its address holds the case."""
+
+    def __init__(self, disease_id: str) -> None:
+        self.disease = load_disease(disease_id)
         self._built_in = [load_model(model) for model in self.disease.models]
-        self.upload = ModelUpload(self._add, "Open your own model file")
+        self.upload = ModelUpload(self._open_model, "Open your own model file")
         self.explorer = Explorer(self._built_in, linked=True, model_tools=[self.upload])
         super().__init__([self.explorer], _dom_classes=["pe-stack"])
 
-    def _add(self, model: Model) -> None:
-        """The newest file leads, beside the built-in models. The patients stay."""
-        before = self.explorer.case
-        models = [set_apart(model, self._built_in), *self._built_in]
-        self.explorer = Explorer(models, model_tools=[self.upload])
-        case = self.explorer.case
-        case.update(patient=case.defaults | before.patient, pinned=before.pinned)
-        self.children = [self.explorer]
+    def _open_model(self, model: Model) -> None:
+        self.explorer.case.open_model(set_apart(model, self._built_in))

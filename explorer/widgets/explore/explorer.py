@@ -1,161 +1,207 @@
 """One patient under some models. Every disease's page is this, made from its model files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 import ipywidgets as w
-import traitlets
 
 from explorer.errors import InputError
 from explorer.figures.html import notice
-from explorer.formats import years
 from explorer.scoring.catalog import load_model
-from explorer.widgets.core.layout import box, button, choice, make, show
+from explorer.scoring.model import Patient
+from explorer.widgets.core.binding import Binding, bind
+from explorer.widgets.core.layout import box, button, choice, dispose, make, show, text
 from explorer.widgets.core.panel import Panel
-from explorer.widgets.explore import links
+from explorer.widgets.explore import case_views, links, toolbar
 from explorer.widgets.explore.case import VIEWS, Case
-from explorer.widgets.explore.case_views import blocks
-from explorer.widgets.explore.controls import PatientForm
+from explorer.widgets.explore.controls import PatientForm, bind_slider, typing_box
+from explorer.widgets.explore.fields import number_text
 
 
 class Explorer(w.Box):
-    """Set or observe the traits of `case`. With `linked`, the page's address can hold a case."""
+    """A form for one patient, beside the views of what some models say of them.
+
+    Parameters
+    ----------
+    models : sequence of str, path or Model
+        Of one disease. The first leads.
+    patient : mapping, optional
+        An input that it leaves out is unknown. By default the inputs' own defaults.
+    views : sequence of str, optional
+        From "result", "why", "what_if", "reclassification", "nomogram", "model" and "share".
+    horizon : float, optional
+        In years, within the models' curves. By default the first model's.
+    linked : bool
+        Whether the page's address holds the case, so that links, Reload and Back restore it.
+    model_tools : sequence of widgets
+        Shown beside the download of the model file.
+
+    Attributes
+    ----------
+    case : Case
+        The state. Set or observe its traits.
+    form : PatientForm
+    panel : Panel
+    controls : dict of str to Binding
+        The controls outside the form: by the trait that each sets, or "show <model id>".
+
+    Examples
+    --------
+    >>> page = Explorer(["sam", "sin"], views=["result", "why"])
+    >>> page.case.update(horizon=5, view="why")
+    """
 
     def __init__(
         self,
         models: Sequence[Any],
-        patient: Mapping[str, Any] | None = None,
+        patient: Patient | None = None,
         views: Sequence[str] | None = None,
+        horizon: float | None = None,
         linked: bool = False,
         model_tools: Sequence[w.Widget] = (),
     ) -> None:
-        self.case = case = Case([load_model(model) for model in models], patient)
-        case.views = list(views or case.views)
-        case.view = case.views[0]
-        self.form = PatientForm(case.inputs, case.patient)
-        self.panel = Panel()
+        self.case = case = Case([load_model(model) for model in models], patient, horizon, views)
         self.linked = linked
-        self._drawn: dict[str, Any] = {}
-        self._last_view = case.view
-        traitlets.link((self.form, "patient"), (case, "patient"))
-        self._tools = self._view_tools(model_tools)
-        tabs = make(
-            w.RadioButtons, "pe-tabs", description="View", options=[(VIEWS[v], v) for v in case.views]
+        self.panel = Panel()
+        self.panel.add_class("pe-views")
+        self.panel.on_action("copy_link", self._copy_link)
+        self.panel.on_action("print", self._print)
+        # The first listener, so that the answer is the first message out.
+        case.on_change(lambda _: self._draw())
+        self.form = PatientForm(case)
+        self.starting_points = Panel([case_views.starting_points(case, f"presets-{self.panel.model_id}")])
+        self.starting_points.on_action("preset", case.use_preset)
+        self.starting_points.on_action("reset", case.reset)
+
+        self.controls: dict[str, Binding] = {}
+        self.pin = button("", self._toggle_pin, primary=True)
+        self.download = button("Download the model file", self._download)
+        self._model_tools = box([self.download, *model_tools], "pe-toolset")
+        self._switches, self._selectors = box([], "pe-tools pe-switches"), box([], "pe-toolset")
+        tabs = make(w.RadioButtons, "pe-tabs", description="View")
+        self.tabs = bind(
+            tabs,
+            case,
+            "view",
+            options=lambda: [(VIEWS[view], view) for view in case.views],
+            visible=lambda: len(case.views) > 1,
+            follows=["view"],
         )
-        show(tabs, len(case.views) > 1)
-        answer = [self._bind(tabs, "view"), self._toolbar(), self.panel]
-        super().__init__([self._sidebar(), box(answer)], _dom_classes=["pe-split", "pe-explorer"])
-        case.observe(lambda _: self._draw())
+        self._make_controls()
+        case.on_change(lambda _: self._make_controls(), ["models"])
+        case.on_change(lambda _: self._show_tools(), ["view", "pinned"])
+
+        sidebar = box([self.starting_points, self.form, self._switches], "pe-stack pe-sidebar")
+        tools = box([self._selectors, self.pin, self._model_tools], "pe-tools")
+        answers = box([tabs, tools, self.panel], "pe-stack pe-answers")
+        super().__init__([sidebar, answers], _dom_classes=["pe-split", "pe-explorer"])
+        self._draw()
         if linked:
             self.panel.on_open(self._follow_link)
-        self._draw()
+            case.on_change(lambda _: self.panel.remember(links.write_query(case.lasting_settings())))
 
-    def _bind(self, control: w.Widget, trait: str) -> w.Widget:
-        traitlets.link((self.case, trait), (control, "value"))
+    def link(self) -> str:
+        """A link to the case, opening on the view last looked at. Empty where links are not offered."""
+        case = self.case
+        if not self.linked or case.disease is None or case.has_opened_model:
+            return ""
+        return links.shareable(
+            self.panel.address, case.disease.id, case.settings() | {"view": case.last_view}
+        )
+
+    def _make_controls(self) -> None:
+        """The controls that depend on which models there are."""
+        case, replaced = self.case, [*self._switches.children, *self._selectors.children]
+        for binding in self.controls.values():
+            binding.unbind()
+        self.controls = {}
+        self._switches.children = [self._switch(*each) for each in toolbar.switchable_models(case)]
+        show(self._switches, bool(self._switches.children))
+        self._horizon = self._horizon_field()
+        self._selectors.children = [*map(self._selector, toolbar.describe_selectors(case)), self._horizon]
+        dispose(replaced)
+        self._show_tools()
+        self.panel.guard(case.has_opened_model)
+
+    def _switch(self, title: str, model_id: str) -> w.Widget:
+        case, control = self.case, make(w.Checkbox, description=title, indent=False)
+        self.controls[f"show {model_id}"] = bind(
+            control,
+            case,
+            read=lambda: any(model.id == model_id for model in case.visible_models),
+            write=partial(case.switch_model, model_id),
+            follows=["shown", "focus"],
+        )
         return control
 
-    def _model_choice(self, label: str, trait: str) -> w.Widget:
-        return self._bind(choice(label, [(m.name, m.id) for m in self.case.models.values()]), trait)
-
-    def _sidebar(self) -> w.Box:
-        case = self.case
-        presets = case.disease.presets if case.disease else []
-        options = [("Example patients…", False), *((preset.name, preset) for preset in presets)]
-        self.presets = make(w.Dropdown, "pe-presets", description="Example patients", options=options)
-        self.presets.observe(self._preset, "value")
-        show(self.presets, bool(presets))
-        top = box([self.presets, button("Reset", case.reset)], "pe-tools pe-spread")
-        return box([top, self.form, *self._model_switches()], "pe-stack pe-sidebar")
-
-    def _preset(self, change: Any) -> None:
-        if change.new:
-            self.form.patient = self.case.defaults | change.new.values
-            self.presets.index = 0
-
-    def _model_switches(self) -> list[w.Widget]:
-        case = self.case
-        if len(case.models) < 3:
-            return []
-        switches = {id: make(w.Checkbox, description=m.name, indent=False) for id, m in case.models.items()}
-
-        def display(_: Any = None) -> None:
-            for id, switch in switches.items():
-                switch.value = id in case.shown
-
-        def toggle(id: str, on: bool) -> None:
-            if on != (id in case.shown):
-                case.shown = [other for other in case.models if (on if other == id else other in case.shown)]
-
-        for id, switch in switches.items():
-            switch.observe(lambda change, id=id: toggle(id, change.new), "value")
-        case.observe(display, "shown")
-        display()
-        return [box(list(switches.values()), "pe-tools pe-switches")]
-
-    def _toolbar(self) -> w.Box:
-        case = self.case
-        self.horizon = make(
-            w.SelectionSlider, description="Horizon", options=[(years(h), h) for h in case.horizons]
+    def _selector(self, selector: toolbar.Selector) -> w.Widget:
+        control = choice(selector.label, [(label, at) for at, (label, _) in enumerate(selector.options)])
+        self.controls[selector.trait] = bind(
+            control,
+            self.case,
+            selector.trait,
+            options=lambda: selector.options,
+            visible=lambda: self.case.view in selector.views,
+            follows=[selector.trait, "view"],
         )
-        focus = self._model_choice("Model", "focus")
-        show(focus, len(case.models) > 1)
-        self._general = box([focus, self._bind(self.horizon, "horizon")], "pe-toolset")
-        return box([self._general, *self._tools.values()], "pe-tools")
+        return control
 
-    def _view_tools(self, model_tools: Sequence[w.Widget]) -> dict[str, w.Box]:
+    def _horizon_field(self) -> w.Box:
+        case, label = self.case, toolbar.HORIZON_LABEL
+        self.controls["typed horizon"] = typed = bind(
+            typing_box(label),
+            case,
+            read=lambda: number_text(case.horizon),
+            write=case.type_horizon,
+            refused=lambda error: self._draw(str(error)),
+            follows=["horizon"],
+        )
+        self.controls["horizon"] = slider = bind_slider(
+            case.horizon_slider,
+            label,
+            case,
+            lambda: case.horizon,
+            lambda horizon: case.update(horizon=min(horizon, case.horizon_limit)),
+            ["horizon"],
+        )
+        return box([text(label, "pe-name"), typed.control, slider.control], "pe-field pe-horizon")
+
+    def _show_tools(self) -> None:
         case = self.case
-        self.pin = button("", self._toggle_pin, primary=True)
-        across = choice("Across the range of", [(known.label, name) for name, known in case.inputs.items()])
-        tools = {
-            "what_if": [self.pin, self._bind(across, "across")],
-            "model": [button("Download the model file", self._download), *model_tools],
-        }
-        if "reclassification" in case.views:
-            tools["reclassification"] = [
-                self._model_choice("Rows", "rows"),
-                self._model_choice("Columns", "columns"),
-            ]
-            if case.disease and case.disease.cuts:
-                tools["reclassification"].append(self._bind(choice("By", ["group", "risk"]), "by"))
-        return {view: box(controls, "pe-toolset pe-hidden") for view, controls in tools.items()}
+        show(self._horizon, toolbar.shows_horizon(case))
+        show(self.pin, case.view == "what_if")
+        show(self._model_tools, case.view == "model")
+        self.pin.description = toolbar.pin_label(case)
+
+    def _draw(self, refusal: str = "") -> None:
+        """Show the case, under the reason why the last action was refused if it was."""
+        above = [notice(refusal, "error")] if refusal else []
+        link = self.link() if self.case.view == "share" else ""
+        self.panel.draw(lambda: [*above, *case_views.blocks(self.case, link)])
 
     def _toggle_pin(self) -> None:
-        self.case.pinned = None if self.case.pinned else dict(self.case.patient)
+        try:
+            self.case.toggle_pin()
+        except InputError:
+            self._draw("This patient was not pinned.")
 
     def _download(self) -> None:
         model = self.case.models[self.case.focus]
         self.panel.download(f"{model.id}.toml", model.to_toml().encode())
 
+    def _copy_link(self) -> None:
+        self.case.check()
+        self.panel.copy(self.link())
+
+    def _print(self) -> None:
+        self.case.check()
+        self.panel.print()
+
     def _follow_link(self, address: str) -> None:
         try:
-            linked = links.parse(address, self.case.inputs)
-            if "patient" in linked:
-                linked["patient"] = dict.fromkeys(self.case.inputs) | linked["patient"]
-            self.case.update(**linked)
+            self.case.update(**links.read_query(urlsplit(address).query, self.case.inputs))
         except InputError as error:
-            problem = notice(
-                f"This link could not be opened: {error}. Below is the default patient.", "error"
-            )
-            self.panel.show([problem, *self.panel.blocks])
-
-    def _draw(self) -> None:
-        case = self.case
-        if case.values() == self._drawn:
-            return
-        self._drawn = case.values()
-        self.panel.draw(lambda: blocks(case, self._link))
-        if case.view != "share":
-            self._last_view = case.view
-        for view, tools in self._tools.items():
-            show(tools, view == case.view)
-        show(self._general, case.view not in ("why", "reclassification"))
-        show(self.horizon, len(case.horizons) > 1 and case.view != "model")
-        self.pin.description = "Unpin patient A" if case.pinned else "Pin as patient A"
-
-    def _link(self) -> str:
-        """A link to the case, opening on the view last looked at. Empty where links are not offered."""
-        if not (self.linked and self.case.disease):
-            return ""
-        return links.shareable(
-            self.panel.address, self.case.disease.id, self.case.values() | {"view": self._last_view}
-        )
+            cause = str(error).removesuffix(".")
+            self._draw(f"This link could not be opened: {cause}. Below is the default patient.")

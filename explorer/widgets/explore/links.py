@@ -2,58 +2,139 @@
 
 The query is `b.INPUT=...` for the patient, `a.INPUT=...` for a pinned patient A, then `models`, `focus`,
 `horizon`, `view` and the view's own settings. The format's version, `v`, comes last, so that a link
-that was cut short is noticed. Every later release must open the links of every earlier one.
+that was cut short is noticed. Every release opens the links of every earlier one.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input, Value
 
-VERSION = "1"
 MAX_LENGTH = 4000
 _PATIENTS = {"b": "patient", "a": "pinned"}
 _WORDS = ("focus", "view", "across", "rows", "columns", "by")
 
-Case = dict[str, Any]
-"""Values for the traits of a `case.Case`."""
+Fields = dict[str, str]
+"""A query's names and texts."""
+Settings = dict[str, Any]
+"""Values for the traits of a `Case`."""
+
+MIGRATIONS: list[Callable[[Fields], Fields]] = []
+"""The function at position n turns the fields of version n + 1 into those of the next version.
+
+To change the format, or what a field that is left out means, add a function here and store a link of
+the new version in tests/stored/. An input or level that is only renamed needs none: keep its old name
+among its aliases in the catalog.
+"""
 
 
-def query(case: Case) -> str:
-    pairs = {
+def current_version() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def write_query(settings: Settings) -> str:
+    """The query that `read_query` turns back into these settings."""
+    fields = {
         f"{letter}.{name}": _written(value)
         for letter, trait in _PATIENTS.items()
-        for name, value in (case.get(trait) or {}).items()
+        for name, value in (settings.get(trait) or {}).items()
     }
-    if "shown" in case:
-        pairs["models"] = ",".join(case["shown"])
-    settings = {"horizon": _written(case.get("horizon"))}
-    settings |= {word: case.get(word) or "" for word in _WORDS}
-    return urlencode(
-        pairs | {key: value for key, value in settings.items() if value} | {"v": VERSION}, safe=","
-    )
+    if "shown" in settings:
+        fields["models"] = ",".join(settings["shown"])
+    for name in ("horizon", *_WORDS):
+        if settings.get(name):
+            fields[name] = _written(settings[name])
+    return urlencode(fields | {"v": str(current_version())}, safe=",")
 
 
 def _written(value: Value) -> str:
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def case_link(disease: str, **case: Any) -> str:
+def read_query(query: str, inputs: Mapping[str, Input]) -> Settings:
+    """The settings in a query of any released version.
+
+    Parameters
+    ----------
+    query : str
+        What follows the address's "?".
+    inputs : mapping
+        The page's inputs. One that a patient in the link leaves out is unknown.
+
+    Returns
+    -------
+    dict
+        Empty if the query holds no case.
+
+    Raises
+    ------
+    InputError
+        With a cause that completes "This link could not be opened: ...".
+    """
+    if len(query) > MAX_LENGTH:
+        raise InputError(f"it is longer than {MAX_LENGTH} characters")
+    fields = dict(parse_qsl(query, keep_blank_values=True))
+    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", "horizon", *_WORDS) for key in fields):
+        return {}
+    fields = _migrated(fields)
+
+    settings: Settings = {word: fields[word] for word in _WORDS if word in fields}
+    for key, text in fields.items():
+        letter, dot, written_name = key.partition(".")
+        if dot and letter in _PATIENTS:
+            name = _input_called(written_name, inputs)
+            patient = settings.setdefault(_PATIENTS[letter], dict.fromkeys(inputs))
+            patient[name] = inputs[name].decode(inputs[name].encode(text, inputs[name].label))
+    if "models" in fields:
+        settings["shown"] = [id for id in fields["models"].split(",") if id]
+    if "horizon" in fields:
+        try:
+            settings["horizon"] = float(fields["horizon"])
+        except ValueError:
+            raise InputError("its horizon is not a number") from None
+    return settings
+
+
+def _migrated(fields: Fields) -> Fields:
+    version = fields.get("v")
+    if not version:
+        raise InputError("its end was cut off")
+    if not version.isdecimal() or int(version) < 1:
+        raise InputError("its end is damaged")
+    if int(version) > current_version():
+        raise InputError("it comes from a newer release")
+    for migrate in MIGRATIONS[int(version) - 1 :]:
+        fields = migrate(fields)
+    return fields
+
+
+def _input_called(name: str, inputs: Mapping[str, Input]) -> str:
+    if name in inputs:
+        return name
+    for current_name, input_spec in inputs.items():
+        if name in input_spec.aliases:
+            return current_name
+    raise InputError(f"this page has no input called {name}")
+
+
+def case_link(disease: str, **settings: Any) -> str:
     """A link from one of our pages to a case on a disease's page."""
-    return f"{disease}.ipynb?{query(case)}"
+    return f"{disease}.ipynb?{write_query(settings)}"
 
 
-def shareable(address: str, disease: str, case: Case) -> str:
+def shareable(address: str, disease: str, settings: Settings) -> str:
     """The link to pass on from the page at `address`. It never holds the server's token.
 
     A Binder session is its visitor's own, so there the link launches a new one.
     """
-    link, parts = case_link(disease, **case), urlsplit(address)
+    link, parts = case_link(disease, **settings), urlsplit(address)
     for marker in ("/voila/render/", "/lab/tree/", "/notebooks/"):
         prefix, found, notebook = parts.path.partition(marker)
         if found:
@@ -63,31 +144,3 @@ def shareable(address: str, disease: str, case: Case) -> str:
                 return f"{host.rstrip('/')}/{request.strip('/')}?urlpath={quote(path, safe='')}"
             return f"{parts.scheme}://{parts.netloc}{prefix}/{path}"
     return link
-
-
-def parse(address: str, inputs: Mapping[str, Input]) -> Case:
-    """The case in an address, empty if it holds none. An input that it leaves out is unknown."""
-    if len(address) > MAX_LENGTH:
-        raise InputError(f"it is longer than {MAX_LENGTH} characters")
-    pairs = dict(parse_qsl(urlsplit(address).query, keep_blank_values=True))
-    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", "horizon", *_WORDS) for key in pairs):
-        return {}
-    if pairs.get("v") != VERSION:
-        raise InputError("it comes from a newer release" if pairs.get("v") else "its end was cut off")
-    case: Case = {word: pairs[word] for word in _WORDS if word in pairs}
-    for key, text in pairs.items():
-        letter, dot, name = key.partition(".")
-        if dot and letter in _PATIENTS:
-            if name not in inputs:
-                raise InputError(f"this page has no input called {name}")
-            case.setdefault(_PATIENTS[letter], {})[name] = inputs[name].decode(
-                inputs[name].encode(text, name)
-            )
-    if "models" in pairs:
-        case["shown"] = [id for id in pairs["models"].split(",") if id]
-    if "horizon" in pairs:
-        try:
-            case["horizon"] = float(pairs["horizon"])
-        except ValueError:
-            raise InputError("its horizon is not a number") from None
-    return case
