@@ -1,39 +1,33 @@
-"""What is said beside the upload, and before a download."""
+"""What the picker says beside the upload, before a download, and around a question."""
 
 from markupsafe import Markup
 
-from explorer.cohorts.examples import tcga
+from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.examples.catalog import find_example
+from explorer.cohorts.examples.downloads import download_size
 from explorer.figures.blocks import Block
-from explorer.figures.cohort.fields import address, button, line
-from explorer.figures.html import aside, notice
-from explorer.scoring.diseases import disease_ids
-
-PUBLIC_HOST = (
-    "This page runs on a public host. Do not upload real patient data here: install Prognosis Explorer on "
-    "your own computer for that."
-)
+from explorer.figures.html import heading, template
+from explorer.scoring.diseases import disease_ids, load_disease
 
 
 def own_file(is_public: bool) -> Markup:
-    stays = "The file stays in this page's memory, on the computer that runs the explorer, and is not saved."
-    privacy = notice(PUBLIC_HOST, "warning") if is_public else aside(f"One row for each patient. {stays}")
-    templates = [button(id, address("template", id)) for id in disease_ids()]
-    blank = line(Markup("<span>Blank Excel template:</span>"), *templates)
-    return Markup('{}<div class="pe-templates">{}</div>').format(privacy, blank)
+    """Where an uploaded file goes, and the blank templates."""
+    return template("cohort/own_file", is_public=is_public, diseases=list(map(load_disease, disease_ids())))
 
 
-def download_offer() -> list[Block]:
-    return [
-        notice(
-            f"The TCGA cohort is public, but not shipped with this program. It takes one download of "
-            f"{tcga.TOTAL_BYTES / 1e6:.1f} MB from GitHub. Until then, the cohort below stays in use."
-        ),
-        line(
-            button("Download TCGA", address("download"), primary=True),
-            button("Use the simulated thyroid cohort", address("example", "thyroid_simulated")),
-        ),
-    ]
+def download_offer(example_id: str) -> Markup:
+    """The offer to fetch an example that is not shipped."""
+    example = find_example(example_id)
+    stand_in = find_example(example.stand_in) if example.stand_in else None
+    megabytes = download_size(example.id) / 1e6
+    return template("cohort/download_offer", example=example, stand_in=stand_in, megabytes=megabytes)
 
 
-def back_to(name: str) -> list[Block]:
-    return [line(button(f"Back to “{name}”", address("edit")))]
+def back_to(uploaded: Cohort) -> Markup:
+    """The way back to the user's own patients from an example."""
+    return template("cohort/back", cohort=uploaded)
+
+
+def question(controls: list[Block]) -> list[Block]:
+    """One column's question by itself. Its answer takes effect at once."""
+    return [heading("One question before this column is used"), *controls, template("cohort/not_now")]

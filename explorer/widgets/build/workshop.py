@@ -1,185 +1,252 @@
-"""The first step: a route's form, and its result, which follows every change off the controls' thread."""
+"""The first step: a route's form and its result."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.building.columns import usable_inputs
+from explorer.analysis.building import suggestions
 from explorer.analysis.building.sample import require_outcomes
-from explorer.analysis.building.suggestions import is_example
 from explorer.analysis.validation.eligibility import horizons
-from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples.loading import EXAMPLES
+from explorer.cohorts.examples.catalog import find_example
 from explorer.errors import InputError
+from explorer.figures import build_page
 from explorer.figures.blocks import Block
-from explorer.figures.html import bullets, details, notice
+from explorer.figures.html import aside, bullets, details, notice
 from explorer.formats import years
 from explorer.scoring.model import Model
-from explorer.widgets.build.cohort_line import CohortLine
-from explorer.widgets.build.entries import Unfinished
-from explorer.widgets.build.revisions import EditingRoute, RecalibrationRoute, Revision
-from explorer.widgets.build.routes import Built, CoxRoute, GradesRoute, Job, LiteratureRoute, Route
-from explorer.widgets.core.jobs import Background, Progress
-from explorer.widgets.core.layout import box, button, make, show
+from explorer.widgets.build.forms import Path, UnfinishedForm, with_value, without_row
+from explorer.widgets.build.route import Built
+from explorer.widgets.build.routes import ROUTES
+from explorer.widgets.build.state import BuildState, routes_for
+from explorer.widgets.core.binding import Options, bind
+from explorer.widgets.core.cohort_bar import CohortBar
+from explorer.widgets.core.jobs import Jobs
+from explorer.widgets.core.layout import box, make, show
 from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
 
-ROUTES: dict[str, Any] = {
-    "cox": CoxRoute,
-    "grades": GradesRoute,
-    "literature": LiteratureRoute,
-    "recalibrate": RecalibrationRoute,
-    "edit": EditingRoute,
-}
+_FIT, _VIEW = "fit", "view"
 
 
 class Workshop(w.Box):
-    """Calls `delivered` whenever `built` changes. That is None as soon as it is out of date."""
+    """Shows the state's form, and fits what it asks for.
 
-    def __init__(self, cohort: Cohort, delivered: Callable[[], None]) -> None:
-        self._delivered, self._quiet = delivered, False
-        self._routes: dict[str, Route] = {}
-        self._started: set[Route] = set()
-        self._usable: dict[str, Any] = {}
-        self._drawn: dict[str, list[Block]] = {}
+    Attributes
+    ----------
+    built : Built or None
+        The result for the form on screen. None while it is being fitted, or if there is none.
+    model : Model or None
+        The result as a model, under its name.
+    """
+
+    def __init__(self, state: BuildState, on_model: Callable[[], None]) -> None:
+        """`on_model` is called whenever `model` has changed, or a fit has ended without one."""
+        self.state, self._on_model = state, on_model
         self.built: Built | None = None
-        self.own_models: dict[str, Model] = {}
-        """The last one "built" and the last one "opened", which can be edited or recalibrated."""
-        self.cohorts = CohortLine("Build on", "Change cohort or upload…", cohort)
-        options = [(route.title, key) for key, route in ROUTES.items()]
-        self.method = make(w.Dropdown, "pe-route", description="Method", options=options)
-        self.horizon = make(w.Dropdown, description="Follow-up")
-        self.tabs = make(w.RadioButtons, "pe-tabs pe-hidden", description="View")
-        self.to_example = button("", lambda: self.cohorts.use(self.route.example or ""))
-        self.headline, self.panel, self.background = Panel(), TablePanel(), Background("Working")
-        self.unusable = Panel()
-        self._form, self._wide = box([]), box([])
-        sidebar = box(
-            [self.method, self._form, self.horizon, self.to_example, self.unusable],
-            "pe-stack pe-sidebar pe-recipe",
-        )
-        self._results = box([self.headline, self.tabs, self.panel])
-        main = box([self._results, self.background, self._wide])
-        super().__init__([self.cohorts, box([sidebar, main], "pe-split")], _dom_classes=["pe-stack"])
-        self.cohorts.observe(lambda change: self._new_cohort(change.old), "cohort")
-        self.method.observe(lambda _: self._switch(), "value")
-        self.horizon.observe(lambda _: self.rebuild(), "value")
-        self.tabs.observe(lambda _: self._draw(), "value")
-
-    def begin(self) -> None:
-        self._new_cohort(None)
+        self.model: Model | None = None
+        self._request: object = None
+        self._name = ""
+        self._drawn: dict[str, list[Block]] = {}
+        self.jobs, self.cohorts = Jobs(), CohortBar(state.cohort, "Build on", scoring=self._scoring)
+        self.form, self.wide_form, self._extras = Panel(), Panel(), Panel()
+        self.headline, self.problems, self.panel = Panel(), Panel(), TablePanel()
+        self._bind_controls()
+        self._take_actions()
+        sidebar = [self.method.control, self.form, self.horizon.control, self._extras]
+        self._results = box([self.headline, self.problems, self.tabs.control, self.panel])
+        main = box([self._results, self.jobs, self.wide_form])
+        split = box([box(sidebar, "pe-stack pe-sidebar pe-recipe"), main], "pe-split")
+        super().__init__([self.cohorts, split], _dom_classes=["pe-stack"])
+        self.cohorts.observe(lambda change: state.update(cohort=change.new), "cohort")
+        state.on_change(lambda _: self.follow())
 
     @property
-    def route(self) -> Any:
-        if self.method.value not in self._routes:
-            self._routes[self.method.value] = ROUTES[self.method.value](self.rebuild)
-        return self._routes[self.method.value]
+    def is_fitting(self) -> bool:
+        return self.jobs.pending(_FIT)
 
-    def revise(self, model: Model) -> None:
-        """Have a model ready for editing or recalibration."""
-        self.own_models["opened"] = model
-        if isinstance(self.route, Revision):
-            with self._quietly():
-                self.route.offer_own(list(self.own_models.values()))
-
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        """Controls that are set here report nothing."""
-        before, self._quiet = self._quiet, True
-        try:
-            yield
-        finally:
-            self._quiet = before
-
-    def _new_cohort(self, before: Cohort | None) -> None:
-        """The forms outlive a restriction, or a new reading of the same file with the same columns."""
-        cohort, had = self.cohorts.cohort, self._usable
-        self._usable, refused = usable_inputs(cohort)
-        self.unusable.show([details("Columns that cannot be used", bullets(refused))] if refused else [])
-        same = before is not None and (before.name, before.disease) == (cohort.name, cohort.disease)
-        if not (same and set(had) == set(self._usable)):
-            self._started.clear()
-        if not same:
-            with self._quietly():
-                self.horizon.index = 0 if self.horizon.options else None
-        self._switch()
-
-    def _switch(self) -> None:
-        cohort = self.cohorts.cohort
-        with self._quietly():
-            route = self.route
-            if route not in self._started:
-                self._started.add(route)
-                route.start(cohort, self._usable)
-            if isinstance(route, Revision):
-                route.offer_own(list(self.own_models.values()))
-            cuts, chosen = horizons(cohort) if cohort.has_outcomes else [], self.horizon.value
-            with self.horizon.hold_sync():
-                self.horizon.options = [(route.uncut, None), *((f"cut at {years(cut)}", cut) for cut in cuts)]
-                self.horizon.index = cuts.index(chosen) + 1 if chosen in cuts else 0
-        self._form.children, self._wide.children = [route], route.wide
-        show(self.horizon, route.uses_cohort)
-        # Not offered over the user's own file, which one click would then discard.
-        elsewhere = (
-            bool(route.example) and is_example(cohort) and EXAMPLES[route.example].disease != cohort.disease
+    def _bind_controls(self) -> None:
+        state = self.state
+        self.method = bind(
+            make(w.Dropdown, "pe-route", description="Method"),
+            state,
+            "method",
+            options=lambda: [(route.title, route.id) for route in routes_for(state.cohort)],
+            write=self._choose_method,
         )
-        show(self.to_example, elsewhere)
-        if elsewhere:
-            self.to_example.description = f"Try it on the {EXAMPLES[route.example].disease} example"
-        self.rebuild()
+        self.horizon = bind(
+            make(w.Dropdown, description="Follow-up"),
+            state,
+            options=self._horizon_options,
+            read=lambda: state.horizon,
+            write=lambda cut: setattr(state, "horizon", cut),
+            visible=lambda: state.route.uses_cohort,
+        )
+        self.tabs = bind(
+            make(w.RadioButtons, "pe-tabs", description="View"),
+            state,
+            "view",
+            options=lambda: [(title, title) for title in self._titles],
+            read=lambda: self._view_title,
+            visible=lambda: len(self._titles) > 1,
+        )
 
-    def rebuild(self) -> None:
-        if self._quiet:
+    def _take_actions(self) -> None:
+        for panel in (self.form, self.wide_form):
+            panel.on_action("set", self._set)
+            panel.on_action("add", self._add)
+            panel.on_action("remove", self._remove)
+        self.form.on_action("base_model", self._choose_base_model)
+        self._extras.on_action("example", self.cohorts.use)
+        self.headline.on_action("ask", self.cohorts.ask)
+
+    def _set(self, path: Path, value: Any) -> None:
+        self.state.form = with_value(self.state.form, path, value)
+
+    def _add(self, rows: str, value: str) -> None:
+        if value:
+            self.state.form = self.state.route.add_row(self.state.form, rows, value)
+        if value in self.state.cohort.unclear:
+            self.cohorts.ask(value)
+
+    def _remove(self, rows: str, key: str) -> None:
+        self.state.form = without_row(self.state.form, rows, key)
+
+    def _choose_base_model(self, value: str) -> None:
+        self.state.base_model = self.state.models_on_offer[int(value)]
+
+    def _choose_method(self, method: str) -> None:
+        """The model on show is offered to a route that starts from one."""
+        with self.state.batch():
+            if ROUTES[method].starts_from_model and self.model and self.model is not self.state.base_model:
+                self.state.keep_model(self.model)
+            self.state.method = method
+
+    def _horizon_options(self) -> Options:
+        """A restriction may end follow-up before the chosen cut, which stays on offer."""
+        state = self.state
+        cuts = set(horizons(state.cohort) if state.cohort.has_outcomes else [])
+        if state.horizon is not None:
+            cuts.add(state.horizon)
+        return [(state.route.uncut, None), *((f"cut at {years(cut)}", cut) for cut in sorted(cuts))]
+
+    def _scoring(self) -> tuple[list[Model] | None, float | None]:
+        return [self.model] if self.model else None, self.state.horizon
+
+    def follow(self) -> None:
+        """Bring the form, the fit and its view into line with the state."""
+        state = self.state
+        self.cohorts.cohort = state.cohort
+        self._show_form()
+        request = (state.method, state.form, state.base_model)
+        if state.route.uses_cohort:
+            request = (*request, state.cohort, state.horizon)
+        if request != self._request:
+            self._request = request
+            self._start_fit()
+        elif self.built:
+            if state.name != self._name:
+                self._make_model()
+            self._show_view()
+
+    def _show_form(self) -> None:
+        state = self.state
+        route, form, context = state.route, state.form, state.context
+        shown: list[Block] = [build_page.about(route.about)]
+        if state.models_on_offer:
+            shown.append(build_page.model_choice(state.models_on_offer, state.own_models, state.base_model))
+        self.form.draw(lambda: [*shown, *route.fields(form, context)])
+        self.wide_form.draw(lambda: route.wide_fields(form, context))
+        self._extras.show(self._extra_blocks())
+        show(self.cohorts, route.uses_cohort)
+
+    def _extra_blocks(self) -> list[Block]:
+        state, blocks = self.state, list[Block]()
+        if state.keeps_other_forms:
+            subject = "cohort" if state.route.uses_cohort else "model"
+            blocks.append(aside(f"What you entered for another {subject} is kept, and returns with it."))
+        if not state.route.uses_cohort:
+            return blocks
+        example = suggestions.example_for(state.route.id)
+        if example and state.cohort.example and find_example(example).disease != state.cohort.disease:
+            blocks.append(
+                build_page.button(f"Try it on: {find_example(example).title}", "example", cohort=example)
+            )
+        if state.unusable:
+            blocks.append(details("Columns that cannot be used", bullets(state.unusable)))
+        return blocks
+
+    def _start_fit(self) -> None:
+        state = self.state
+        self.jobs.cancel()
+        self.built, self.model, self._drawn = None, None, {}
+        if unclear := [name for name in state.route.columns(state.form) if name in state.cohort.unclear]:
+            self._show_no_result(build_page.open_question(unclear[0], state.cohort.unclear[unclear[0]]))
             return
-        self.background.cancel()
-        self.built, self._drawn = None, {}
-        self._delivered()
         try:
-            if self.route.uses_cohort:
-                require_outcomes(self.cohorts.cohort)
-            job = self.route.job(self.cohorts.cohort, self.horizon.value)
+            if state.route.uses_cohort:
+                require_outcomes(state.cohort)
+            job = state.route.job(state.form, state.context)
         except InputError as error:
-            self._deliver(error)
-        else:
-            self._results.add_class("pe-outdated")
-            self.background.run(lambda progress: _attempt(job, progress), self._deliver)
+            self._show_error(error)
+            return
+        self._results.add_class("pe-outdated")
+        self.jobs.run(_FIT, job, self._deliver, label="Fitting", failed=self._show_error)
+        self._on_model()
 
-    def _deliver(self, result: Built | Exception) -> None:
-        self.built = built = result if isinstance(result, Built) else None
-        self.headline.show(result.headline if isinstance(result, Built) else [_explained(result)])
-        titles = tuple(built.views) if built else ()
-        if titles and titles != self.tabs.options:
-            with self._quietly(), self.tabs.hold_sync():
-                self.tabs.options, self.tabs.index = titles, 0
-        show(self.tabs, len(titles) > 1)
-        self._delivered()
-        self.panel.show([])
+    def _show_error(self, error: Exception) -> None:
+        self._show_no_result(notice(str(error)) if isinstance(error, UnfinishedForm) else failure(error))
+
+    def _show_no_result(self, reason: Block) -> None:
         self._results.remove_class("pe-outdated")
-        self._draw()
+        self.headline.show([reason])
+        self.problems.show([])
+        self.panel.show([])
+        self.tabs.refresh()
+        self._on_model()
 
-    def _draw(self) -> None:
-        title, drawn = self.tabs.value, self._drawn
-        if self._quiet or self.built is None or title not in self.built.views:
+    def _deliver(self, built: Built) -> None:
+        self.built = built
+        self._results.remove_class("pe-outdated")
+        self.headline.show(built.headline)
+        self.panel.show([])
+        self.tabs.refresh()
+        self._show_view()
+        self._make_model()
+
+    def _make_model(self) -> None:
+        assert self.built
+        self._name, self.model = self.state.name, None
+        try:
+            self.model = self.built.to_model(self._name or self.built.name)
+        except Exception as error:
+            self.problems.show([failure(error)])
+        else:
+            self.problems.show([])
+        self._on_model()
+
+    @property
+    def _titles(self) -> list[str]:
+        """The tabs stay as they are during a fit."""
+        if self.built is None and self.is_fitting:
+            return [title for title, _ in self.tabs.options]
+        return list(self.built.views) if self.built else []
+
+    @property
+    def _view_title(self) -> str | None:
+        return self.state.view if self.state.view in self._titles else next(iter(self._titles), None)
+
+    def _show_view(self) -> None:
+        assert self.built
+        title, drawn = self._view_title, self._drawn
+        self.jobs.cancel(_VIEW)
+        if title is None:
             return
 
         def keep(blocks: list[Block]) -> None:
             drawn[title] = blocks
             self.panel.show(blocks)
 
-        self.background.cancel()
         self.panel.show(drawn.get(title, []))
-        if title not in drawn:
-            self.background.run(self.built.views[title], keep)
-
-
-def _attempt(job: Job, progress: Progress) -> Built | Exception:
-    try:
-        return job(progress)
-    except Exception as error:
-        return error
-
-
-def _explained(error: Exception) -> Block:
-    return notice(str(error)) if isinstance(error, Unfinished) else failure(error)
+        if title not in drawn and self.state.step == "build":
+            self.jobs.run(_VIEW, self.built.views[title], keep)

@@ -1,6 +1,5 @@
 """A line that names the cohort in use and its restrictions, and opens the picker for another."""
 
-from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,26 +14,37 @@ from explorer.widgets.core.layout import box, button, show, text
 from explorer.widgets.core.panel import Panel
 
 if TYPE_CHECKING:
-    from explorer.widgets.core.cohort_picker import CohortPicker
-
-Scoring = Callable[[], tuple[Sequence[Any] | None, float | None]]
+    from explorer.widgets.core.cohort_picker import CohortPicker, Scoring
 
 
 class CohortBar(w.Box):
-    """The cohort of a page. Show the whole bar, or place its `panel` and its `drawer` apart."""
+    """The cohort of a page. Show the whole bar, or place its `panel` and its wide `drawer` apart.
+
+    Parameters
+    ----------
+    cohort : Cohort
+    label, change : str
+        The words before the cohort's name, and those on the button that opens the picker.
+    scoring : callable, optional
+        As for `CohortPicker`.
+
+    Attributes
+    ----------
+    cohort : Cohort
+        Trait. Observe it, or set it: the picker follows, and keeps any upload.
+    """
 
     cohort: Any = t.Instance(Cohort)
-    has_upload = t.Bool(False)
 
     def __init__(
         self,
         cohort: Cohort,
         label: str = "Cohort",
         change: str = "Change cohort or upload…",
-        scoring: Scoring | None = None,
+        scoring: "Scoring | None" = None,
     ) -> None:
         self._words, self._scoring = {"label": label, "change": change}, scoring
-        self.is_open = False
+        self.is_open, self._opened_to_ask = False, False
         self.panel, self._landmark = Panel(), Landmark()
         self.drawer = box([self._landmark], "pe-stack pe-drawer pe-hidden")
         super().__init__([self.panel, self.drawer], _dom_classes=["pe-stack"], cohort=cohort)
@@ -47,8 +57,10 @@ class CohortBar(w.Box):
         """Made when first needed, so that the page opens without loading the readers of files."""
         from explorer.widgets.core.cohort_picker import CohortPicker
 
-        picker = CohortPicker()
-        picker.observe(lambda change: self.set_trait("cohort", change.new), "cohort")
+        picker = CohortPicker(self.cohort, self._scoring)
+        picker.on_change(lambda _: self.set_trait("cohort", picker.cohort), ["cohort"])
+        self.observe(lambda _: picker.update(cohort=self.cohort), "cohort")
+        picker.observe(self._close_after_question, "question")
         return picker
 
     def use(self, cohort: Cohort | str) -> None:
@@ -58,12 +70,21 @@ class CohortBar(w.Box):
     def fetch(self, example: str) -> None:
         """Open the picker and download an example that is not shipped."""
         self.reveal(True)
-        self.picker.example = example
-        self.picker.act("download")
+        self.picker.fetch(example)
+
+    def ask(self, column: str) -> None:
+        """Put the open question about a column. A drawer that opens for this closes again afterwards."""
+        self._opened_to_ask = self._opened_to_ask or not self.is_open
+        self.picker.ask(column)
+        self.reveal(True)
+
+    def _close_after_question(self, change: Any) -> None:
+        if change.new is None and self._opened_to_ask and self.picker.draft is None:
+            self.reveal(False)
 
     def reveal(self, is_open: bool) -> None:
         """Open or close the drawer that holds the picker."""
-        self.is_open = is_open
+        self.is_open, self._opened_to_ask = is_open, is_open and self._opened_to_ask
         if is_open and len(self.drawer.children) == 1:
             done = button("Done", lambda: self.reveal(False), primary=True)
             top = box([text(heading("Choose the cohort")), done], "pe-tools")

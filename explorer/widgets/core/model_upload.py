@@ -29,6 +29,8 @@ class ModelUpload(w.Box):
         super().__init__([self.chooser, self.messages], _dom_classes=["pe-tools"])
 
     def load(self, name: str, data: bytes) -> None:
+        """Open a model file's content as if the user had chosen it."""
+
         def attempt() -> list[Any]:
             self._opened(model_from_bytes(data, name))
             return []
@@ -37,9 +39,12 @@ class ModelUpload(w.Box):
 
 
 def set_apart(model: Model, others: Iterable[Model]) -> Model:
-    """The model, renamed if need be: an edited copy keeps the id and name of its original."""
+    """The model, renamed if need be: a copy that was edited by hand keeps its original's id and name."""
     others = list(others)
-    id, name = model.id, model.name
-    while any(id == other.id or name == other.name for other in others):
-        id, name = f"{id[:70]}-copy", f"{name} (your file)"
-    return model if id == model.id else model_from_fields(model.fields() | {"id": id, "name": name})
+    model_id, name = model.id, model.name
+    while any(model_id == other.id or name == other.name for other in others):
+        model_id, name = f"{model_id[:70]}-copy", f"{name} (your file)"
+    if model_id == model.id:
+        return model
+    renamed = model_from_fields(model.fields() | {"id": model_id, "name": name})
+    return renamed.with_origin(model.origin) if model.origin else renamed

@@ -1,0 +1,82 @@
+"""The third step: the model beside a rival, on the same patients or on others."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets as w
+
+from explorer.analysis.building.suggestions import cohort_to_test_on
+from explorer.analysis.validation.eligibility import offer
+from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.examples.loading import load_example
+from explorer.cohorts.scored import models_for
+from explorer.figures import build_page
+from explorer.scoring.model import Model
+from explorer.widgets.build.state import BuildState
+from explorer.widgets.compare.dashboard import Compare
+from explorer.widgets.core.cohort_bar import CohortBar
+from explorer.widgets.core.layout import box, dispose
+from explorer.widgets.core.model_upload import set_apart
+from explorer.widgets.core.panel import Panel
+
+
+class Comparison(w.Box):
+    """Compares on the patients that the user chose for the model's disease, or else on suggested ones."""
+
+    def __init__(self, state: BuildState) -> None:
+        self.state, self.compare = state, None
+        self.compare: Compare | None
+        self._model: Model | None = None
+        self._cohort: Cohort = state.cohort
+        self._suggested: tuple[object, Cohort] | None = None
+        self.cohorts = CohortBar(state.cohort, "Test on", "Test on other patients…", self._scoring)
+        self.tools, self._holder = Panel(), box([])
+        super().__init__([self.cohorts, self.tools, self._holder], _dom_classes=["pe-stack"])
+        self.cohorts.observe(self._take_choice, "cohort")
+        self.tools.on_action("same_patients", lambda: self._choose(state.cohort))
+
+    def show(self, model: Model, rivals: Sequence[Model]) -> None:
+        """Compare the model with `rivals`, or else with the first built-in model that suits the patients."""
+        cohort = self.state.test_cohorts.get(model.spec.disease) or self._suggestion(model)
+        if self.compare and (model, cohort) == (self._model, self._cohort):
+            return
+        self.clear()
+        self._model, self._cohort = model, cohort
+        self.cohorts.cohort = cohort
+        can_return = model.origin is not None and cohort is not self.state.cohort
+        back = build_page.button("Test on the patients it was built on", "same_patients")
+        self.tools.show([back] if can_return else [])
+        others = list(rivals) or _first_built_in(cohort, model)
+        self.compare = Compare(cohort, [*others, set_apart(model, others)])
+        self._holder.children = [self.compare]
+
+    def clear(self) -> None:
+        """Drop the comparison, and stop its jobs."""
+        old, self._holder.children, self.compare = self._holder.children, [], None
+        dispose(old)
+
+    def _suggestion(self, model: Model) -> Cohort:
+        occasion = (model.spec.disease, self.state.cohort)
+        if self._suggested is None or self._suggested[0] != occasion:
+            suggested = cohort_to_test_on(model, self.state.cohort)
+            self._suggested = occasion, load_example(suggested) if isinstance(suggested, str) else suggested
+        return self._suggested[1]
+
+    def _take_choice(self, change: Any) -> None:
+        if change.new is not self._cohort:
+            self._choose(change.new)
+
+    def _choose(self, cohort: Cohort) -> None:
+        assert self._model
+        self.state.test_cohorts = self.state.test_cohorts | {self._model.spec.disease: cohort}
+
+    def _scoring(self) -> tuple[list[Model] | None, float | None]:
+        return [self._model] if self._model else None, None
+
+
+def _first_built_in(cohort: Cohort, model: Model) -> list[Model]:
+    for rival in models_for(cohort):
+        found = offer(rival, cohort)
+        if found.usable and not found.lacks and rival is not model:
+            return [rival]
+    return []
