@@ -12,8 +12,9 @@ from bs4 import UnicodeDammit
 from clevercsv import Detector
 
 from explorer.cohorts.io import layout, limits
+from explorer.cohorts.io.csv_columns import SAMPLE_ROWS, parse_body
 from explorer.cohorts.io.layout import Layout
-from explorer.cohorts.io.parsing import SAMPLE_ROWS, parse_body
+from explorer.cohorts.io.patient_rows import assemble
 from explorer.cohorts.io.table import Table
 from explorer.errors import InputError
 
@@ -33,21 +34,19 @@ def read_delimited(data: bytes, name: str) -> Table:
         limits.check_shape(columns=max(map(len, head), default=0))
         found = layout.find_layout(head[: layout.HEAD_ROWS])
         found = found._replace(names=found.names[: _width(head, found)])
-        is_regular = _is_regular(data, delimiter, found)
-        faults = {} if is_regular else _faulty_rows(data, delimiter, found)
-        body = parse_body(data, delimiter, found, head, is_regular)
+        faults = {} if _is_regular(data, delimiter, found) else _faulty_rows(data, delimiter, found)
+        body = parse_body(data, delimiter, found, head)
     except csv.Error:
         raise InputError(
-            f"A cell is longer than {csv.field_size_limit():,} characters, perhaps because a "
-            'quotation mark (") '
-            "is never closed. Correct it, or save the table as xlsx."
+            f"A cell is longer than {csv.field_size_limit():,} characters, perhaps because a quotation "
+            'mark (") is never closed. Correct it, or save the table as xlsx.'
         ) from None
     except pd.errors.ParserError:
         raise InputError(
             'The file is cut off, or a quotation mark (") in it is never closed. Save it again from '
             "the original."
         ) from None
-    return layout.assemble(body, found, faults, name=name, delimiter=delimiter)
+    return assemble(body, found, faults, name=name, delimiter=delimiter)
 
 
 def _utf8(data: bytes) -> bytes:
@@ -88,9 +87,8 @@ def _width(head: list[list[str]], found: Layout) -> int:
     if sum(any(row[width:]) for row in rows) > len(rows) / 2:
         raise InputError(
             f"Most rows have more cells than the {width} column names in row {found.header + 1}. A "
-            "name may be "
-            "missing, or decimal commas may have split the numbers. Save the file as xlsx, or with "
-            "semicolons."
+            "name may be missing, or decimal commas may have split the numbers. Save the file as xlsx, or "
+            "with semicolons."
         )
     return width
 
@@ -99,7 +97,9 @@ def _is_regular(data: bytes, delimiter: str, found: Layout) -> bool:
     """Whether each line from the header on has the same number of cells. It spares most files a slow look."""
     mark = delimiter.encode()
     skeleton = data.translate(None, bytes(set(range(256)) - set(mark + b'"\n')))
-    skeleton = skeleton.split(b"\n", found.header)[-1] + b"\n" * (not data.endswith(b"\n"))
+    skeleton = skeleton.split(b"\n", found.header)[-1]
+    if not data.endswith(b"\n"):
+        skeleton += b"\n"
     if b'"' in skeleton:
         skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
     line = mark * (len(found.names) - 1) + b"\n"

@@ -16,12 +16,16 @@ MAX_XLSX_CELLS = 2_000_000
 """A workbook is built in memory, cell by cell."""
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8 with a mark, which Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
+def to_csv(table: pd.DataFrame, continues: bool = False) -> bytes:
+    """UTF-8 with a mark, which Excel needs. Text that a spreadsheet would run gets a leading apostrophe.
+
+    A piece that `continues` an earlier one has neither the mark nor the header.
+    """
     safe = pd.DataFrame({at: _defused(table.iloc[:, at]) for at in range(table.shape[1])})
     buffer = io.BytesIO()
-    header = [_defuse(str(name)) for name in table.columns]
-    safe.to_csv(buffer, header=header, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    header: Any = False if continues else [_defuse(str(name)) for name in table.columns]
+    encoding = "utf-8" if continues else "utf-8-sig"
+    safe.to_csv(buffer, header=header, index=False, encoding=encoding, lineterminator="\r\n")
     return buffer.getvalue()
 
 
@@ -37,8 +41,8 @@ def _defused(column: pd.Series) -> Any:
     return np.array([*map(_defuse, values), None], dtype=object)[codes]
 
 
-def check_xlsx_size(table: pd.DataFrame) -> None:
-    if len(table) * max(table.shape[1], 2) > MAX_XLSX_CELLS:
+def check_xlsx_size(rows: int, columns: int) -> None:
+    if rows * max(columns, 2) > MAX_XLSX_CELLS:
         raise InputError(f"The table has more than {MAX_XLSX_CELLS:,} cells. Save it as CSV instead.")
 
 
@@ -57,7 +61,7 @@ def to_xlsx(sheets: pd.DataFrame | Mapping[str, pd.DataFrame]) -> bytes:
     with xlsxwriter.Workbook(buffer, options) as book:
         bold = book.add_format({"bold": True})
         for name, table in ({"Table": sheets} if isinstance(sheets, pd.DataFrame) else sheets).items():
-            check_xlsx_size(table)
+            check_xlsx_size(*table.shape)
             _fill(book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", name)[:31]), table, bold)
     return buffer.getvalue()
 

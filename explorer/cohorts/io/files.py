@@ -1,6 +1,5 @@
 """From a path, bytes, a file object or a DataFrame to a table of uninterpreted cells."""
 
-import io
 import os
 from pathlib import Path
 from typing import IO, Any
@@ -9,29 +8,42 @@ import pandas as pd
 
 from explorer.cohorts.io import layout, limits
 from explorer.cohorts.io.delimited import read_delimited
+from explorer.cohorts.io.spss_stata import SPSS_MARKS, STATA_MARKS, read_spss_or_stata
 from explorer.cohorts.io.table import Table
 from explorer.cohorts.io.workbooks import read_workbook
-from explorer.cohorts.values import cells, headers
+from explorer.cohorts.values import cells
 from explorer.errors import InputError
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any] | pd.DataFrame
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SPSS = (b"$FL2", b"$FL3")
-_STATA = (b"<stata_dta>", *(bytes([version, order, 1]) for version in range(104, 116) for order in (1, 2)))
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(source: Source, sheet: str | int | None = None, name: str | None = None) -> Table:
-    """The kind of file is told from its content, never from its name."""
+    """Find the table in a file, in stages: bytes, a grid of cells, its header, the rows that hold patients.
+
+    Parameters
+    ----------
+    source
+        The kind of file is told from its content, never from its name.
+    sheet
+        A workbook's sheet, by name or by position from 0.
+    name
+        What to call the table. By default, the file's name.
+
+    Returns
+    -------
+    Table
+    """
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source)
+        return _from_frame(source, name or "cohort")
     data = _bytes(source)
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     name = name or (Path(path).name if isinstance(path, str | os.PathLike) else "cohort")
-    if data.startswith(_WORKBOOK):
+    if data.startswith(_WORKBOOK_MARKS):
         return read_workbook(data, name, sheet)
-    if data.startswith(_SPSS + _STATA):
-        return _from_statistics(data, name)
+    if data.startswith(SPSS_MARKS + STATA_MARKS):
+        return read_spss_or_stata(data, name)
     return read_delimited(data, name)
 
 
@@ -55,31 +67,10 @@ def _bytes(source: Any) -> bytes:
     return bytes(source)
 
 
-def _from_frame(frame: pd.DataFrame) -> Table:
-    _check(frame)
-    names = layout.distinct_names([cells.text(name) for name in frame.columns])
+def _from_frame(frame: pd.DataFrame, name: str) -> Table:
+    limits.check_frame(frame)
+    names = layout.distinct_names([cells.text(column) for column in frame.columns])
     index = frame.index if frame.index.is_unique and frame.index.nlevels == 1 else pd.RangeIndex(len(frame))
-    return Table(frame.set_axis(names, axis=1).set_axis(index), pd.Series(index, index=index), is_file=False)
-
-
-def _check(frame: pd.DataFrame) -> None:
-    limits.check_shape(*frame.shape)
-    if frame.empty:
-        raise InputError("The table is empty. Give one row for each patient.")
-
-
-def _from_statistics(data: bytes, name: str) -> Table:
-    """SPSS or Stata. Coded values are read by their labels, and a variable's label can give its unit."""
-    import pyreadstat
-
-    read: Any = pyreadstat.read_sav if data.startswith(_SPSS) else pyreadstat.read_dta
-    try:
-        about = read(io.BytesIO(data), metadataonly=True)[1]
-        limits.check_shape(about.number_rows or 0, about.number_columns)
-        frame, about = read(io.BytesIO(data), apply_value_formats=True, row_limit=limits.MAX_ROWS + 1)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError):
-        raise InputError("The SPSS or Stata file is damaged or cut off. Save it again, or as CSV.") from None
-    _check(frame)
-    labels = about.column_names_to_labels
-    names = [layout.with_unit(name, headers.parse(labels.get(name) or "").unit) for name in frame.columns]
-    return Table(frame.set_axis(layout.distinct_names(names), axis=1), pd.Series(frame.index + 1), name)
+    return Table(
+        frame.set_axis(names, axis=1).set_axis(index), pd.Series(index, index=index), name, is_file=False
+    )

@@ -1,5 +1,7 @@
 """How large a cohort file may be."""
 
+from typing import Any
+
 from explorer.errors import InputError
 
 MEGABYTE = 2**20
@@ -7,7 +9,11 @@ MAX_BYTES = 100 * MEGABYTE
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_UNPACKED_BYTES = 500 * MEGABYTE
-MAX_SHEET_CELLS = 20_000_000
+MAX_CELLS = 20_000_000
+"""In all the sheets of a workbook, each counted as the rectangle from its corner to its last value."""
+MAX_EMPTY_CELLS = 1_000_000
+LEAST_FILLED_SHARE = 0.01
+"""More empty cells are allowed only if this share of the rectangles is filled. A stray cell leaves less."""
 ROWS_AROUND = 200
 """Room for titles, headers and footnotes, before the patients have been counted."""
 
@@ -28,3 +34,9 @@ def check_shape(rows: int = 0, columns: int = 0) -> None:
         )
     if columns > MAX_COLUMNS:
         raise InputError(f"The table has more columns than the limit of {MAX_COLUMNS:,}. Remove some.")
+
+
+def check_frame(frame: Any) -> None:
+    check_shape(*frame.shape)
+    if frame.empty:
+        raise InputError("The table is empty. Give one row for each patient.")
