@@ -1,13 +1,11 @@
-"""A long file is parsed in pieces, which must make no difference."""
-
-import os
+"""How a long file's columns are parsed goes by its top rows, which must make no difference."""
 
 import pandas as pd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.cohorts.io import parsing
+from explorer.cohorts.io import csv_columns
 
 ROWS = 6000
 ODD = st.sampled_from(["", "NA", "8 cm", "007", "-1", "TRUE", "1.230", '"a,b"', " 3", "deep"])
@@ -23,8 +21,8 @@ def outcome(data):
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from([2000, 4000, ROWS - 1]), st.integers(0, 5), ODD), max_size=3))
-def test_pieces_give_what_the_whole_gives(monkeypatch, changes):
-    """Each change fills one column from some row to the end, so that whole pieces differ in kind."""
+def test_a_long_file_is_read_as_if_every_cell_were_text(monkeypatch, changes):
+    """Each change fills one column from some row to the end, so that the top is no guide."""
     rows = [
         [
             f"P{at}",
@@ -40,10 +38,9 @@ def test_pieces_give_what_the_whole_gives(monkeypatch, changes):
         for row in rows[start:]:
             row[column] = cell
     data = "\r\n".join(["Our patients", "id,size_cm,depth,months,dead,ward", *map(",".join, rows)]).encode()
-    whole, about_whole = outcome(data)
+    parsed, about_parsed = outcome(data)
     with monkeypatch.context() as patch:
-        patch.setattr(parsing, "_PIECE", 30_000)
-        patch.setattr(os, "cpu_count", lambda: 4)
-        pieces, about_pieces = outcome(data)
-    assert about_pieces == about_whole
-    pd.testing.assert_frame_equal(pieces, whole)
+        patch.setattr(csv_columns, "SAMPLE_ROWS", 10 * ROWS)
+        as_text, about_text = outcome(data)
+    assert about_text == about_parsed
+    pd.testing.assert_frame_equal(as_text, parsed)
