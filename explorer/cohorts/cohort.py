@@ -18,11 +18,12 @@ from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
-from explorer.scoring.patients import bound_columns
+from explorer.scoring.patients import bound_columns, encode
 
 OUTCOMES = ("censored", "event", "competing event")
 """What each code of the `event` column means."""
 DAYS_A_YEAR = 365.25
+OVERALL_SURVIVAL = "overall survival"
 
 
 def exclusions(rows: Any = (), reasons: Any = ()) -> pd.DataFrame:
@@ -105,6 +106,11 @@ class Cohort:
         return "event" in self.data and bool((self.data["event"] == 2).any())
 
     @property
+    def is_any_death(self) -> bool:
+        """Whether the event is death from any cause, which a model of two causes predicts as their sum."""
+        return self.endpoint == OVERALL_SURVIVAL and not self.has_competing
+
+    @property
     def title(self) -> str:
         """An example's title, or else the name."""
         return self.example_title or self.name
@@ -142,8 +148,24 @@ class Cohort:
         return {
             name: input_spec
             for name, input_spec in offered.items()
-            if name in self.data and name not in self.unclear
+            if name in self.data and name not in self.unclear and name not in self.namesakes
         }
+
+    @cached_property
+    def namesakes(self) -> frozenset[str]:
+        """Columns that have the name of one of the disease's inputs, and values that it cannot have.
+
+        GBSG's `er` is a concentration, where PREDICT's is yes or no. Such a column is an ordinary one.
+        """
+        if self.source is not None or not self.disease:
+            return frozenset()  # The reader gives an input's name to nothing else.
+        if self.whole is not None:
+            return self.whole.namesakes
+        return frozenset(
+            name
+            for name, input_spec in load_disease(self.disease).inputs.items()
+            if name in self.data and encode(self.data, {name: input_spec})[1].any()
+        )
 
     @property
     def rows(self) -> pd.Series:

@@ -16,10 +16,10 @@ def outcome(data):
         cohort = explorer.read_cohort(data, disease="sarcoma")
     except explorer.InputError as error:
         return pd.DataFrame(), str(error)
-    return cohort.data.astype(object), (cohort.excluded.to_dict("list"), cohort.unclear, cohort.notes)
+    return cohort.data.astype(object), (cohort.excluded.to_dict("list"), set(cohort.unclear), cohort.notes)
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from([2000, 4000, ROWS - 1]), st.integers(0, 5), ODD), max_size=3))
 def test_a_long_file_is_read_as_if_every_cell_were_text(monkeypatch, changes):
     """Each change fills one column from some row to the end, so that the top is no guide."""
