@@ -1,23 +1,24 @@
-"""Giving a model a survival curve, by a Cox fit of its score or its groups on a cohort."""
+"""Giving a model a survival curve, by a regression on its score or its groups in a cohort."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
-from explorer.analysis.building.sample import Sample, everyone, require_outcomes
-from explorer.analysis.building.to_model_file import Fields, outcome_fields, sample_notes, stored_fit
+from explorer.analysis.building.new_curve import Competing, Missing, NewCurve, counts_competing, scored_sample
+from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.to_model_file import stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.model import Model
-from explorer.scoring.patients import encode
+from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
 from explorer.stats.cox import SEPARATED
 
-SUM = "log_hazard"
 _REVERSED = (
     "The curve runs against the score: in the cohort that it was fitted on, "
     "patients with a higher score did better. Do not read it as the model's prediction."
@@ -32,83 +33,69 @@ def anchor(
     on: Literal["score", "group"] | None = None,
     pool: Sequence[Sequence[str]] = (),
     times: Sequence[float] | None = None,
+    competing: Competing = None,
+    missing: Missing = "exclude",
 ) -> Model:
-    """The same model, with a curve fitted to the patients whom it can score. Scores and groups stay.
+    """Give a model a curve that is fitted to a cohort. Its scores and groups stay.
 
-    Follow-up is cut at `horizon`, if given. The fit is `on` the score where there is one. Groups in one
-    list of `pool` share a curve, and a group without events joins its neighbour. The curve is stored
-    at `times`.
+    Parameters
+    ----------
+    model : Model or str
+    cohort : Cohort
+    horizon : float, optional
+        Cut follow-up at this many years.
+    on : {"score", "group"}, optional
+        What the curve follows: the score, where there is one.
+    pool : list of lists of str
+        Groups that share a curve. A group without events joins its neighbour in any case.
+    times : list of float, optional
+        The years at which to store the curve. By default they are placed by the events.
+    competing : {"count", "censor"}, optional
+        "count" gives real-world risks, by a Fine-Gray fit, and "censor" net ones, by a Cox fit. By
+        default it counts if the model's own outcome is real-world.
+    missing : {"exclude", "settled"}
+        "settled" also keeps patients whose result no unknown input could change, which favours the extremes.
+
+    Returns
+    -------
+    Model
+        Marked as anchored.
+
+    Examples
+    --------
+    >>> import explorer
+    >>> explorer.anchor("fong", explorer.load_example("liver_simulated")).changes[0].kind
+    'anchored'
     """
     model = load_model(model)
     spec = model.spec
     if spec.graded_by == "survival":
         raise InputError(f"The groups of {model.name} come from its own curve. Recalibrate it instead.")
     on = on or ("score" if "score" in spec.sums and not pool else "group")
-    offered = ["score"] * ("score" in spec.sums) + ["group"] * bool(spec.groups)
+    offered = [name for name, has in {"score": "score" in spec.sums, "group": spec.groups}.items() if has]
     if on not in offered:
         raise InputError(f"{model.name} can be anchored on its {' or '.join(offered)}, not on {on!r}.")
-    sample = scored_sample(model, cohort, on, horizon)
+    real_world = counts_competing(model, competing)
+    sample = scored_sample(model, cohort, [on], horizon, missing)
+    subdistribution = real_world and bool(sample.competing.any())
     if on == "score":
-        fitted = fit_effects(sample, [Effect(on, [term("Score, per point", input=on)], [on])])
-        notes = [_REVERSED] * bool(fitted.fit.coefficients[0] < 0)
+        per_point = Effect(on, [term("Score, per point", input=on)], [on])
+        fitted = fit_effects(sample, [per_point], subdistribution)
+        notes = [_REVERSED] if fitted.fit.coefficients[0] < 0 else []
     else:
-        fitted, notes = _fit_groups(sample, spec, pool)
-    terms, curve = stored_fit(fitted, times, centred=on == "score")
-    curve["note"] = " ".join([curve["note"], *notes])
-    return model_from_fields(with_curve(model, sample, terms, curve, [*notes, fitted.too_few_events]))
+        fitted, notes = _fit_groups(sample, spec, pool, subdistribution)
+    stored = stored_fit(fitted, times, centred=on == "score")
+    stored.curve["note"] = " ".join([stored.curve["note"], *notes])
+    change = Change(kind="anchored", text=f"Its curve was fitted on {sample.summary}.")
+    new = NewCurve(model, sample, real_world)
+    fields = new.fields({"curve": stored}, fitted.parameters, change, [*notes, fitted.too_few_events])
+    again = partial(anchor, horizon=horizon, on=on, pool=pool, competing=competing, missing=missing)
+    return new.with_origin(model_from_fields(fields), again)
 
 
-def scored_sample(model: Model, cohort: Cohort, on: str, horizon: float | None) -> Sample:
-    """The patients who have a "score", a "group" or a "curve", with that (the curve's sum) as their code."""
-    require_outcomes(cohort)
-    found = model.assess(cohort.data)
-    values = found.rank if on == "group" else found.score
-    if on == "curve":
-        # Where the curve is certain, any value can stand in for an unknown input.
-        codes = encode(cohort.data, model.spec.inputs)[0]
-        filled = {
-            name: np.nan_to_num(codes[name], nan=known.limits[0]) for name, known in model.spec.inputs.items()
-        }
-        values = np.where(
-            np.isnan(found.survival), np.nan, model.formula.values(filled)[model.formula.curve.sum]
-        )
-    values = np.where(found.withheld, np.nan, values)
-    if np.isnan(values).all():
-        raise InputError(f"{model.name} cannot score any patient of {cohort.name}. {found.notes[0]}")
-    sample = everyone(cohort, model.spec.subjects, {on: values}, horizon)
-    sample = sample.without(np.isnan(sample.codes[on]), f"to whom the model gives no {on} to fit")
-    if not sample.events:
-        raise InputError(f"No curve can be fitted to the {sample.summary}. Choose a longer horizon.")
-    return sample
-
-
-def with_curve(model: Model, sample: Sample, terms: list[Fields], curve: Fields, notes: list[str]) -> Fields:
-    """The model's fields, with its curve now following `terms`. The endpoint becomes the cohort's."""
-    spec, fields = model.spec, model.fields()
-    used = {"score", spec.graded_by, *(name for caution in spec.cautions for name in caution.when)}
-    used |= {each.get("input") for each in terms}
-    old = spec.curve.sum if spec.curve and spec.curve.sum not in used else None
-    fields["sums"] = {name: each for name, each in fields.get("sums", {}).items() if name != old}
-    name = SUM
-    while name in fields["sums"] or name in spec.inputs:
-        name += "_again"
-    fields["sums"][name] = terms
-    if sample.cohort.endpoint not in (None, spec.endpoint):
-        fields = {key: value for key, value in fields.items() if key not in ("event", "event_free")}
-        fields |= outcome_fields(sample.cohort.disease, sample.cohort.endpoint)
-    added = [*sample_notes(sample), *filter(None, notes)]
-    if spec.curve and spec.notes:
-        added.append("The curve is new. What the notes below say of a curve is about the original one.")
-    if sample.cohort.simulated_from:
-        fields["summary"] = f"{spec.summary} Its curve was fitted on simulated patients.".strip()
-    return fields | {
-        "horizon": min(spec.horizon, curve["times"][-1]),
-        "curve": curve | {"sum": name},
-        "notes": list(dict.fromkeys([*added, *spec.notes])),
-    }
-
-
-def _fit_groups(sample: Sample, spec: ModelFile, pool: Sequence[Sequence[str]]) -> tuple[Fitted, list[str]]:
+def _fit_groups(
+    sample: Sample, spec: ModelFile, pool: Sequence[Sequence[str]], subdistribution: bool
+) -> tuple[Fitted, list[str]]:
     """Fit against the best group, joining neighbours until every pool has an estimate."""
     names = [group.name for group in reversed(spec.groups) if not group.withholds]
     asked = [name for together in pool for name in together]
@@ -124,7 +111,7 @@ def _fit_groups(sample: Sample, spec: ModelFile, pool: Sequence[Sequence[str]]) 
     while len(pools) > 1:
         terms = [term(f"{spec.group_word} {' or '.join(each)}", when={"group": each}) for each in pools[1:]]
         effect = Effect("group", terms, [each.label for each in terms], {"group": pools[0]})
-        fitted = fit_effects(sample, [effect])
+        fitted = fit_effects(sample, [effect], subdistribution)
         weak = [at for at, each in enumerate(pools) if not sum(events[name] for name in each)]
         weak += [at + 1 for at, problem in enumerate(fitted.fit.problems) if problem == SEPARATED]
         if not weak:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.covariates import Covariate, Effect, effect_of, wording
+from explorer.analysis.building.covariates import Covariate, Effect, effect_of, round_cut, wording
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
@@ -34,7 +34,7 @@ def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
     if effect.reference is None:
         x = sample.codes[effect.name]
         group = equal_groups(x, 3)
-        cuts = [x[group == at].max() for at in range(max(group.max(), 1))]
+        cuts = [round_cut(x, x[group == at].max()) for at in range(max(group.max(), 1))]
         effect = effect_of(Covariate(effect.name, "threshold", cuts=cuts), sample)
     assert effect.reference
     levels = [effect.reference, *(term.when for term in effect.terms)]
@@ -44,6 +44,8 @@ def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
 
 @dataclass(frozen=True, eq=False)
 class Linearity:
+    """A number's deciles, each with a ratio of its own, against the form that it was given."""
+
     deciles: pd.DataFrame
     """median, patients, events, and the log hazard ratio against their average, adjusted for the
     other covariates: coefficient, low and high from the deciles, and `fitted` from the model's form."""
@@ -62,17 +64,17 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
     patients, events = np.bincount(decile), np.bincount(decile, sample.outcomes.event).astype(int)
     reference = int(events.argmax())
     marks = np.delete(decile[:, None] == np.arange(len(patients)), reference, axis=1)
-    design, own = sample.design(fitted.terms), fitted.blocks[list(fitted.effects).index(effect)]
+    design, own = fitted.design, fitted.blocks[list(fitted.effects).index(effect)]
     free = fit_sets(sample.sets, np.c_[marks, np.delete(design, own, axis=1)])
     added = fit_sets(sample.sets, np.c_[design, marks]).against(fitted.fit)
     shape = np.bincount(decile, design[:, own] @ fitted.fit.coefficients[own]) / patients
 
     # Against one decile, that decile's own chance error would shift every dot away from the line.
     count = marks.shape[1]
-    known = np.insert(np.isfinite(free.coefficients[:count]), reference, True)
-    weights = known * events / (known @ events)
+    estimated = np.insert(np.isfinite(free.coefficients[:count]), reference, True)
+    weights = estimated * events / (estimated @ events)
     contrast = np.delete(np.eye(len(patients)) - weights, reference, axis=1)
-    centred = np.where(known, contrast @ np.nan_to_num(free.coefficients[:count]), np.nan)
+    centred = np.where(estimated, contrast @ np.nan_to_num(free.coefficients[:count]), np.nan)
     margin = Z * np.sqrt(np.diag(contrast @ np.nan_to_num(free.covariance[:count, :count]) @ contrast.T))
     deciles = {
         "median": [np.median(x[decile == at]) for at in range(len(patients))],

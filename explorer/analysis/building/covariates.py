@@ -1,27 +1,30 @@
 """Covariates and their forms, and the terms that they become on a sample."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.analysis.building.columns import MOST_LEVELS
-from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.sample import Sample, require_outcomes
+from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
 from explorer.scoring.conditions import Bounds, Condition, describe, lower_first
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.terms import Term
-from explorer.stats.cut_points import log_rank_scores, search_cuts
+from explorer.stats.cut_points import SMALLEST_SIDE, CutSearch, log_rank_scores, search_cuts
 from explorer.stats.estimates import NotEstimable
 
 FORMS = ("linear", "log", "capped", "spline", "threshold", "category")
-_SETTINGS = {
+_SETTINGS: dict[str, tuple[str | None, ...]] = {
     "cap": ("linear", "log", "capped", "spline"),
     "knots": ("spline",),
     "cuts": ("threshold",),
-    "reference": ("category",),
+    "reference": ("category", None),
 }
 _ONE = {"": "unit", "years": "year", "months": "month", "days": "day"}
 _KNOT_QUANTILES = (0.1, 0.5, 0.9)
@@ -29,25 +32,44 @@ _KNOT_QUANTILES = (0.1, 0.5, 0.9)
 
 @dataclass(frozen=True)
 class Covariate:
-    """A column, and its form in a model: by default linear for a number, else a category."""
+    """A column, and its form in a model.
+
+    Parameters
+    ----------
+    name : str
+        The column, by our name or the file's.
+    form : {"linear", "log", "capped", "spline", "threshold", "category"}, optional
+        By default linear for a number, else category.
+    cap : float, optional
+        Larger values count as this. "capped" takes the 95th centile unless told.
+    knots : list of float, optional
+        Of a restricted cubic spline: the 10th, 50th and 90th centiles unless told.
+    cuts : list of float, optional
+        Each band is above one cut, up to the next. Unless told, the best single cut is searched for.
+    reference : str, bool or float, optional
+        The level that the others are compared with, by its value, label or code: the first unless told.
+
+    Examples
+    --------
+    >>> Covariate("size_cm", "threshold", cuts=[5, 2]).cuts
+    (2.0, 5.0)
+    """
 
     name: str
     form: str | None = None
     cap: float | None = None
-    """Larger values count as this. "capped" takes the 95th centile unless told."""
     knots: Sequence[float] | None = None
-    """Of a restricted cubic spline: the 10th, 50th and 90th centiles unless told."""
     cuts: Sequence[float] | None = None
-    """Each band is above one cut, up to the next. Unless told, the best single cut is searched for."""
-    reference: str | None = None
-    """The level that the others are compared with: the first unless told."""
+    reference: str | bool | float | None = None
 
     def __post_init__(self) -> None:
         if self.form not in (*FORMS, None):
             raise InputError(f"{self.name}: the form is one of {', '.join(FORMS)}, not {self.form!r}.")
         for setting, forms in _SETTINGS.items():
             if getattr(self, setting) is not None and self.form not in forms:
-                raise InputError(f"{self.name}: {setting} goes with the form {' or '.join(forms)}.")
+                raise InputError(
+                    f"{self.name}: {setting} goes with the form {' or '.join(filter(None, forms))}."
+                )
         for setting, fewest, most in (("cap", 1, 1), ("knots", 3, 7), ("cuts", 1, MOST_LEVELS - 1)):
             if getattr(self, setting) is not None:
                 numbers = _numbers(getattr(self, setting))
@@ -71,9 +93,15 @@ def _numbers(given: Any) -> tuple[float, ...]:
     return tuple(numbers.tolist()) if np.isfinite(numbers).all() else ()
 
 
-def covariates_from(given: Sequence[str | Covariate] | str | Covariate) -> list[Covariate]:
+Covariates = Sequence[str | Covariate] | str | Covariate
+
+
+def covariates_from(given: Covariates, cohort: Cohort) -> list[Covariate]:
+    """Each as a Covariate, under the cohort's own name for its column."""
+    require_outcomes(cohort)
     listed = [given] if isinstance(given, str | Covariate) else given
-    return [each if isinstance(each, Covariate) else Covariate(each) for each in listed]
+    covariates = [each if isinstance(each, Covariate) else Covariate(each) for each in listed]
+    return [replace(each, name=cohort.column_name(each.name)) for each in covariates]
 
 
 class Effect(NamedTuple):
@@ -87,6 +115,12 @@ class Effect(NamedTuple):
     """For levels and bands, the patients whom the others are compared with."""
     searched: bool = False
     """The outcomes chose its cut-point."""
+    reference_label: str = ""
+    """The reference level in words, where the terms' own labels do not imply it."""
+
+    @property
+    def parameters(self) -> int:
+        return len(self.terms) + self.searched
 
 
 def term(label: str, **fields: Any) -> Term:
@@ -97,26 +131,32 @@ def term(label: str, **fields: Any) -> Term:
 
 def effect_of(covariate: Covariate, sample: Sample) -> Effect:
     name, form = covariate.name, covariate.form
-    known, x = sample.inputs[name], sample.codes[name]
-    if known.kind != "number":
+    input_spec, x = sample.inputs[name], sample.codes[name]
+    if input_spec.kind != "number":
         if form not in (None, "category"):
             raise InputError(f"{name} does not hold numbers, so its form is category, not {form}.")
-        return _levels(covariate, sample) if known.kind == "category" else _yes_no(name, known)
-    if form == "category":
+        return _levels(covariate, sample) if input_spec.kind == "category" else _yes_no(covariate, sample)
+    if form == "category" or covariate.reference is not None:
         return _each_value(covariate, sample)
     if form == "threshold":
         cuts = covariate.cuts or [_best_cut(name, sample)]
         edges = pairwise([None, *cuts, None])
         bands: list[Condition] = [{name: Bounds(above=low, at_most=high)} for low, high in edges]
         return compared(name, bands[1:], bands[0], sample)._replace(searched=not covariate.cuts)
-    return _curved(covariate, known, x, sample)
+    return _curved(covariate, input_spec, x, sample)
 
 
 def compared(name: str, levels: list[Condition], reference: Condition, sample: Sample) -> Effect:
     """A term for each of `levels`."""
     as_column = {name: sample.inputs[name].model_copy(update={"label": name, "unit": ""})}
     terms = [term(wording(level, sample.inputs), when=level) for level in levels]
-    return Effect(name, terms, [wording(level, as_column) for level in levels], reference)
+    return Effect(
+        name,
+        terms,
+        [wording(level, as_column) for level in levels],
+        reference,
+        reference_label=wording(reference, sample.inputs),
+    )
 
 
 def wording(condition: Condition, inputs: Any) -> str:
@@ -129,35 +169,62 @@ def wording(condition: Condition, inputs: Any) -> str:
     return describe(condition, inputs)
 
 
-def _yes_no(name: str, known: Input) -> Effect:
-    return Effect(name, [term(known.label, when={name: True})], [name], {name: False})
+def _reference_code(covariate: Covariate, sample: Sample, first: float) -> float:
+    if covariate.reference is None:
+        return first
+    input_spec, codes = sample.inputs[covariate.name], sample.cohort.codes.get(covariate.name, {})
+    level = covariate.reference
+    if level not in input_spec.choices and not isinstance(level, bool):
+        level = codes.get(level, level)
+    return input_spec.encode(level, f"The reference level of {lower_first(input_spec.label)}")
+
+
+def _yes_no(covariate: Covariate, sample: Sample) -> Effect:
+    name, input_spec = covariate.name, sample.inputs[covariate.name]
+    if _reference_code(covariate, sample, 0):
+        return compared(name, [{name: False}], {name: True}, sample)
+    return Effect(name, [term(input_spec.label, when={name: True})], [name], {name: False})
 
 
 def _levels(covariate: Covariate, sample: Sample) -> Effect:
-    name, known = covariate.name, sample.inputs[covariate.name]
+    name, input_spec = covariate.name, sample.inputs[covariate.name]
     seen = np.flatnonzero(np.bincount(sample.codes[name].astype(np.intp))).tolist()
-    reference = seen[0] if covariate.reference is None else known.encode(covariate.reference, name)
+    reference = _reference_code(covariate, sample, seen[0])
     _require_levels(name, seen, reference)
-    levels: dict[float, Condition] = {code: {name: [known.levels[code].value]} for code in seen}
+    levels: dict[float, Condition] = {code: {name: [input_spec.levels[code].value]} for code in seen}
     base = levels.pop(reference)
     return compared(name, list(levels.values()), base, sample)
 
 
 def _each_value(covariate: Covariate, sample: Sample) -> Effect:
     """Numbers as levels. A value that the cohort lacks counts as the next one up."""
-    name, known = covariate.name, sample.inputs[covariate.name]
+    name, input_spec = covariate.name, sample.inputs[covariate.name]
     seen = np.unique(sample.codes[name]).tolist()
     if len(seen) > MOST_LEVELS:
         raise InputError(f"{name} has {len(seen)} different values: too many for levels. Give it thresholds.")
-    reference = seen[0] if covariate.reference is None else known.encode(covariate.reference, name)
+    reference = _reference_code(covariate, sample, seen[0])
     _require_levels(name, seen, reference)
+    if name in sample.identifying:
+        raise InputError(f"{name} might hold record numbers, which a model would list. Give it thresholds.")
     edges = pairwise([None, *seen[:-1], None])
-    bands: dict[float, Condition] = {
-        value: {name: Bounds(above=low, at_most=high)} for value, (low, high) in zip(seen, edges, strict=True)
-    }
+    bands = {value: Bounds(above=low, at_most=high) for value, (low, high) in zip(seen, edges, strict=True)}
+    shown = {value: f"{value:g}" for value in seen}
+    # A lowest or highest value that few patients have is theirs, so it is named by its neighbour.
+    if _is_rare(sample.codes[name], seen[-1]):
+        shown[seen[-1]] = f"above {seen[-2]:g}"
+    if _is_rare(sample.codes[name], seen[0]):
+        shown[seen[0]] = f"below {seen[1]:g}"
+        bands[seen[0]] = Bounds(below=seen[1])
+        bands[seen[1]] = Bounds(at_least=seen[1], at_most=bands[seen[1]].at_most)
+    labels = {value: f"{input_spec.label}: {text} {input_spec.unit}".strip() for value, text in shown.items()}
     base = bands.pop(reference)
-    terms = [term(f"{known.label}: {known.show(value)}", when=band) for value, band in bands.items()]
-    return Effect(name, terms, [f"{name}: {value:g}" for value in bands], base)
+    terms = [term(labels[value], when={name: band}) for value, band in bands.items()]
+    keys = [f"{name}: {shown[value]}" for value in bands]
+    return Effect(name, terms, keys, {name: base}, reference_label=lower_first(labels[reference]))
+
+
+def _is_rare(x: Floats, value: float) -> bool:
+    return np.count_nonzero(x == value) < SMALLEST_GROUP
 
 
 def _require_levels(name: str, seen: list[Any], reference: float) -> None:
@@ -169,15 +236,40 @@ def _require_levels(name: str, seen: list[Any], reference: float) -> None:
 
 def _best_cut(name: str, sample: Sample) -> float:
     try:
-        return search_cuts(log_rank_scores(sample.outcomes), sample.codes[name]).cut
+        return searched_cut(log_rank_scores(sample.outcomes), sample.codes[name])[1]
     except NotEstimable as reason:
         raise InputError(f"{name}: {reason} Give the cut-point yourself.") from None
 
 
-def _curved(covariate: Covariate, known: Input, x: Floats, sample: Sample) -> Effect:
+def searched_cut(scores: Floats, x: Floats) -> tuple[CutSearch, float]:
+    """The search for the best cut-point, and that cut as a number that can be shared."""
+    search = search_cuts(scores, x, max(SMALLEST_SIDE, _inner_rank(x) / len(x)))
+    return search, round_cut(x, search.cut)
+
+
+def round_cut(x: Floats, cut: float) -> float:
+    """A round number that divides `x` as "above `cut`" does, so that it is seldom one patient's value."""
+    if cut >= x.max():
+        return float(cut)
+    following = x[x > cut].min()
+    coarsest = 1 - math.floor(math.log10(np.ptp(x)))
+    for digits in range(coarsest, coarsest + 12):
+        rounded = round(math.ceil(round(cut * 10.0**digits, 6)) / 10.0**digits, digits)
+        if cut <= rounded < following:
+            return float(rounded)
+    return float(cut)
+
+
+def _inner_rank(x: Floats) -> int:
+    """How many patients from either end a value must be, to be nobody's extreme."""
+    return min(3, (len(x) + 1) // 2)
+
+
+def _curved(covariate: Covariate, input_spec: Input, x: Floats, sample: Sample) -> Effect:
     name, cap = covariate.name, covariate.cap
+    digits = 2 if name in sample.identifying else 4
     if covariate.form == "capped" and cap is None:
-        cap = _centiles(x, [0.95])[0]
+        cap = _centiles(x, [0.95], digits)[0]
     capped = "" if cap is None else f", capped at {cap:g}"
     shared = {"input": name, "cap": cap}
     if covariate.form == "log":
@@ -185,30 +277,35 @@ def _curved(covariate: Covariate, known: Input, x: Floats, sample: Sample) -> Ef
         if lowest < 0:
             raise InputError(f"{name} has negative values, which have no logarithm. Choose another form.")
         offset = int(lowest == 0)
-        plus = " + 1" * offset
-        logged = term(f"log({lower_first(known.label)}{plus}){capped}", form="log", offset=offset, **shared)
+        plus = " + 1" if offset else ""
+        logged = term(
+            f"log({lower_first(input_spec.label)}{plus}){capped}", form="log", offset=offset, **shared
+        )
         return Effect(name, [logged], [f"log({name}{plus}){capped}"])
-    per = "" if covariate.form == "spline" else f", per {_ONE.get(known.unit, known.unit)}"
-    terms, keys = [term(f"{known.label}{per}{capped}", **shared)], [f"{name}{capped}"]
+    per = "" if covariate.form == "spline" else f", per {_ONE.get(input_spec.unit, input_spec.unit)}"
+    terms, keys = [term(f"{input_spec.label}{per}{capped}", **shared)], [f"{name}{capped}"]
     if covariate.form == "spline":
-        knots = covariate.knots or _knots(name, x if cap is None else np.minimum(x, cap))
+        knots = covariate.knots or _knots(name, x if cap is None else np.minimum(x, cap), digits)
         for basis in range(1, len(knots) - 1):
             terms.append(
-                term(f"{known.label}, bend {basis}", form="spline", knots=knots, basis=basis, **shared)
+                term(f"{input_spec.label}, bend {basis}", form="spline", knots=knots, basis=basis, **shared)
             )
             keys.append(name + "'" * basis)
     return Effect(name, terms, keys)
 
 
-def _centiles(x: Floats, shares: Sequence[float]) -> list[float]:
-    return [float(f"{value:.4g}") for value in np.quantile(x, shares)]
+def _centiles(x: Floats, shares: Sequence[float], digits: int) -> list[float]:
+    """In a small cohort they are held back from the last patients at either end."""
+    ordered, rank = np.sort(x), _inner_rank(x)
+    centiles = np.quantile(ordered, shares).clip(ordered[rank - 1], ordered[-rank])
+    return [float(f"{value:.{digits}g}") for value in centiles]
 
 
-def _knots(name: str, x: Floats) -> list[float]:
+def _knots(name: str, x: Floats, digits: int) -> list[float]:
     """Where many share the lowest value, as with no positive nodes, the rest place the upper knots."""
-    knots = _centiles(x, _KNOT_QUANTILES)
+    knots = _centiles(x, _KNOT_QUANTILES, digits)
     if len(set(knots)) < 3 and x.max() > knots[0]:
-        knots = [knots[0], *_centiles(x[x > knots[0]], _KNOT_QUANTILES[1:])]
+        knots = [knots[0], *_centiles(x[x > knots[0]], _KNOT_QUANTILES[1:], digits)]
     if len(set(knots)) < 3 or len(np.unique(x)) < 3:
         raise InputError(f"{name} has too few different values for a spline. Make it linear or a category.")
     return knots

@@ -15,21 +15,41 @@ from explorer.scoring.conditions import Condition, holds
 from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term
 from explorer.stats.cox import COLLINEAR, SEPARATED, CoxFit, fit_sets
-from explorer.stats.fine_gray import fine_gray
+from explorer.stats.fine_gray import robust
 
 MOST_TERMS = 100
 ENOUGH_EVENTS_PER_PARAMETER = 10
-REMOVAL_P = 0.1
 _FEW_EVENTS = 5
 _ENTANGLED = 0.9
 """The share of a term's variance that the other covariates explain, above which it is nearly collinear."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fitted:
+    """Some effects, fitted to a sample."""
+
     sample: Sample
     effects: Sequence[Effect]
+    design: Floats
+    """The sample's patients by the effects' terms."""
     fit: CoxFit
+    subdistribution: bool = False
+    """Whether it is a Fine-Gray fit."""
+
+    @property
+    def problem(self) -> str:
+        return self.fit.problem
+
+    @property
+    def parameters(self) -> int:
+        return sum(effect.parameters for effect in self.effects)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        found = [note.text for note in self.sample.cohort.warnings]
+        if self.too_few_events:
+            found.append(self.too_few_events)
+        return tuple(found)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -45,8 +65,15 @@ class Fitted:
         """The centred prognostic index of any patients. A term without an estimate adds nothing."""
         return ((sample.design(self.terms) - self.fit.means) @ np.nan_to_num(self.fit.coefficients)).round(10)
 
-    def dropping(self, effect: Effect) -> "Fitted":
-        return fit_effects(self.sample, [other for other in self.effects if other is not effect])
+    def dropping(self, position: int) -> "Fitted":
+        """The Cox fit without one effect, started from where this fit's curvature puts it."""
+        effects = [effect for at, effect in enumerate(self.effects) if at != position]
+        block, fit, start = list(self.blocks[position]), self.fit, None
+        if not fit.problem:
+            pull = np.linalg.solve(fit.inverse[np.ix_(block, block)], fit.coefficients[block])
+            start = np.delete(fit.coefficients - fit.inverse[:, block] @ pull, block)
+        design = np.delete(self.design, block, axis=1)
+        return Fitted(self.sample, effects, design, fit_sets(fit.sets, design, start))
 
     def require_estimates(self) -> None:
         """A model needs every coefficient."""
@@ -81,7 +108,7 @@ class Fitted:
         fit = self.fit
         with np.errstate(over="ignore"):
             ratio, low, high = np.exp([fit.coefficients, fit.low, fit.high])
-        notes = [" ".join(filter(None, [note, self.too_few_events])) for note in self.notes]
+        notes = [" ".join(filter(None, [note, *self.warnings])) for note in self.notes]
         keys = [key for effect in self.effects for key in effect.keys]
         numbers = {"coefficient": fit.coefficients, "se": fit.se, "ratio": ratio, "low": low, "high": high}
         return pd.DataFrame({"term": keys, **numbers, "p": fit.p, "note": notes})
@@ -140,53 +167,15 @@ class Fitted:
         return " and ".join(f"“{self.terms[k].label}”" for k in strong)
 
 
-def fit_effects(sample: Sample, effects: Sequence[Effect], competing: bool = False) -> Fitted:
-    """A Cox fit, or with `competing` a Fine-Gray fit."""
+def fit_effects(sample: Sample, effects: Sequence[Effect], subdistribution: bool = False) -> Fitted:
+    """A Cox fit, or with `subdistribution` a Fine-Gray fit."""
     terms = [term for effect in effects for term in effect.terms]
     if len(terms) > MOST_TERMS:
         raise InputError(f"That makes {len(terms)} terms, and a model can have {MOST_TERMS}. Use fewer.")
-    if competing:
-        cause = sample.outcomes.event + 2 * sample.competing
-        return Fitted(sample, effects, fine_gray(sample.outcomes.time, cause, sample.design(terms)))
-    return Fitted(sample, effects, fit_sets(sample.sets, sample.design(terms)))
-
-
-@dataclass(frozen=True)
-class Selection:
-    fitted: Fitted
-    removed: dict[str, float]
-    """In order of removal, each with its likelihood-ratio P at the time."""
-    kept: dict[str, float]
-    protective: Sequence[str] = ()
-    """Supposed risk factors that were removed for having a ratio below 1, whatever their P."""
-
-    def table(self) -> pd.DataFrame:
-        rows = [
-            (name, f"removed at step {at + 1}" + ": its ratio fell below 1" * (name in self.protective), p)
-            for at, (name, p) in enumerate(self.removed.items())
-        ]
-        rows += [(name, "kept", p) for name, p in self.kept.items()]
-        return pd.DataFrame(rows, columns=["covariate", "outcome", "p"])
-
-
-def backward(fitted: Fitted, risks_only: bool = False) -> Selection:
-    """Remove the covariate with the largest likelihood-ratio P, while that is REMOVAL_P or more.
-
-    With `risks_only`, each covariate is one term, which also goes if it turns out to lower the risk.
-    """
-    removed: dict[str, float] = {}
-    protective: list[str] = []
-    while fitted.effects:
-        # Reversed, so that of two covariates that say the same the later one goes.
-        smaller = {effect.name: fitted.dropping(effect) for effect in reversed(fitted.effects)}
-        tests = {name: fitted.fit.against(each.fit) for name, each in smaller.items()}
-        p = {name: test.p if test.df else 1.0 for name, test in tests.items()}
-        weakest = max(p, key=p.__getitem__)
-        if p[weakest] < REMOVAL_P:
-            below = np.flatnonzero((fitted.fit.coefficients < 0) & risks_only)
-            if not len(below):
-                return Selection(fitted, removed, dict(reversed(p.items())), protective)
-            weakest = fitted.effects[below[0]].name
-            protective.append(weakest)
-        removed[weakest], fitted = p[weakest], smaller[weakest]
-    return Selection(fitted, removed, {}, protective)
+    design = sample.design(terms)
+    fit = (
+        robust(fit_sets(sample.subdistribution_sets, design))
+        if subdistribution
+        else fit_sets(sample.sets, design)
+    )
+    return Fitted(sample, effects, design, fit, subdistribution)

@@ -9,15 +9,24 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.covariates import Covariate, covariates_from
-from explorer.analysis.building.fitted import Selection, backward, fit_effects
+from explorer.analysis.building.covariates import Covariate, Covariates, covariates_from
+from explorer.analysis.building.fitted import fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
-from explorer.analysis.building.regression import Covariates, Regression
+from explorer.analysis.building.origin import FitOrigin
+from explorer.analysis.building.regression import Regression
 from explorer.analysis.building.sample import Sample, read_columns
 from explorer.analysis.building.screening import SCREENING_P, Screened, screen
+from explorer.analysis.building.selection import Selection, backward
 from explorer.analysis.building.smallest_set import Trial, judged_years, observed, predicted, smallest_set
-from explorer.analysis.building.to_model_file import Fields, new_model, stored_fit
+from explorer.analysis.building.to_model_file import (
+    Fields,
+    new_model,
+    stored_fit,
+    unused_name,
+    with_storable_names,
+)
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
@@ -29,7 +38,6 @@ from explorer.stats.estimates import NotEstimable
 from explorer.stats.followup import Integers, follow_up
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
 
-COUNT = "risk_factors"
 PERMUTATIONS = 99, 100_000
 
 
@@ -51,7 +59,7 @@ class _Recipe:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RiskGrades(Regression):
-    """`table` is the Cox fit on the final factors."""
+    """Risk grades, and the steps that led to them. `table` is the Cox fit on the final factors."""
 
     screened: list[Screened]
     selection: Selection
@@ -66,7 +74,7 @@ class RiskGrades(Regression):
     @property
     def events_per_parameter(self) -> float:
         """Counting every candidate and each cut-point searched for."""
-        return self.fitted.sample.events / sum(self._sizes.values())
+        return self.sample.events / sum(self._sizes.values())
 
     @property
     def _sizes(self) -> dict[str, int]:
@@ -90,17 +98,17 @@ class RiskGrades(Regression):
 
     @cached_property
     def _grades(self) -> Integers:
-        return self.fitted.sample.design(self.fitted.terms).sum(axis=1).astype(np.intp) + 1
+        return self.fitted.design.sum(axis=1).astype(np.intp) + 1
 
     def curves(self) -> dict[str, StepCurve]:
         """Kaplan-Meier for each grade that has patients."""
-        outcomes = self.fitted.sample.outcomes
+        outcomes = self.sample.outcomes
         return {str(g): kaplan_meier(outcomes.take(self._grades == g)) for g in np.unique(self._grades)}
 
     def by_grade(self) -> pd.DataFrame:
         """grade, patients, year, predicted, observed. Observed is missing where few are still followed."""
         self.fitted.require_estimates()
-        sample, index = self.fitted.sample, self.fitted.index(self.fitted.sample)
+        sample, index = self.sample, self.fitted.index(self.sample)
         years, frames = np.r_[1, judged_years(sample)], []
         for grade in np.unique(self._grades):
             members = self._grades == grade
@@ -115,7 +123,7 @@ class RiskGrades(Regression):
     def goodness_of_fit(self, horizon: float | None = None) -> pd.DataFrame:
         """test, horizon, statistic, df, p, note. A small P says that the model does not fit."""
         horizon = horizon or self.to_model().spec.horizon
-        sample = self.fitted.sample
+        sample = self.sample
         outcomes = follow_up(sample.outcomes.time, sample.outcomes.event, horizon)
         risk = 1 - predicted(self.fitted, self.fitted.index(sample), np.array([horizon]))[:, 0]
         tests = {
@@ -145,31 +153,38 @@ class RiskGrades(Regression):
     def to_model(self, name: str = "My risk grades", times: Sequence[float] | None = None) -> Model:
         """Grade 1 has no risk factor, and is the baseline. The curve follows the Cox score."""
         terms, curve = stored_fit(self.fitted, times, centred=False)
-        fields = new_model(self.fitted, name, "The grade is one more than the number of risk factors.", curve)
+        summary = "The grade is one more than the number of risk factors."
+        fields = new_model([self.fitted], name, summary, curve, sum(self._sizes.values()))
+        factors = unused_name("risk_factors", self.sample.inputs)
         counted = [
             {key: each[key] for key in ("label", "when", "status")} | {"coefficient": 1} for each in terms
         ]
         groups: list[Fields] = [
             {
                 "name": str(count + 1),
-                "when": {COUNT: {"at_least": count}} if count else [],
+                "when": {factors: {"at_least": count}} if count else [],
                 "status": "derived",
             }
             for count in range(len(terms), -1, -1)
         ]
-        aside = {column: self.fitted.sample.inputs[column] for column in self.set_aside}
+        aside = {
+            column: self.sample.inputs[column].model_copy(update={"default": False})
+            for column in self.set_aside
+        }
         if aside:
-            who = " or ".join(lower_first(known.label) for known in aside.values())
+            who = " or ".join(lower_first(input_spec.label) for input_spec in aside.values())
             withheld = f"No score or curve: patients with {who} were set aside before the model was fitted."
             when = [{column: True} for column in aside]
             groups.insert(
                 0, {"name": str(len(terms) + 2), "when": when, "status": "user", "withholds": withheld}
             )
-        sums = {"score": terms, COUNT: counted}
-        return model_from_fields(
-            fields
-            | {"inputs": fields["inputs"] | aside, "sums": sums, "groups": groups, "group_word": "grade"}
-        )
+        sums = {"score": terms, factors: counted}
+        fields |= {"inputs": fields["inputs"] | aside, "sums": sums, "groups": groups, "group_word": "grade"}
+
+        def again(cohort: Cohort) -> Model:
+            return _grades(cohort, self.sample.horizon, self.set_aside, self.recipe).to_model(name)
+
+        return model_from_fields(with_storable_names(fields)).with_origin(FitOrigin(self.sample, again))
 
 
 def fit_grades(
@@ -183,23 +198,49 @@ def fit_grades(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> RiskGrades:
-    """Risk grades, made as Pittsburgh's were. `Covariate(name, "threshold", cuts=[8])` fixes a cut.
+    """Make risk grades as Pittsburgh's were made: screen, select, and count the factors that remain.
 
-    Patients with any of the yes/no columns in `set_aside` form a worst grade, outside the fit.
+    Parameters
+    ----------
+    cohort, horizon
+        As for `fit_cox`.
+    covariates : list of str or Covariate
+        The candidates. `Covariate(name, "threshold", cuts=[8])` fixes a cut; else the best is searched for.
+    set_aside : list of str
+        Yes/no columns. Patients with any of them form a worst grade, outside the fit.
+    tolerance : float
+        The fewest factors are kept whose survival stays this close to Kaplan-Meier.
+    permutations, seed : int
+        For the P of a searched cut-point.
+    progress : callable, optional
+        Called with the permutations done and their total. It stops the work by raising.
+
+    Returns
+    -------
+    RiskGrades
     """
-    candidates, set_aside = covariates_from(covariates), [each.name for each in covariates_from(set_aside)]
+    candidates = covariates_from(covariates, cohort)
     _check(candidates, tolerance, permutations)
-    names = [candidate.name for candidate in candidates]
+    aside = [each.name for each in covariates_from(set_aside, cohort)]
+    return _grades(cohort, horizon, aside, _Recipe(candidates, tolerance, permutations, seed), progress)
+
+
+def _grades(
+    cohort: Cohort,
+    horizon: float | None,
+    set_aside: Sequence[str],
+    recipe: _Recipe,
+    progress: Progress | None = None,
+) -> RiskGrades:
+    names = [candidate.name for candidate in recipe.covariates]
     sample = read_columns(cohort, [*names, *set_aside], horizon)
     for name in set_aside:
         if sample.inputs[name].kind != "boolean":
             raise InputError(f"Patients are set aside by a yes/no column, which {name} is not.")
-        sample = sample.without(
-            sample.codes[name] == 1, f"set aside ({lower_first(sample.inputs[name].label)})"
-        )
-    recipe = _Recipe(candidates, tolerance, permutations, seed)
-    screened, selection, trials = recipe.follow(sample.known([*set_aside, *names]), progress)
-    if not selection.kept:
+        why = Exclusion("set_aside", name, f"set aside ({lower_first(sample.inputs[name].label)})")
+        sample = sample.without(sample.codes[name] == 1, why)
+    screened, selection, trials = recipe.follow(sample.complete_cases([*set_aside, *names]), progress)
+    if not selection.fitted.effects:
         closest = min(screened, key=lambda row: np.nan_to_num(row.corrected_p, nan=2))
         detail = closest.note or f"P = {closest.corrected_p:.2g}."
         raise InputError(

@@ -2,27 +2,31 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.anchor import anchor, scored_sample
-from explorer.analysis.building.columns import input_for
+from explorer.analysis.building.anchor import anchor
+from explorer.analysis.building.columns import fitted_to, input_for
 from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
+from explorer.analysis.building.new_curve import scored_sample
 from explorer.analysis.building.odds_ratios import Ratios, score_terms
 from explorer.analysis.building.optimism import Optimism, optimism
-from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_outcomes
-from explorer.analysis.building.to_model_file import Fields, naming, outcome_fields
+from explorer.analysis.building.origin import FitOrigin, development
+from explorer.analysis.building.outcome_fields import declared_kind, disease_horizon, outcome_fields
+from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_horizon, require_outcomes
+from explorer.analysis.building.to_model_file import CITATION, Fields, naming, with_storable_names
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
-from explorer.scoring.schema import FORMAT
+from explorer.scoring.patients import encode
+from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import Estimate, NotEstimable
 from explorer.stats.followup import Flags
@@ -100,9 +104,16 @@ class LiteratureScore:
         if self.scored is None:
             return model_from_fields(fields)
         fields["eligible"] += f" The curve is that of {self.scored.summary}."
-        return anchor(
-            model_from_fields(fields), self.scored.cohort, self.scored.outcomes.horizon, times=times
-        )
+        sample = self.scored
+        anchored = anchor(model_from_fields(fields), sample.cohort, sample.horizon, times=times)
+        # The curve is part of this model as first made, and no change to it.
+        own = {"changes": [], "development": development(sample, 1 + self.searched, ranking=False)}
+        model = model_from_fields(anchored.fields() | own)
+        return model.with_origin(FitOrigin(sample, lambda cohort: self._again(cohort).to_model(name)))
+
+    def _again(self, cohort: Cohort) -> "LiteratureScore":
+        sample = scored_sample(self.unanchored, cohort, ["score"], self.sample.horizon)
+        return replace(self, scored=sample, cut=_best_cut(sample) if self.searched else self.cut)
 
 
 def literature_score(
@@ -125,29 +136,50 @@ def literature_score(
         raise InputError(f"Give the odds ratios of 1 to {MOST_COVARIATES} findings.")
     if cut is not None and not (isinstance(cut, Real) and math.isfinite(cut)):
         raise InputError(f"The cut-off must be a number, not {cut!r}.")
-    if cohort is not None:
+    require_horizon(horizon)
+    if cohort is None:
+        endpoint, inputs = None, {name: _shared_input(disease, name) for name in ratios}
+    else:
         require_outcomes(cohort)
-        disease = cohort.disease
-    inputs = {name: input_for(cohort, name) if cohort else _shared_input(disease, name) for name in ratios}
+        disease, endpoint = cohort.disease, cohort.endpoint
+        ratios = _by_column(ratios, cohort)
+        inputs = {name: _cohort_input(cohort, name) for name in ratios}
+    terms = score_terms(ratios, inputs, logarithms=combine == "log")
     fields: Fields = {
         "format": FORMAT,
         **naming("The score"),
-        **outcome_fields(disease, cohort.endpoint if cohort else None),
+        **outcome_fields(disease, endpoint, declared_kind(disease, endpoint)),
+        "horizon": horizon or disease_horizon(disease),
         "disease": disease or "",
-        "time_zero": "the start of follow-up",
+        "time_zero": UNSTATED_START,
         "eligible": "Patients like those in the studies that gave the odds ratios.",
-        "citation": "Built with Prognosis Explorer; not published",
+        "citation": CITATION,
         "summary": f"{COMBINATIONS[combine]} odds ratios entered by the user, with 1 for a reference level.",
         "score_digits": 4 if combine == "log" else 2,
         "inputs": inputs,
-        "sums": {"score": score_terms(ratios, inputs, logarithms=combine == "log")},
+        "sums": {"score": [each.model_dump(exclude_defaults=True) for each in terms]},
     }
-    model = model_from_fields(fields | ({"horizon": horizon} if horizon and not cohort else {}))
+    model = model_from_fields(with_storable_names(fields))
     if cohort is None:
         return LiteratureScore(model, None, cut, searched=False)
-    sample = scored_sample(model, cohort, "score", horizon)
+    sample = scored_sample(model, cohort, ["score"], horizon)
     _roc(sample)
     return LiteratureScore(model, sample, _best_cut(sample) if cut is None else cut, searched=cut is None)
+
+
+def _by_column(ratios: Ratios, cohort: Cohort) -> Ratios:
+    """Under the cohort's own names for its columns."""
+    found = {cohort.column_name(name): given for name, given in ratios.items()}
+    if len(found) < len(ratios):
+        raise InputError("A column is given twice, by two of its names. Give each once.")
+    return found
+
+
+def _cohort_input(cohort: Cohort, name: str) -> Input:
+    input_spec = input_for(cohort, name)
+    codes = encode(cohort.data[[name]], {name: input_spec})[0][name]
+    known = codes[~np.isnan(codes)]
+    return fitted_to(input_spec, known) if len(known) else input_spec
 
 
 def _shared_input(disease: str | None, name: str) -> Input:

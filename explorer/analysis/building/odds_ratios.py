@@ -47,28 +47,32 @@ def _ratio(name: str, typed: Any) -> float:
     return ratio
 
 
-def _conditions(name: str, known: Input, findings: Sequence[Finding]) -> tuple[list[Condition], Condition]:
+def _conditions(
+    name: str, input_spec: Input, findings: Sequence[Finding]
+) -> tuple[list[Condition], Condition]:
     """A condition for each finding, and one for everyone else (empty if there is no one else)."""
-    if known.kind == "number":
-        return _bands(name, known, findings)
+    if input_spec.kind == "number":
+        return _bands(name, input_spec, findings)
     typed = [each if isinstance(each, tuple) else (each,) for each in findings]
-    levels: list[list[Any]] = [[known.decode(known.encode(value, name)) for value in each] for each in typed]
+    levels: list[list[Any]] = [
+        [input_spec.decode(input_spec.encode(value, name)) for value in each] for each in typed
+    ]
     named = [value for each in levels for value in each]
     if None in named or not all(levels):
-        raise InputError(f"Say which finding of {name} the odds ratio is for: {known.expected}.")
+        raise InputError(f"Say which finding of {name} the odds ratio is for: {input_spec.expected}.")
     if len(set(named)) < len(named):
         raise InputError(f"A level of {name} has two odds ratios. Give each level one.")
-    rest: list[Any] = [value for value in known.choices if value not in named]
-    if known.kind == "boolean":
+    rest: list[Any] = [value for value in input_spec.choices if value not in named]
+    if input_spec.kind == "boolean":
         if any(len(each) > 1 for each in levels):
             raise InputError(f"Give yes and no of {name} an odds ratio each, not one together.")
         return [{name: each[0]} for each in levels], {name: rest[0]} if rest else {}
     return [{name: each} for each in levels], {name: rest} if rest else {}
 
 
-def _bands(name: str, known: Input, findings: Sequence[Finding]) -> tuple[list[Condition], Condition]:
+def _bands(name: str, input_spec: Input, findings: Sequence[Finding]) -> tuple[list[Condition], Condition]:
     """Cuts that point the same way make bands: with "> 2" and "> 5", the first ratio holds up to 5."""
-    cuts = [_comparison(name, known, finding) for finding in findings]
+    cuts = [_comparison(name, input_spec, finding) for finding in findings]
     upwards = {side in ("above", "at_least") for side, _ in cuts}
     if len(upwards) > 1 or len({cut for _, cut in cuts}) < len(cuts):
         raise InputError(
@@ -81,9 +85,9 @@ def _bands(name: str, known: Input, findings: Sequence[Finding]) -> tuple[list[C
     return bands, {name: Bounds(**{_OPPOSITE[outwards[0][0]]: outwards[0][1]})}
 
 
-def _comparison(name: str, known: Input, finding: Finding) -> tuple[str, float]:
+def _comparison(name: str, input_spec: Input, finding: Finding) -> tuple[str, float]:
     found = _COMPARISON.fullmatch(str(finding))
-    if not found or found[3] not in ("", known.unit):
-        unit = f", in {known.unit}" if known.unit else ""
+    if not found or found[3] not in ("", input_spec.unit):
+        unit = f", in {input_spec.unit}" if input_spec.unit else ""
         raise InputError(f"{name} is a number: say where its odds ratio applies, such as > 2 or <= 30{unit}.")
     return _SIDES[found[1]], float(found[2])

@@ -5,38 +5,54 @@ resample to the original patients is the optimism.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.building.covariates import Effect
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
 from explorer.stats.batches import harrell_rows, turns
 from explorer.stats.bootstrap import Progress
-from explorer.stats.concordance import concordance
 from explorer.stats.cox import fit_batch
-from explorer.stats.followup import Floats, Integers
-from explorer.stats.ranking import ranking
+from explorer.stats.fine_gray import CompetingSets
+from explorer.stats.followup import Floats, Integers, follow_up
 
-Procedure = Callable[[Sample], Fitted]
 MOST_RESAMPLES = 10_000
-_BATCH_PATIENTS = 10_000
+_BATCH_PATIENTS = 12_000
+
+
+class Predictor(Protocol):
+    """What a procedure makes of a sample. A `Fitted` is one."""
+
+    @property
+    def sample(self) -> Sample: ...
+    @property
+    def effects(self) -> Sequence[Effect]: ...
+    @property
+    def problem(self) -> str: ...
+    def require_estimates(self) -> None: ...
+    def index(self, sample: Sample) -> Floats: ...
 
 
 @dataclass(frozen=True)
 class Optimism:
+    """A model's figures on its own patients, and what to expect on new ones."""
+
     apparent_c: float
     corrected_c: float
     out_of_bag_c: float
     """On the patients whom each resample missed. It errs low, where `corrected_c` can err high."""
+    apparent_slope: float
+    """1, unless the index comes from more than one fit."""
     corrected_slope: float
-    """Below 1, the model's predictions are too extreme. On its own patients the slope is always 1."""
+    """Below 1, the model's predictions are too extreme."""
     events_per_parameter: float
     """Counting every candidate, kept or not."""
     resamples: int
@@ -46,74 +62,21 @@ class Optimism:
 
     def table(self) -> pd.DataFrame:
         """measure, apparent, optimism, corrected, note."""
-        rows = [("harrell_c", self.apparent_c, self.corrected_c), ("slope", 1.0, self.corrected_slope)]
+        rows = [
+            ("harrell_c", self.apparent_c, self.corrected_c),
+            ("slope", self.apparent_slope, self.corrected_slope),
+        ]
         return pd.DataFrame(
             [(measure, seen, seen - true, true, self.note) for measure, seen, true in rows],
             columns=["measure", "apparent", "optimism", "corrected", "note"],
         )
 
 
-def draw(count: int, resamples: int, seed: int) -> Iterator[Integers]:
-    """Batches of resamples, a row each. Rows are sorted, so that the patients stay in order of time."""
-    random, batch = np.random.default_rng(seed), max(_BATCH_PATIENTS // count, 1)
-    for done in range(0, resamples, batch):
-        yield np.sort(random.integers(count, size=(min(batch, resamples - done), count)))
-
-
-def optimism(
-    final: Fitted,
-    procedure: Procedure,
-    candidates: dict[str, int],
-    resamples: int,
-    seed: int,
-    progress: Progress | None,
-    fixed: bool = False,
-) -> Optimism:
-    """`candidates` counts the parameters of each covariate that `procedure` can choose from.
-
-    `fixed` says that it chooses nothing, and only refits the terms of `final`.
-    """
-    if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
-        raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
-    final.require_estimates()
-    sample, trials, done = final.sample, [], 0
-    apparent = concordance(sample.outcomes, ranking(final.index(sample))).harrell.value
-    for batch in draw(len(sample), resamples, seed):
-        refits = []
-        quick = _refit_together(final, batch) if fixed else [None] * len(batch)
-        for patients, refit in zip(batch, quick, strict=True):
-            with suppress(InputError):  # counted in the note
-                refits.append(refit or _refit(procedure, sample, patients))
-            done += 1
-            if progress:
-                progress(done, resamples)
-        trials += [trial for trial in _judge(sample, refits) if math.isfinite(trial.loss)]
-
-    def mean(values: Iterable[float]) -> float:
-        known = [value for value in values if math.isfinite(value)]
-        return float(np.mean(known)) if known and len(trials) >= resamples / 2 else math.nan
-
-    counts = {
-        "could not be analysed": resamples - len(trials),
-        "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
-        "gave no slope": sum(math.isnan(each.slope) for each in trials),
-    }
-    return Optimism(
-        apparent_c=apparent,
-        corrected_c=apparent - mean(each.loss for each in trials),
-        out_of_bag_c=mean(each.out_of_bag for each in trials),
-        corrected_slope=mean(each.slope for each in trials),
-        events_per_parameter=sample.events / sum(candidates.values()),
-        resamples=len(trials),
-        chosen={name: mean(name in each.chosen for each in trials) for name in candidates},
-        note=" ".join(f"{count} of {resamples} resamples {what}." for what, count in counts.items() if count),
-    )
-
-
 class _Refit(NamedTuple):
-    patients: Integers
-    scores: Floats
-    """The prognostic index of the original patients."""
+    counts: Integers
+    """How often the resample holds each of the original patients."""
+    index: Floats
+    """Of the original patients."""
     chosen: list[str]
     partial: bool
 
@@ -126,29 +89,123 @@ class _Trial(NamedTuple):
     partial: bool
 
 
-def _refit(procedure: Procedure, sample: Sample, patients: Integers) -> _Refit:
-    fitted = procedure(sample.take(patients))
-    names = [effect.name for effect in fitted.effects]
-    return _Refit(patients, fitted.index(sample), names, bool(fitted.fit.problem))
+class _Judge:
+    """The c and calibration slope of many indices of the original patients."""
+
+    def __init__(self, sample: Sample, incidence_by: float | None) -> None:
+        turn, self._sets = turns(sample.outcomes), sample.sets
+        if incidence_by is not None:
+            time = sample.outcomes.time
+            outcomes = follow_up(time, sample.outcomes.event, incidence_by)
+            competing = follow_up(time, sample.competing, incidence_by).event
+            self._sets = CompetingSets(outcomes.time, outcomes.event + 2 * competing)
+            turn = np.where(competing, 2 * len(outcomes.times) + 1, turns(outcomes))
+        self._order = np.argsort(turn, kind="stable")
+        self._turn = turn[self._order]
+
+    def c(self, indices: Floats, weights: Floats) -> Floats:
+        return harrell_rows(self._turn, indices.take(self._order, axis=1), weights.take(self._order, axis=2))
+
+    def slopes(self, indices: Floats) -> Floats:
+        return fit_batch(self._sets, indices[None], start=np.ones(1)).coefficients[:, 0]
+
+    def trials(self, refits: list[_Refit]) -> Iterator[_Trial]:
+        if not refits:
+            return
+        indices = np.array([refit.index for refit in refits])
+        drawn = np.array([refit.counts for refit in refits], dtype=float)
+        own, everyone, missed = self.c(indices, np.array([drawn, np.ones_like(drawn), drawn == 0]))
+        for refit, loss, out_of_bag, slope in zip(
+            refits, own - everyone, missed, self.slopes(indices), strict=True
+        ):
+            if math.isfinite(loss):
+                yield _Trial(loss, out_of_bag, slope, refit.chosen, refit.partial)
+
+
+def draw(count: int, resamples: int, seed: int) -> Iterator[Integers]:
+    """Batches of resamples, a row each. Rows are sorted, so that the patients stay in order of time."""
+    random, batch = np.random.default_rng(seed), max(_BATCH_PATIENTS // count, 1)
+    for done in range(0, resamples, batch):
+        yield np.sort(random.integers(count, size=(min(batch, resamples - done), count)))
+
+
+def optimism(
+    final: Predictor,
+    procedure: Callable[[Sample], Predictor],
+    candidates: dict[str, int],
+    resamples: int,
+    seed: int,
+    progress: Progress | None,
+    *,
+    fixed: bool = False,
+    incidence_by: float | None = None,
+) -> Optimism:
+    """Repeat `procedure`, which made `final`, on resamples of its patients.
+
+    Parameters
+    ----------
+    candidates
+        The parameters of each covariate that the procedure can choose from.
+    fixed
+        It chooses nothing, and only refits the terms of `final`, so many resamples are fitted at once.
+    incidence_by
+        Judge against the cumulative incidence by this horizon, and not against the hazard.
+    """
+    if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
+        raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
+    final.require_estimates()
+    sample, judge, done = final.sample, _Judge(final.sample, incidence_by), 0
+    trials: list[_Trial] = []
+    for batch in draw(len(sample), resamples, seed):
+        refits = []
+        together = (
+            _refit_together(final, batch) if fixed and isinstance(final, Fitted) else [None] * len(batch)
+        )
+        for patients, refit in zip(batch, together, strict=True):
+            with suppress(InputError):  # counted in the note
+                refits.append(refit or _refit(procedure, sample, patients))
+            done += 1
+            if progress:
+                progress(done, resamples)
+        trials += judge.trials(refits)
+
+    def mean(values: Iterable[float]) -> float:
+        finite = [value for value in values if math.isfinite(value)]
+        return float(np.mean(finite)) if finite and len(trials) >= resamples / 2 else math.nan
+
+    counts = {
+        "could not be analysed": resamples - len(trials),
+        "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
+        "gave no slope": sum(math.isnan(each.slope) for each in trials),
+    }
+    index = final.index(sample)[None]
+    apparent_c = float(judge.c(index, np.ones_like(index)[None])[0, 0])
+    return Optimism(
+        apparent_c=apparent_c,
+        corrected_c=apparent_c - mean(each.loss for each in trials),
+        out_of_bag_c=mean(each.out_of_bag for each in trials),
+        apparent_slope=1.0 if incidence_by is None else float(judge.slopes(index)[0]),
+        corrected_slope=mean(each.slope for each in trials),
+        events_per_parameter=sample.events / sum(candidates.values()),
+        resamples=len(trials),
+        chosen={name: mean(name in each.chosen for each in trials) for name in candidates},
+        note=" ".join(f"{count} of {resamples} resamples {what}." for what, count in counts.items() if count),
+    )
+
+
+def _refit(procedure: Callable[[Sample], Predictor], sample: Sample, patients: Integers) -> _Refit:
+    made = procedure(sample.take(patients))
+    names = [effect.name for effect in made.effects]
+    return _Refit(np.bincount(patients, minlength=len(sample)), made.index(sample), names, bool(made.problem))
 
 
 def _refit_together(final: Fitted, batch: Integers) -> list[_Refit | None]:
-    """None for a resample that needs a fit of its own."""
-    x, names = final.fit.centred, [effect.name for effect in final.effects]
-    counts = [np.bincount(patients, minlength=len(final.sample)) for patients in batch]
+    """None for a resample with a term that has no estimate, which needs a fit of its own."""
+    sample, names = final.sample, [effect.name for effect in final.effects]
+    x = (final.design - final.fit.means).T
+    counts = [np.bincount(patients, minlength=len(sample)) for patients in batch]
     found = fit_batch(final.fit.sets, x, counts, final.fit.coefficients).coefficients
     return [
-        None if math.isnan(index[0]) else _Refit(patients, index, names, False)
-        for patients, index in zip(batch, (found @ x).round(10), strict=True)
+        None if math.isnan(index[0]) else _Refit(drawn, index, names, False)
+        for drawn, index in zip(counts, (found @ x).round(10), strict=True)
     ]
-
-
-def _judge(sample: Sample, refits: list[_Refit]) -> Iterator[_Trial]:
-    if not refits:
-        return
-    turn, indexes = turns(sample.outcomes), np.array([each.scores for each in refits])
-    drawn = np.array([np.bincount(each.patients, minlength=len(sample)) for each in refits], dtype=float)
-    own, everyone, missed = harrell_rows(turn, indexes, np.array([drawn, np.ones_like(drawn), drawn == 0]))
-    slopes = fit_batch(sample.sets, indexes[None], start=np.ones(1)).coefficients[:, 0]
-    for refit, loss, out_of_bag, slope in zip(refits, own - everyone, missed, slopes, strict=True):
-        yield _Trial(loss, out_of_bag, slope, refit.chosen, refit.partial)

@@ -5,33 +5,52 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from explorer.analysis.building.columns import input_for
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.patients import encode
 from explorer.scoring.terms import Term
 from explorer.stats.batches import turns
+from explorer.stats.fine_gray import CompetingSets
 from explorer.stats.followup import Flags, FollowUp, Integers, follow_up
 from explorer.stats.risk_sets import RiskSets
 
 MOST_COVARIATES = 50
 
 
-@dataclass(frozen=True, eq=False)
+class LeftOut(NamedTuple):
+    """Patients of the cohort who are not in the sample. The exclusion's detail completes `text`."""
+
+    exclusion: Exclusion
+    patients: int
+
+    @property
+    def text(self) -> str:
+        return f"Left out: {counted(self.patients, 'patient')} {self.exclusion.detail}."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Sample:
+    """Some of a cohort's patients, with their covariates as codes. It knows nothing of terms or fits."""
+
     cohort: Cohort
     inputs: Mapping[str, Input]
     codes: Mapping[str, Floats]
     outcomes: FollowUp
+    """Competing events are censored here."""
     competing: Flags
-    left_out: tuple[str, ...] = ()
-    """Who else is in the cohort, in sentences."""
+    positions: Integers
+    """Each patient's position in `cohort.data`."""
+    left_out: tuple[LeftOut, ...] = ()
+    identifying: frozenset[str] = frozenset()
+    """The columns whose numbers might be patients' record numbers."""
 
     filled: ClassVar[None] = None
     """A fit never fills in an unknown input."""
@@ -41,7 +60,18 @@ class Sample:
 
     @cached_property
     def sets(self) -> RiskSets:
+        """For the cause-specific hazard."""
         return RiskSets(self.outcomes.time, self.outcomes.event)
+
+    @cached_property
+    def subdistribution_sets(self) -> RiskSets:
+        """For the cumulative incidence, as Fine and Gray model it."""
+        return CompetingSets(self.outcomes.time, self.cause)
+
+    @property
+    def cause(self) -> Integers:
+        """0 for censored, 1 for the event and 2 for a competing event."""
+        return self.outcomes.event + 2 * self.competing
 
     @property
     def horizon(self) -> float | None:
@@ -51,25 +81,44 @@ class Sample:
     def events(self) -> int:
         return self.outcomes.event_count
 
-    def take(self, patients: Flags | Integers) -> "Sample":
-        codes = {name: column[patients] for name, column in self.codes.items()}
-        outcomes, competing = self.outcomes.take(patients), self.competing[patients]
-        return Sample(self.cohort, self.inputs, codes, outcomes, competing, self.left_out)
+    @cached_property
+    def patients(self) -> Cohort:
+        """The cohort of exactly these patients."""
+        return self.cohort.take(np.sort(self.positions))
 
-    def without(self, patients: Flags, reason: str) -> "Sample":
-        """`reason` completes "Left out: 12 patients ..."."""
+    def take(self, patients: Flags | Integers) -> "Sample":
+        return replace(
+            self,
+            codes={name: column[patients] for name, column in self.codes.items()},
+            outcomes=self.outcomes.take(patients),
+            competing=self.competing[patients],
+            positions=self.positions[patients],
+        )
+
+    def in_exit_order(self) -> "Sample":
+        return self.take(np.argsort(turns(self.outcomes), kind="stable"))
+
+    def of_competing_event(self) -> "Sample":
+        """The same patients in the same order, with the two causes changing places."""
+        outcomes = follow_up(self.outcomes.time, self.competing, self.horizon)
+        return replace(self, outcomes=outcomes, competing=self.outcomes.event)
+
+    def without(self, patients: Flags, exclusion: Exclusion) -> "Sample":
         if not patients.any():
             return self
         if patients.all():
-            raise InputError(f"No patient is left after leaving out those {reason}. Use fewer covariates.")
-        sentence = f"Left out: {counted(int(patients.sum()), 'patient')} {reason}."
-        return replace(self.take(~patients), left_out=(*self.left_out, sentence))
+            raise InputError(
+                f"No patient is left after leaving out those {exclusion.detail}. Use fewer covariates."
+            )
+        record = LeftOut(exclusion, int(patients.sum()))
+        return replace(self.take(~patients), left_out=(*self.left_out, record))
 
-    def known(self, names: Sequence[str]) -> "Sample":
+    def complete_cases(self, names: Sequence[str]) -> "Sample":
         """Those with a possible value for each of `names`."""
         sample = self
         for name in names:
-            sample = sample.without(np.isnan(sample.codes[name]), f"whose {name} is unknown or impossible")
+            unknown = Exclusion("input", name, f"whose {name} is unknown or impossible")
+            sample = sample.without(np.isnan(sample.codes[name]), unknown)
         return sample
 
     def design(self, terms: Sequence[Term]) -> Floats:
@@ -78,21 +127,30 @@ class Sample:
 
     @property
     def summary(self) -> str:
-        cut = f", with follow-up cut at {self.outcomes.horizon:g} years" if self.outcomes.horizon else ""
+        """Who they are, in words that are safe to share."""
+        counts = [counted(self.events, "event")]
+        if self.competing.any():
+            counts.append(f"{int(self.competing.sum()):,} competing")
+        if self.horizon:
+            counts.append(f"with follow-up cut at {self.horizon:g} years")
         patients = counted(len(self), "simulated patient" if self.cohort.simulated_from else "patient")
-        return f"{patients} of {self.cohort.name} ({counted(self.events, 'event')}{cut})"
+        return f"{patients} of {self.cohort.label} ({', '.join(counts)})"
 
 
 def everyone(
     cohort: Cohort, inputs: Mapping[str, Input], codes: Mapping[str, Floats], horizon: float | None
 ) -> Sample:
     """The whole cohort, with follow-up cut at `horizon`. `codes` are in the order of its rows."""
-    if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < math.inf):
-        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
+    require_horizon(horizon)
     time, event = cohort.data["time"].to_numpy(dtype=float), cohort.data["event"].to_numpy(dtype=int)
     competing = follow_up(time, event == 2, horizon).event
-    whole = Sample(cohort, inputs, codes, follow_up(time, event, horizon), competing)
-    return whole.take(np.argsort(turns(whole.outcomes), kind="stable"))
+    outcomes = follow_up(time, event == 1, horizon)
+    return Sample(cohort, inputs, codes, outcomes, competing, np.arange(len(time))).in_exit_order()
+
+
+def require_horizon(horizon: float | None) -> None:
+    if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < math.inf):
+        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
 
 
 def require_outcomes(cohort: Cohort) -> None:
@@ -104,10 +162,10 @@ def require_outcomes(cohort: Cohort) -> None:
 
 def read_columns(cohort: Cohort, names: Sequence[str], horizon: float | None) -> Sample:
     """The whole cohort, with the codes of the named columns, known or not."""
-    require_outcomes(cohort)
     if not 1 <= len(names) <= MOST_COVARIATES:
         raise InputError(f"Choose from 1 to {MOST_COVARIATES} covariates, not {len(names)}.")
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"{twice} is given twice. Give each covariate once.")
     inputs = {name: input_for(cohort, name) for name in names}
-    return everyone(cohort, inputs, encode(cohort.data, inputs)[0], horizon)
+    sample = everyone(cohort, inputs, encode(cohort.data[list(names)], inputs)[0], horizon)
+    return replace(sample, identifying=frozenset(filter(cohort.is_identifying, names)))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Covariate, Effect, compared
+from explorer.analysis.building.covariates import Covariate, Effect, compared, searched_cut
 from explorer.analysis.building.sample import Sample
+from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
 from explorer.scoring.conditions import Bounds, Condition, holds
 from explorer.scoring.inputs import Floats
@@ -28,6 +29,8 @@ class Screened(NamedTuple):
     corrected_p: float = math.nan
     search: CutSearch | None = None
     note: str = ""
+    cut: float = math.nan
+    """Where the search cut it."""
 
     @property
     def passed(self) -> bool:
@@ -57,27 +60,37 @@ def screen(
 
 
 def _screen_one(sample: Sample, scores: Floats, covariate: Covariate) -> Screened:
-    name, known, x = covariate.name, sample.inputs[covariate.name], sample.codes[covariate.name]
+    name, input_spec, x = covariate.name, sample.inputs[covariate.name], sample.codes[covariate.name]
     if x.min() == x.max():
         raise NotEstimable("It is the same for every patient.")
-    search = None
+    search, cut = None, math.nan
     sides: list[Condition]
-    if known.kind == "boolean":
+    if input_spec.kind == "boolean":
         sides = [{name: True}, {name: False}]
-    elif known.kind == "category":
-        sides = [{name: [known.levels[code].value for code in codes]} for codes in _split_levels(scores, x)]
+    elif input_spec.kind == "category":
+        sides = [
+            {name: [input_spec.levels[code].value for code in codes]} for codes in _split_levels(scores, x)
+        ]
+    elif covariate.cuts:
+        sides = _either_side(name, covariate.cuts[0])
+    elif len(np.unique(x)) > 2:
+        search, cut = searched_cut(scores, x)
+        sides = _either_side(name, cut)
+    elif np.count_nonzero(x == x.min()) < SMALLEST_GROUP:
+        sides = [{name: Bounds(at_least=x.max())}, {name: Bounds(below=x.max())}]
     else:
-        if not covariate.cuts and len(np.unique(x)) > 2:
-            search = search_cuts(scores, x)
-        cut = search.cut if search else covariate.cuts[0] if covariate.cuts else x.min()
-        sides = [{name: Bounds(above=cut)}, {name: Bounds(at_most=cut)}]
+        sides = _either_side(name, x.min())
     first = holds(sides[0], sample.codes, sample.inputs)
     p = log_rank(sample.outcomes, first).p
     worse, better = sides if scores[first].sum() >= 0 else sides[::-1]
     factor = compared(name, [worse], better, sample)._replace(searched=search is not None)
     # The test over all of a category's levels allows for choosing among its splits.
-    overall = log_rank(sample.outcomes, x).p if known.kind == "category" else p
-    return Screened(name, factor, p, overall, search)
+    overall = log_rank(sample.outcomes, x).p if input_spec.kind == "category" else p
+    return Screened(name, factor, p, overall, search, cut=cut)
+
+
+def _either_side(name: str, cut: float) -> list[Condition]:
+    return [{name: Bounds(above=cut)}, {name: Bounds(at_most=cut)}]
 
 
 def _split_levels(scores: Floats, x: Floats) -> list[list[int]]:

@@ -53,7 +53,7 @@ class _Categories:
     """Each is a set of profiles, so that a prediction is made once a profile and not once a patient."""
 
     def __init__(self, full: Fitted) -> None:
-        sample, design = full.sample, full.sample.design(full.terms)
+        sample, design = full.sample, full.design
         first, profile = distinct(list(design.T), len(sample))
         has, sizes = design[first] > 0, np.bincount(profile)
         counts = has.sum(axis=1)

@@ -1,74 +1,40 @@
-"""A fit as the fields of a model file.
+"""A fit as the fields of a model file, which is meant to be passed on and so quotes no patient."""
 
-A model file is meant to be passed on. A curve with a step at each event would let a reader work out
-single patients' times and covariates, so the curve is stored at round times only.
-"""
-
-import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.columns import above_zero, covered, levels_seen, storable
+from explorer.analysis.building.anchor_times import anchor_times
+from explorer.analysis.building.columns import above_zero, fitted_to, levels_seen
 from explorer.analysis.building.fitted import Fitted
+from explorer.analysis.building.origin import development
+from explorer.analysis.building.outcome_fields import disease_horizon, fitted_kind, outcome_fields
 from explorer.analysis.building.sample import Sample
-from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.privacy import shareable_range
 from explorer.errors import InputError
-from explorer.scoring.catalog import load_model, model_ids
+from explorer.scoring.catalog import model_ids
 from explorer.scoring.conditions import lower_first
-from explorer.scoring.diseases import load_disease
-from explorer.scoring.inputs import Floats, Input
-from explorer.scoring.schema import FORMAT
+from explorer.scoring.inputs import Input
+from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.stats.cox import Baseline
+from explorer.stats.followup import Floats
 
 Fields = dict[str, Any]
 
-FEWEST_PATIENTS = 5
-"""At risk where a curve ends, and with an event between the anchors within a year."""
+CITATION = "Built with Prognosis Explorer; not published"
 SIMULATED = "Fitted on simulated patients: it shows the method, and says nothing about real ones."
 _UNTESTED = "It has not been tested on other patients."
-_RESTRICTED = "restricted to "
-_LONGEST = 200
+_RESERVED = ("score", "group", "survival")
+"""A model file's names for its own results."""
 
 
 class Stored(NamedTuple):
+    """A sum's terms, and the curve that it drives."""
+
     terms: list[Fields]
     curve: Fields
-
-
-def anchor_times(sample: Sample, times: Sequence[float] | None = None) -> Floats:
-    """The given times; or each whole year, and the halves, quarters or months where events are many."""
-    last = float(sample.outcomes.times[-1])
-    if times is not None:
-        anchors = np.unique(np.asarray(times, dtype=float))
-        if not len(anchors) or not 0 < anchors[0] <= anchors[-1] <= last:
-            raise InputError(f"Give times above 0 and within follow-up, which ends at {last:.4g} years.")
-        return anchors
-    end = _end(sample)
-    if not 0 < end <= _LONGEST:
-        raise InputError(f"Follow-up lasts {end:g} years, which cannot give a curve. Check the unit of time.")
-    found = []
-    for start, stop in pairwise([*range(math.ceil(end)), end]):
-        splits = ([t for t in start + np.arange(1, parts) / parts if t < stop] for parts in (12, 4, 2))
-        found += [*next((inner for inner in splits if _well_filled(sample, [start, *inner, stop])), []), stop]
-    return np.array(found, dtype=float)
-
-
-def _well_filled(sample: Sample, edges: list[float]) -> bool:
-    events = np.searchsorted(sample.sets.time[sample.sets.failed], edges, side="right")
-    return bool(np.diff(events).min() >= FEWEST_PATIENTS)
-
-
-def _end(sample: Sample) -> float:
-    """The horizon if anyone reached it, else the last round time with a few patients still followed."""
-    if sample.outcomes.reaches_horizon:
-        return float(sample.outcomes.times[-1])
-    late = float(sample.sets.time[-min(max(len(sample) // 10, 1), FEWEST_PATIENTS)]) + 1e-9
-    unit = 1 if late >= 2 else 0.25 if late >= 0.25 else 0.01
-    return round(math.floor(late / unit) * unit, 2)
 
 
 def stored_fit(fitted: Fitted, times: Sequence[float] | None = None, centred: bool = True) -> Stored:
@@ -82,14 +48,14 @@ def stored_fit(fitted: Fitted, times: Sequence[float] | None = None, centred: bo
         for term, coefficient, se, mean in zip(fitted.terms, fit.coefficients, fit.se, means, strict=True)
     ]
     baseline = fit.baseline(anchor_times(sample, times), at=means)
-    return Stored(terms, curve_fields(sample, baseline, fit.covariance, f"Cox fit on {sample.summary}."))
+    note = f"{'Fine-Gray' if fitted.subdistribution else 'Cox'} fit on {sample.summary}."
+    return Stored(terms, curve_fields(baseline, fit.covariance, note))
 
 
-def curve_fields(sample: Sample, baseline: Baseline, covariance: Floats, note: str) -> Fields:
+def curve_fields(baseline: Baseline, covariance: Floats, note: str) -> Fields:
     return {
         "status": "derived",
         "note": note,
-        "fitted_on": sample.cohort.name,
         "times": baseline.times.tolist(),
         "baseline": np.exp(-np.minimum(baseline.hazard, 700)).tolist(),
         "range": {
@@ -111,47 +77,46 @@ def naming(name: str) -> Fields:
     return {"name": name.strip(), "id": f"my-{id}" if id in model_ids() else id}
 
 
+def unused_name(wanted: str, taken: Collection[str]) -> str:
+    """A name for a sum or an input that no other has."""
+    numbered = (f"{wanted}_{count}" for count in range(2, len(taken) + 2))
+    return next(name for name in (wanted, *numbered) if name not in taken)
+
+
 def sample_notes(sample: Sample) -> list[str]:
     """What a reader of a fitted curve must know about its patients."""
-    notes = [SIMULATED] * bool(sample.cohort.simulated_from) + list(sample.left_out)
-    if sample.competing.any():
-        notes.append("Competing events are censored, so this is survival as if they could not happen.")
-    return notes
+    notes = [record.text for record in sample.left_out]
+    return [SIMULATED, *notes] if sample.cohort.simulated_from else notes
 
 
-def outcome_fields(disease: str | None, endpoint: str | None) -> Fields:
-    """The endpoint, in the words of a built-in model that shares it, and the disease's usual horizon."""
-    specs = [load_model(id).spec for id in load_disease(disease).models] if disease else []
-    fields: Fields = {
-        "endpoint": endpoint or "event-free survival",
-        "horizon": specs[0].horizon if specs else 5,
-    }
-    for spec in specs:
-        if spec.endpoint == endpoint:
-            return fields | {"event_free": spec.event_free, "event": spec.event}
-    return fields
+def usual_horizon(sample: Sample) -> float:
+    return sample.horizon or disease_horizon(sample.cohort.disease)
 
 
-def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
-    """Everything but the sums and groups of a model built on `fitted`'s sample."""
-    sample, cohort = fitted.sample, fitted.sample.cohort
-    outcome = outcome_fields(cohort.disease, cohort.endpoint)
-    inputs = {storable(effect.name): _input(fitted, effect.name) for effect in fitted.effects}
-    shares = zip(fitted.terms, fitted.fit.means, strict=True)
+def new_model(fits: Sequence[Fitted], name: str, summary: str, curve: Fields, parameters: int) -> Fields:
+    """Everything but the sums and groups of a model with a fit for each cause, the event's first.
+
+    `parameters` counts all that the procedure estimated, for candidates that it then dropped as well.
+    """
+    sample, cohort = fits[0].sample, fits[0].sample.cohort
+    kind = fitted_kind(cohort, counts_competing=fits[0].subdistribution or len(fits) > 1)
+    inputs = {effect.name: _input(fits, effect.name) for fitted in fits for effect in fitted.effects}
+    shares = zip(fits[0].terms, fits[0].fit.means, strict=True)
     return {
         "format": FORMAT,
         **naming(name),
         "disease": cohort.disease or "",
-        **outcome,
-        "horizon": min(sample.outcomes.horizon or outcome["horizon"], curve["times"][-1]),
-        "time_zero": "the start of follow-up",
-        "eligible": f"Patients like the {sample.summary}{_restrictions(cohort)}.",
-        "citation": "Built with Prognosis Explorer; not published",
+        **outcome_fields(cohort.disease, cohort.endpoint, kind),
+        "horizon": min(usual_horizon(sample), curve["times"][-1]),
+        "time_zero": UNSTATED_START,
+        "eligible": f"Patients like the {sample.summary}.",
+        "citation": CITATION,
         "summary": f"{summary} {SIMULATED if cohort.simulated_from else _UNTESTED}",
-        "notes": [*filter(None, [fitted.too_few_events]), *sample_notes(sample)],
+        "notes": [*fits[0].warnings, *sample_notes(sample)],
         "inputs": inputs,
         "curve": curve,
-        "cautions": [each for name, known in inputs.items() for each in _beyond(name, known, sample)],
+        "development": development(sample, parameters, ranking=True),
+        "cautions": [each for column, spec in inputs.items() for each in _beyond(column, spec, sample)],
         "case_mix": [
             {"when": term.when, "share": round(float(share), 3), "status": "derived"}
             for term, share in shares
@@ -160,35 +125,54 @@ def new_model(fitted: Fitted, name: str, summary: str, curve: Fields) -> Fields:
     }
 
 
-def _restrictions(cohort: Cohort) -> str:
-    """Only those that describe a kind of patient: a list of values might be patients' names or numbers."""
-    reasons = [why for why in cohort.excluded["reason"].unique() if why.startswith(_RESTRICTED)]
-    said = []
-    for why in (why for why in reasons if not why.endswith("value unknown")):
-        column, listing, values = why.removeprefix(_RESTRICTED).partition(" = ")
-        plain = not listing or column in cohort.inputs or values in ("yes", "no")
-        said.append(f", {why}" if plain else f", restricted by {column}")
-    return "".join(said)
+def with_storable_names(fields: Fields) -> Fields:
+    """Give another name to an input called score, group or survival. It still reads the same column.
+
+    No term or condition of `fields` may be about the model's own score, group or survival yet.
+    """
+    inputs = fields["inputs"]
+    names = {name: unused_name(f"{name}_column", inputs) for name in inputs if name in _RESERVED}
+
+    def keyed(by_input: Fields) -> Fields:
+        return {names.get(name, name): value for name, value in by_input.items()}
+
+    def renamed(part: Fields) -> Fields:
+        when = part.get("when", {})
+        part = part | {"when": [*map(keyed, when)] if isinstance(when, list) else keyed(when)}
+        return part | {"input": names[part["input"]]} if part.get("input") in names else part
+
+    inputs = inputs | {name: inputs[name].model_copy(update={"column": name}) for name in names}
+    sums = {name: [*map(renamed, terms)] for name, terms in fields["sums"].items()}
+    others = {key: [*map(renamed, fields.get(key, []))] for key in ("groups", "cautions", "case_mix")}
+    return fields | {"inputs": keyed(inputs), "sums": sums, **others}
 
 
-def _input(fitted: Fitted, name: str) -> Input:
-    known, codes = fitted.sample.inputs[name], fitted.sample.codes[name]
-    if any(term.input == name and term.form == "log" and not term.offset for term in fitted.terms):
-        return above_zero(known, codes)
-    return levels_seen(known, codes) if known.kind == "category" else known
+def _input(fits: Sequence[Fitted], name: str) -> Input:
+    sample = fits[0].sample
+    codes = sample.codes[name]
+    input_spec = fitted_to(sample.inputs[name], codes)
+    terms = (term for fitted in fits for term in fitted.terms)
+    if any(term.input == name and term.form == "log" and not term.offset for term in terms):
+        return above_zero(input_spec, codes)
+    return levels_seen(input_spec, codes) if input_spec.kind == "category" else input_spec
 
 
-def _beyond(name: str, known: Input, sample: Sample) -> list[Fields]:
-    if known.kind != "number":
+def _beyond(name: str, input_spec: Input, sample: Sample) -> list[Fields]:
+    """Cautions for values that no patient in the fit came near."""
+    if input_spec.kind != "number":
         return []
-    low, high = covered(sample.codes[name])
-    sides = [("below", low)] * (low > known.limits[0]) + [("above", high)] * (high < known.limits[1])
-    said = f"Beyond the data: no patient in the fit had {lower_first(known.label)}"
+    low, high = shareable_range(sample.codes[name])
+    sides = {}
+    if low > input_spec.limits[0]:
+        sides["below"] = low
+    if high < input_spec.limits[1]:
+        sides["above"] = high
+    said = f"Beyond the data: no patient in the fit had {lower_first(input_spec.label)}"
     return [
         {
             "when": {name: {side: cut}},
-            "text": f"{said} {side} {cut:g} {known.unit}".strip() + ".",
+            "text": f"{said} {side} {cut:g} {input_spec.unit}".strip() + ".",
             "status": "derived",
         }
-        for side, cut in sides
+        for side, cut in sides.items()
     ]

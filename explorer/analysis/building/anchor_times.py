@@ -1,0 +1,94 @@
+"""The times at which a fitted curve is stored.
+
+A model file is meant to be passed on, and a step at each event would let a reader work out single
+patients' times. So a curve starts from whole years, and a stretch is split wherever the fit departs from
+the straight line between its ends, as long as no short piece is left with only a few events.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.analysis.building.sample import Sample
+from explorer.cohorts.cohort import DAYS_A_YEAR
+from explorer.cohorts.privacy import SMALLEST_GROUP
+from explorer.errors import InputError
+from explorer.stats.followup import Floats
+
+_LONGEST = 200
+_LANDMARKS = np.array([1, 3, 7, 14, 30, 60, 90]) / DAYS_A_YEAR
+_VAGUE = 0.5
+"""Years. A piece this long says too little of when its events came, however few they are."""
+_CLOSE = 0.005, 0.0002
+"""A line is close enough within this share of the cumulative hazard, or this much of it."""
+
+
+def anchor_times(sample: Sample, times: Sequence[float] | None = None) -> Floats:
+    """The given times, checked; or else round times, which lie closest where the hazard changes most."""
+    if times is not None:
+        anchors, last = np.unique(np.asarray(times, dtype=float)), float(sample.outcomes.times[-1])
+        if not len(anchors) or not 0 < anchors[0] <= anchors[-1] <= last:
+            raise InputError(f"Give times above 0 and within follow-up, which ends at {last:.4g} years.")
+        return anchors
+    end, hazard = curve_end(sample), _Hazard(sample)
+    found = [0.0] if hazard.starts_with_a_step else []
+    for start, stop in pairwise([*range(math.ceil(end)), end]):
+        found += hazard.anchors(start, stop)
+    return np.array(found, dtype=float)
+
+
+def curve_end(sample: Sample) -> float:
+    """The horizon if anyone reached it, else the last round time with a few patients still followed."""
+    if sample.outcomes.reaches_horizon:
+        end = float(sample.outcomes.times[-1])
+    else:
+        late = float(sample.sets.time[-min(max(len(sample) // 10, 1), SMALLEST_GROUP)]) + 1e-9
+        unit = 1 if late >= 2 else 0.25 if late >= 0.25 else 0.01
+        end = round(math.floor(late / unit) * unit, 2)
+    if not 0 < end <= _LONGEST:
+        raise InputError(f"Follow-up lasts {end:g} years, which cannot give a curve. Check the unit of time.")
+    return end
+
+
+class _Hazard:
+    """The Nelson-Aalen hazard, which has the shape of any Cox baseline closely enough to place anchors."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sets = sets = sample.sets
+        self._events = np.r_[0, np.cumsum(sets.deaths)]
+        self._cumulative = np.r_[0, np.cumsum(sets.deaths / (len(sample) - sets.starts))]
+        self.starts_with_a_step = self._events[sets.steps_until(np.zeros(1))[0]] >= SMALLEST_GROUP
+
+    def anchors(self, start: float, stop: float) -> Iterator[float]:
+        """Those after `start`, ending with `stop`."""
+        months = np.arange(math.floor(start * 12) + 1, math.ceil(stop * 12)) / 12
+        calendar = np.r_[_LANDMARKS, months]
+        calendar = calendar[(calendar > start + 1e-3) & (calendar < stop - 1e-3)]
+        split = self._split(start, stop, calendar, empty_is_safe=True)
+        if split is None and stop - start > 1e-4:
+            # Off the calendar, an empty piece would let the anchors close in on its neighbour's first event.
+            eighths = (start + (stop - start) * np.arange(1, 8) / 8).round(6)
+            split = self._split(start, stop, eighths, empty_is_safe=False)
+        if split is None:
+            yield stop
+        else:
+            yield from self.anchors(start, split)
+            yield from self.anchors(split, stop)
+
+    def _split(self, start: float, stop: float, times: Floats, empty_is_safe: bool) -> float | None:
+        """Of the `times` that hide single patients, the one where the straight line is farthest out."""
+        passed = self._sets.steps_until(np.concatenate([[start, stop], times]))
+        if start == 0 and not self.starts_with_a_step:
+            passed[0] = 0
+        events, hazard = self._events[passed], self._cumulative[passed]
+        counts = np.array([events[2:] - events[0], events[1] - events[2:]])
+        hidden = (counts >= SMALLEST_GROUP) | (np.array([times - start, stop - times]) >= _VAGUE - 1e-9)
+        if empty_is_safe:
+            hidden |= counts == 0
+        miss = np.abs(hazard[2:] - np.interp(times, [start, stop], hazard[:2]))
+        worthwhile = hidden.all(axis=0) & (miss > np.maximum(_CLOSE[0] * hazard[2:], _CLOSE[1]))
+        if events[1] - events[0] < SMALLEST_GROUP or not worthwhile.any():
+            return None
+        return float(times[np.argmax(miss * worthwhile)])
