@@ -86,7 +86,7 @@ def model_choice(models: Sequence[Model], own: Collection[Model], chosen: Model 
     """A drop-down of models, which sends the action "base_model" with the position of one."""
     options, seen = {}, Counter[str]()
     for position, model in enumerate(models):
-        title = f"Yours: {model.name}" if model in own else model.name
+        title = f"Yours: {model.title}" if model in own else model.title
         seen[title] += 1
         options[str(position)] = title if seen[title] == 1 else f"{title} ({seen[title]})"
     value = str(models.index(chosen)) if chosen else ""

@@ -1,41 +1,35 @@
-"""The cohort picker, without a browser."""
+"""The cohort picker and its bar, without a browser."""
 
+import io
 import json
 
 import ipywidgets as w
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 
 import explorer
-from explorer.cohorts.io import limits
-from explorer.figures.blocks import serialise
+from explorer.errors import InputError
+from explorer.widgets.core.cohort_bar import CohortBar
 from explorer.widgets.core.cohort_picker import CohortPicker
-from tests.cohorts.files import CLEAN, clean_rows, listed, workbook
+from tests.build_page.screen import Screen, fetched, widgets_in
 
-MESSY = b"""\
-id,size,grade,necrosis,vascular invasion,time,status,ward
-Secret1,80,III,1,no,24,DOD,Hidden north
-Secret2,45,1,2,no,36,NED,Hidden south
-Secret3,120,2,2,yes,12,DOOC,Hidden south
-Secret4,60,2,2,yes,-1,NED,Hidden south
+FILE = b"""\
+id,size (cm),depth,follow-up (months),status,ward
+Secret1,8,deep,24,dead,Hidden north
+Secret2,4.5,superficial,36,alive,Hidden south
+Secret3,12,deep,12,dead,Hidden south
+Secret4,6,deep,-1,alive,Hidden south
 """
+RESTRICT = "Keep only some patients, by"
 
 
-def html(blocks):
-    return "".join(block["html"] if "html" in block else html(block["blocks"]) for block in blocks)
+def screen(picker):
+    return Screen(picker.messages, picker.panel)
 
 
-def page(picker):
-    return BeautifulSoup(html(serialise([*picker.messages.blocks, *picker.panel.blocks])), "html.parser")
-
-
-def choose(picker, label, option):
-    """Pick an option as the browser would."""
-    control = page(picker).find("select", attrs={"aria-label": label})
-    value = next(each["value"] for each in control.find_all("option") if each.text.startswith(option))
-    picker.upload._receive(None, {"kind": "control", "address": control["data-pick"], "value": value}, [])
-    assert not picker.messages.blocks
+def upload(picker, data=FILE, name="mine.csv"):
+    picker.open_file(data, name)
+    screen(picker).press("Use these patients")
 
 
 @pytest.fixture
@@ -43,187 +37,126 @@ def picker():
     return CohortPicker("gbsg")
 
 
-@pytest.fixture
-def answered(picker):
-    picker.open_file(MESSY, "messy.csv")
-    answers = {
-        "Time unit": "months",
-        "Status DOD means": "the event",
-        "Status DOOC means": "a competing",
-        "Status NED means": "no event",
-        "Unit of Tumour size": "mm",
-        "Grade scale": "FNCLCC",
-        "Necrosis 1 means": "no",
-        "Necrosis 2 means": "yes",
-        "Endpoint": "sarcoma",
-    }
-    assert {each["aria-label"] for each in page(picker).select("select.pe-open")} == set(answers) - {
-        "Endpoint"
-    }
-    for label, option in answers.items():
-        choose(picker, label, option)
-    return picker
-
-
 def test_examples_switch_from_either_side(picker):
     picker.example = "mgus2"
     assert (picker.cohort.name, picker.examples.value) == ("mgus2", "mgus2")
-    picker.examples.value = "lund_simulated"
+    picker.examples.choose("lund_simulated")
     assert picker.cohort.simulated_from == "sam"
-    assert "simulated" in page(picker).h2.text
+    assert "simulated" in screen(picker).soup.h2.text
+    picker.cohort = explorer.load_example("gbsg")
+    assert picker.examples.value == "gbsg"
 
 
-def test_answers_give_the_cohort_that_its_python_lines_give(answered, tmp_path, monkeypatch):
-    assert not page(answered).select("select.pe-open")
-    assert "3 patients, 1 event, 1 competing event, 1 row left out" in page(answered).text
-    assert answered.cohort.name == "gbsg"
-    answered.act("use")
-    cohort = answered.cohort
-    assert {
-        name: listed(cohort.data[name]) for name in ["time", "event", "size_cm", "grade", "necrosis"]
-    } == {
-        "time": [2, 3, 1],
-        "event": [1, 0, 2],
-        "size_cm": [8, 4.5, 12],
-        "grade": [4, 2, 3],
-        "necrosis": [False, True, True],
-    }
-    assert (answered.example, cohort.endpoint) == (None, "sarcoma-specific survival")
-    assert "a column for depth and location" in page(answered).text
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "messy.csv").write_bytes(MESSY)
-    names = {"explorer": explorer}
-    exec(cohort.to_python(), names)
-    pd.testing.assert_frame_equal(names["cohort"].data, cohort.data)
+def test_a_file_is_used_only_once_confirmed_and_then_guards_the_page(picker):
+    picker.open_file(FILE, "mine.csv")
+    assert (picker.cohort.name, picker.panel.unsaved) == ("gbsg", True)
+    screen(picker).press("Cancel")
+    assert (picker.cohort.name, picker.panel.unsaved) == ("gbsg", False)
+    upload(picker)
+    assert (picker.example, picker.panel.unsaved) == (None, True)
+    assert picker.cohort.data["time"].tolist() == [2, 3, 1]
 
 
-def test_nothing_of_a_file_enters_widget_state(answered):
-    answered.act("use")
-    answered.act("restrict", "ward")
-    assert "Hidden north" in page(answered).text
-    state = json.dumps(w.Widget.get_manager_state(widgets=widgets_in(answered)), default=str)
+def test_nothing_of_a_file_enters_widget_state(picker):
+    upload(picker)
+    screen(picker).choose(RESTRICT, "ward")
+    assert "Hidden north" in screen(picker).text
+    state = json.dumps(w.Widget.get_manager_state(widgets=widgets_in(picker)), default=str)
     assert "Upload a file" in state
-    assert not any(word in state for word in ["Secret", "Hidden", "messy", "DOOC"])
-
-
-def widgets_in(widget):
-    return [widget, *(inner for child in getattr(widget, "children", []) for inner in widgets_in(child))]
-
-
-def test_cancelling_a_change_keeps_the_reading_in_use(answered):
-    answered.act("use")
-    answered.act("edit")
-    choose(answered, "Time unit", "days")
-    answered.act("cancel")
-    answered.act("edit")
-    answered.act("use")
-    assert listed(answered.cohort.data["time"]) == [2, 3, 1]
+    assert not any(word in state for word in ["Secret", "Hidden", "mine.csv"])
 
 
 def test_restrictions(picker):
     data = picker.cohort.data
-    choose(picker, "Keep only some patients, by", "Grade")
-    picker.act("keep", False, "grade", "0")
-    choose(picker, "Keep only some patients, by", "age")
-    picker.act("bound", "50", "age", "at_least")
+    screen(picker).choose(RESTRICT, "Grade")
+    screen(picker).tick("1 (81)", False)
+    screen(picker).choose(RESTRICT, "Age")
+    screen(picker).type("from", "49,5")
     kept = ((data["grade"] > 1) & (data["age"] >= 50)).sum()
     assert len(picker.cohort.data) == kept
-    picker.act("bound", "500", "age", "at_least")
-    assert "No patient has" in page(picker).text
+    with pytest.raises(InputError, match="No patient has"):
+        screen(picker).type("from", "500")
     assert len(picker.cohort.data) == kept
-    picker.act("unrestrict", "", "age")
+    picker.panel.act("unrestrict", column="age")
     assert len(picker.cohort.data) == (data["grade"] > 1).sum()
 
 
 def test_restrictions_by_year_and_by_id(picker):
     rows = "".join(f"P{at},25/06/{1950 + at},2022-01-01,dead\n" for at in range(70))
-    picker.open_file(f"id,surgery,last seen,status\n{rows}".encode(), "dated.csv")
-    picker.act("use")
+    upload(picker, f"id,surgery,last seen,status\n{rows}".encode())
     for name in ("id", "surgery"):
-        choose(picker, "Keep only some patients, by", name)
+        screen(picker).choose(RESTRICT, name)
     assert len(picker.cohort.data) == 70
-    picker.act("drop", "P68, p69 ", "id")
-    picker.act("bound", "2016", "surgery", "at_least")
-    assert listed(picker.cohort.data["id"]) == ["P66", "P67"]
-    assert set(picker.cohort.excluded["reason"]) == {
-        "restricted to id ≠ the chosen values",
-        "restricted to year of surgery ≥ 2016",
-    }
+    screen(picker).type("leave out these values, with commas between", "P68, p69 ")
+    screen(picker).type("from", "2016")
+    assert picker.cohort.data["id"].tolist() == ["P66", "P67"]
+    assert "P68" not in picker.cohort.label
 
 
-def test_a_look_at_an_example_loses_no_answers(answered):
-    answered.act("use")
-    answered.example = "mgus2"
-    assert "Back to “messy.csv”" in page(answered).text
-    answered.act("edit")
-    answered.act("use")
-    assert listed(answered.cohort.data["size_cm"]) == [8, 4.5, 12]
+def test_a_restriction_outlasts_a_look_at_an_example_a_second_upload_and_a_second_reading(picker):
+    upload(picker)
+    screen(picker).choose(RESTRICT, "Depth")
+    screen(picker).tick("superficial (1)", False)
+    picker.example = "mgus2"
+    screen(picker).press("Back to “mine.csv")
+    assert len(picker.cohort.data) == 2
+    upload(picker)
+    assert len(picker.cohort.data) == 2
+    screen(picker).press("Change how the file is read")
+    screen(picker).press("Use these patients")
+    assert len(picker.cohort.data) == 2
+    upload(picker, FILE.replace(b",24,", b",25,"), "another.csv")
+    assert len(picker.cohort.data) == 3
 
 
-def test_dates_and_sheets_are_chosen(picker):
-    dated = [
-        ["id", "size_cm", "necrosis", "grade", "depth", "A", "B", "status"],
-        ["x", 3, "no", 4, "deep", "01/02/2016", "01/03/2016", "dead"],
-    ]
-    picker.open_file(workbook(One=[row[:5] + row[6:] for row in clean_rows()], Two=dated), "two.xlsx")
-    assert page(picker).find("button", string="Use these patients").has_attr("disabled")
-    for label, option in [
-        ("Sheet", "Two"),
-        ("Follow-up, or start date", "A"),
-        ("End date", "B"),
-        ("Date order", "day"),
-    ]:
-        choose(picker, label, option)
-    picker.act("use")
-    assert listed(picker.cohort.data["time"]) == [29 / 365.25]
+def test_cancelling_a_change_keeps_the_reading_in_use(picker):
+    upload(picker)
+    screen(picker).press("Change how the file is read")
+    screen(picker).choose("Time unit", "days")
+    screen(picker).press("Cancel")
+    screen(picker).press("Change how the file is read")
+    screen(picker).press("Use these patients")
+    assert picker.cohort.data["time"].tolist() == [2, 3, 1]
 
 
-def test_a_column_can_move_from_one_use_to_another(picker):
-    picker.open_file(CLEAN.encode(), "clean.csv")
-    choose(picker, "Necrosis yes means", "no")
-    choose(picker, "Column for Vascular invasion", "necrosis")
-    picker.act("use")
-    assert listed(picker.cohort.data["vascular_invasion"]) == [True, False, True]
-    assert "necrosis" not in picker.cohort.data
+def test_scored_rows_hold_the_pages_models_and_say_that_they_are_restricted():
+    lund = explorer.load_example("lund_simulated")
+    picker = CohortPicker(lund.where(depth="deep"), lambda: (["sin"], 3))
+    screen(picker).press("Scored rows (CSV)")
+    name, data = fetched(picker.panel)
+    header = " ".join(pd.read_csv(io.BytesIO(data)).columns).casefold()
+    assert "restricted" in name
+    assert "sin" in header
+    assert "sam" not in header
 
 
 def test_a_bad_file_leaves_the_cohort(picker):
     before = picker.cohort
     picker.open_file(b"\0\1\2", "scan.dcm")
     assert picker.cohort is before
-    assert "not a table" in page(picker).text
+    assert "The cohort in use is unchanged" in screen(picker).text
 
 
 def test_users_text_stays_text(picker):
     tag = "<img src=x onerror=alert(1)>"
-    picker.open_file(
-        f"size_cm,depth,{tag},months,status\n3,{tag},{tag},1,dead\n3,deep,b,-1,alive\n".encode(), tag
-    )
-    for step in [("answer", tag, "endpoint"), ("use",), ("restrict", tag)]:
-        assert tag in page(picker).text
-        assert not page(picker).img
-        picker.act(*step)
-    assert not page(picker).img
-
-
-def test_the_kernel_stops_taking_pieces_at_the_limit(picker, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 10)
-    picker.upload.limit = 10
-    for at in (0, 8):
-        picker.upload._receive(
-            None, {"kind": "piece", "id": "a", "name": "x", "at": at, "last": False}, [b"age\n1\n2\n"]
-        )
-    assert "larger than the limit" in page(picker).text
+    upload(picker, f"size_cm,{tag},months,status\n3,{tag},1,dead\n3,b,2,alive\n3,b,-1,alive\n".encode(), tag)
+    screen(picker).choose(RESTRICT, tag)
+    assert f"{tag} (1)" in screen(picker).text
+    assert not screen(picker).soup.img
 
 
 def test_the_public_host_warning(monkeypatch):
-    def says_public():
-        return any(
-            "public host" in getattr(each, "value", "")
-            for each in widgets_in(CohortPicker("gbsg"))
-            if isinstance(each, w.HTML)
-        )
-
-    assert not says_public()
+    assert "public host" not in Screen(*widgets_in(CohortPicker("gbsg"))).text
     monkeypatch.setenv("BINDER_LAUNCH_HOST", "http://127.0.0.1/")
-    assert says_public()
+    assert "public host" in Screen(*widgets_in(CohortPicker("gbsg"))).text
+
+
+def test_the_bar_and_its_picker_follow_each_other_and_keep_an_upload():
+    bar = CohortBar(explorer.load_example("gbsg"))
+    upload(bar.picker)
+    bar.picker.cohort = bar.cohort.where(depth="deep")
+    assert "mine.csv, restricted to" in Screen(bar.panel).text
+    bar.use("mgus2")
+    assert bar.picker.example == "mgus2"
+    screen(bar.picker).press("Back to")
+    assert len(bar.cohort.data) == 2

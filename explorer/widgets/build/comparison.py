@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.building.suggestions import cohort_to_test_on
 from explorer.analysis.validation.eligibility import offer
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.loading import load_example
@@ -13,6 +12,7 @@ from explorer.cohorts.scored import models_for
 from explorer.figures import build_page
 from explorer.scoring.model import Model
 from explorer.widgets.build.state import BuildState
+from explorer.widgets.build.suggestions import cohort_to_test_on
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.core.cohort_bar import CohortBar
 from explorer.widgets.core.layout import box, dispose

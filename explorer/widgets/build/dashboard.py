@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
-from explorer.analysis.building import suggestions
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.examples.catalog import examples
 from explorer.cohorts.examples.loading import load_example
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.html import notice
 from explorer.scoring.model import Model
+from explorer.widgets.build import suggestions
 from explorer.widgets.build.routes.cox import CoxRoute
 from explorer.widgets.build.state import STEPS, BuildState
 from explorer.widgets.build.workshop import Workshop
@@ -40,7 +41,9 @@ class Build(w.Box):
     """
 
     def __init__(self, cohort: Cohort | None = None) -> None:
-        self.state = state = BuildState(cohort or load_example(suggestions.example_for(CoxRoute.id)))
+        if cohort is None:
+            cohort = load_example(suggestions.example_for(CoxRoute.id) or next(iter(examples())))
+        self.state = state = BuildState(cohort)
         self.explorer: Explorer | None = None
         self._shown_model: Model | None = None
         self._wants_download = False
@@ -112,7 +115,7 @@ class Build(w.Box):
             return [notice("There is no model yet. Build one in the first step, or open a model file.")]
         if model in state.own_models and model is state.base_model:
             return [
-                notice(f"Showing your model “{model.name}”. Under Build, you can edit or recalibrate it.")
+                notice(f"Showing your model “{model.title}”. Under Build, you can edit or recalibrate it.")
             ]
         if state.route.uses_cohort:
             return [build_page.built_on(state.cohort)]

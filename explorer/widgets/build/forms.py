@@ -45,6 +45,11 @@ def read_number(typed: str, label: str, unit: str = "") -> float:
 
 
 def read_numbers(typed: str, label: str, unit: str = "") -> list[float]:
-    """Numbers separated by semicolons, spaces, or a comma and a space. So "12,5" is one number."""
+    """Numbers separated by semicolons, spaces, or a comma and a space. "2,5; 4" is two numbers."""
+    if both := re.fullmatch(r"\s*([1-9]\d*|0),([1-9]\d*)\s*", typed):
+        first, second = both.groups()
+        raise InputError(
+            f"{label}: “{first},{second}” can be read in two ways: type {first}.{second} or {first}; {second}"
+        )
     parts = re.split(r"\s*;\s*|,?\s+(?=[-−+.\d])", typed.strip(" ;,"))
     return [read_number(part, label, unit) for part in parts if part]

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import traitlets as t
 
 from explorer.analysis.building.columns import usable_inputs
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.io.table import Table
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
 from explorer.widgets.build.route import Context, Route
@@ -19,9 +21,16 @@ Key = tuple[str, Hashable]
 """A form's or a route's id, and the subject that it is about: see `Route.subject`."""
 
 
-def source_of(cohort: Cohort) -> Hashable:
-    """Stands for a cohort's file or example, however it is read or restricted."""
-    return cohort.name, tuple(cohort.source.cells.columns if cohort.source else cohort.data.columns)
+_FIRST_READINGS: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
+
+
+def source_of(cohort: Cohort) -> str:
+    """Stands for a cohort's file or example, however it is read or restricted, and whatever its name."""
+    if cohort.example or cohort.source is None:
+        return cohort.example or cohort.identity.source
+    if cohort.source not in _FIRST_READINGS:
+        _FIRST_READINGS[cohort.source] = cohort.identity.source
+    return _FIRST_READINGS[cohort.source]
 
 
 def routes_for(cohort: Cohort) -> list[Route[Any]]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.building import suggestions
 from explorer.analysis.building.sample import require_outcomes
 from explorer.analysis.validation.eligibility import horizons
 from explorer.cohorts.examples.catalog import find_example
@@ -15,6 +14,7 @@ from explorer.figures.blocks import Block
 from explorer.figures.html import aside, bullets, details, notice
 from explorer.formats import years
 from explorer.scoring.model import Model
+from explorer.widgets.build import suggestions
 from explorer.widgets.build.forms import Path, UnfinishedForm, with_value, without_row
 from explorer.widgets.build.route import Built
 from explorer.widgets.build.routes import ROUTES

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from explorer.analysis.building import suggestions
 from explorer.analysis.building.regression import fit_cox
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.building import cox
+from explorer.widgets.build import suggestions
 from explorer.widgets.build.covariate_rows import CovariateRow, covariate_fields, read_covariates
 from explorer.widgets.build.route import Built, Context, Job, Route, default_name, optimism_view, views
 from explorer.widgets.core.jobs import Progress

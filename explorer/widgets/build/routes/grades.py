@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from explorer.analysis.building import suggestions
 from explorer.analysis.building.covariates import Covariate
 from explorer.analysis.building.grades import fit_grades
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.building import grades
+from explorer.widgets.build import suggestions
 from explorer.widgets.build.forms import UnfinishedForm, read_number
 from explorer.widgets.build.route import Built, Context, Job, Route, default_name, optimism_view, views
 from explorer.widgets.core.jobs import Progress

@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
-from explorer.analysis.building import suggestions
 from explorer.analysis.building.literature import literature_score
 from explorer.analysis.building.odds_ratios import Finding
 from explorer.errors import InputError
@@ -13,13 +12,15 @@ from explorer.figures.blocks import Block
 from explorer.figures.building import scores
 from explorer.formats import listed
 from explorer.scoring.inputs import Input
+from explorer.widgets.build import suggestions
 from explorer.widgets.build.forms import UnfinishedForm, read_number
 from explorer.widgets.build.route import Built, Context, Job, Route, default_name, optimism_view, views
 from explorer.widgets.core.jobs import Progress
 
 _COMBINATIONS = {"sum": "the ratios", "log": "their logarithms"}
 _VIEWS = {"Cut-off": scores.cut_off, "Points": scores.points}
-_TRAILING_INTERVAL = re.compile(r"\s*(\(.*\)|\[.*\])\s*$")
+_TRAILING_INTERVAL = re.compile(r"\s*(\(.*\)|\[.*\]|\s[\d.,]+\s*(–|-|to)\s*[\d.,]+)\s*$")
+"""As in "2.69 (2.06–3.50)", or in two cells pasted from a paper's table."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class LiteratureRoute(Route[LiteratureForm]):
                 "High risk from",
                 build_page.text_box("High risk from", ("cut_off",), form.cut_off, "the best cut-off by ROC"),
             ),
+            build_page.button("Clear the table", "set", path=["findings"], value={}),
         ]
 
     def job(self, form: LiteratureForm, context: Context) -> Job:
