@@ -1,13 +1,14 @@
 """Seeded percentile intervals, in bounded time and memory."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer.stats.estimates import Estimate
-from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.followup import Floats, FollowUp
+from explorer.stats.resamples import Resamples, Statistic
 
 Progress = Callable[[int, int], object]
 """Called with the resamples done and their total. It stops the work by raising."""
@@ -16,9 +17,11 @@ ENOUGH_PATIENTS = 4000
 ENOUGH_OUTCOMES = 500
 """A resample need be no larger than holds ENOUGH_PATIENTS, with this many events and as many event-free."""
 _MOST_FAILURES = 0.1
+_PATIENTS_A_BATCH = 25_000
+"""Enough to be worth a call to numpy, and few enough to stay in the processor's cache."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Bootstrap:
     """A large cohort's resamples are smaller than it, and their spread is rescaled (m out of n)."""
 
@@ -29,43 +32,43 @@ class Bootstrap:
     @property
     def size(self) -> int:
         count = len(self.outcomes)
-        rarer = min(self.outcomes.event_count, int(np.count_nonzero(self.outcomes.event_free)))
+        rarer = min(self.outcomes.event_count, int(np.count_nonzero(self.outcomes.non_case)))
         return min(count, max(ENOUGH_PATIENTS, ENOUGH_OUTCOMES * count // max(rarer, 1)))
 
-    def samples(self, progress: Progress | None = None) -> Iterator[Integers]:
-        """The patients of each resample, in order of time. The same on every call."""
-        random = np.random.default_rng(self.seed)
-        by_time, size = np.argsort(self.outcomes.slot, kind="stable"), self.size
-        for done in range(1, self.resamples + 1):
-            yield by_time[np.sort(random.integers(len(by_time), size=size))]
+    def draw(self, statistics: Sequence[Statistic], progress: Progress | None = None) -> list[Floats]:
+        """For each statistic, its rows by resamples. The resamples are the same on every call."""
+        random, size = np.random.default_rng(self.seed), self.size
+        by_exit, step = self.outcomes.by_exit, max(_PATIENTS_A_BATCH // size, 1)
+        draws: list[list[Floats]] = [[] for _ in statistics]
+        for start in range(0, self.resamples, step):
+            count = min(step, self.resamples - start)
+            drawn = np.sort(random.integers(len(by_exit), size=(count, size), dtype=np.int32))
+            resamples = Resamples(self.outcomes, by_exit[drawn])
+            for found, statistic in zip(draws, statistics, strict=True):
+                found.append(np.atleast_2d(statistic(resamples)))
             if progress:
-                progress(done, self.resamples)
+                for done in range(start + 1, start + count + 1):
+                    progress(done, self.resamples)
+        return [np.concatenate(found, axis=1) for found in draws]
 
     @property
     def _shrink(self) -> float:
         return math.sqrt(self.size / len(self.outcomes))
 
-    def interval(
-        self, estimate: Estimate, draws: Floats, test: bool = False, slack: Sequence[float] = (0, 0)
-    ) -> Estimate:
-        """`estimate` with the interval of `draws` (NaN where one failed), and with `test` the P for 0.
-
-        `slack` moves the lower limit down and the upper limit up, and the P follows.
-        """
+    def interval(self, estimate: Estimate, draws: Floats, test: bool = False) -> Estimate:
+        """`estimate` with the interval of `draws` (NaN where one failed), and with `test` the P for 0."""
         usable = draws[np.isfinite(draws)]
         if len(usable) < (1 - _MOST_FAILURES) * len(draws):
             return estimate.noting(
                 f"No interval: it cannot be estimated in over {_MOST_FAILURES:.0%} of resamples."
             )
-        usable = estimate.value + self._shrink * (usable - estimate.value)
-        lower, upper = (usable - slack[0]).round(12), (usable + slack[1]).round(12)
-        if lower.min() == upper.max():
+        usable = (estimate.value + self._shrink * (usable - estimate.value)).round(12)
+        if usable.min() == usable.max():
             return estimate.noting("No interval: every resample gives the same value.")
-        beyond = min(np.count_nonzero(lower <= 0), np.count_nonzero(upper >= 0))
+        beyond = min(np.count_nonzero(usable <= 0), np.count_nonzero(usable >= 0))
         p = min(2 * max(int(beyond), 1) / len(usable), 1) if test else math.nan
-        return replace(
-            estimate, low=float(np.quantile(lower, 0.025)), high=float(np.quantile(upper, 0.975)), p=p
-        )
+        low, high = np.quantile(usable, [0.025, 0.975]).tolist()
+        return replace(estimate, low=low, high=high, p=p)
 
     def slack(self, distance: float, draws: Floats, noise: Floats) -> float:
         """How far the lower limit of an estimated distance between two curves must be moved down.

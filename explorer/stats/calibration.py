@@ -9,7 +9,7 @@ import numpy as np
 from explorer.stats.cox import CONSTANT, CoxFit, fit_sets
 from explorer.stats.estimates import Estimate, NotEstimable, Z, require_events, require_horizon
 from explorer.stats.followup import Floats, FollowUp, Integers
-from explorer.stats.kaplan_meier import kaplan_meier
+from explorer.stats.kaplan_meier import risk_curve
 from explorer.stats.logrank import ChiSquare
 from explorer.stats.risk_sets import RiskSets
 from explorer.stats.splines import restricted_cubic
@@ -26,11 +26,11 @@ def observed_over_expected(outcomes: FollowUp, risk: Floats) -> float:
 
 
 def observed_risk(outcomes: FollowUp) -> Estimate:
-    """1 - Kaplan-Meier at the horizon, with its log-log interval."""
-    if outcomes.risk < 1:
+    """The observed risk at the horizon, with its log-log interval."""
+    if not outcomes.risk_is_known:
         require_horizon(outcomes)
-    curve = kaplan_meier(outcomes)
-    return Estimate(outcomes.risk, 1 - float(curve.high[-1]), 1 - float(curve.low[-1]))
+    curve = risk_curve(outcomes)
+    return Estimate(outcomes.risk, float(curve.low[-1]), float(curve.high[-1]))
 
 
 def slope_fit(outcomes: FollowUp, sets: RiskSets, risk: Floats) -> CoxFit:
@@ -147,8 +147,8 @@ def greenwood_nam_dagostino(outcomes: FollowUp, risk: Floats) -> ChiSquare:
     statistic = 0.0
     for first, end in pairwise(edges):
         members = (group >= first) & (group < end)
-        curve = kaplan_meier(outcomes.take(members))
-        statistic += float((1 - curve.value[-1] - risk[members].mean()) / curve.se[-1]) ** 2
+        curve = risk_curve(outcomes.take(members))
+        statistic += float((curve.value[-1] - risk[members].mean()) / curve.se[-1]) ** 2
     return ChiSquare(statistic, len(edges) - 2)
 
 

@@ -3,6 +3,9 @@
 A pair is comparable when one patient's event comes before the other's follow-up ends. An event comes
 before a censoring at the same time; two events at one time are not comparable. The pair is concordant
 when the earlier event has the higher score, and counts a half when the scores are equal.
+
+A patient with a counted competing event never has the event, and so is comparable with every event,
+earlier or later (Wolbers et al. 2009, 2014).
 """
 
 from typing import NamedTuple
@@ -20,21 +23,39 @@ class Concordance(NamedTuple):
     """Each pair is weighted by 1 / G(t-)², G being the chance of staying uncensored (Uno et al. 2011)."""
 
 
-def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
-    require_events(outcomes)
-    # In this order a patient is comparable with the events of every earlier turn.
-    turn = 2 * outcomes.slot + ~outcomes.event
-    order = np.argsort(turn * len(scores.values) + scores.rank)
-    turn, rank, event = turn[order], scores.rank[order], outcomes.event[order]
-    count = len(order)
-    weights = np.stack([np.ones(count), event, event / outcomes.uncensored[turn // 2] ** 2])
+class _Pairs(NamedTuple):
+    """For each patient, the weight of the comparable pairs that they are in: Harrell's row, then Uno's."""
 
-    first, last = equal_runs(turn)
-    pairs_as_event = count - last
-    pairs_as_later = _running(weights[1:]).take(first, axis=1)
-    totals = (weights[1:] * pairs_as_event).sum(axis=1)
-    if not totals[0]:
+    concordant: Floats
+    comparable: Floats
+
+
+def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
+    """Both forms of c, each with its influence values."""
+    require_events(outcomes)
+    pairs = _pairs_with_later_patients(outcomes, scores)
+    if outcomes.has_competing:
+        more = _pairs_with_earlier_competing(outcomes, scores)
+        pairs = _Pairs(pairs.concordant + more.concordant, pairs.comparable + more.comparable)
+    if not pairs.comparable.any():
         raise NotEstimable("No two patients can be compared: no one was followed beyond another's event.")
+    results = []
+    for concordant, comparable in zip(*pairs, strict=True):
+        c = float(concordant.sum() / comparable.sum())
+        total = comparable.sum() / 2  # each pair is credited to both of its patients
+        results.append(Proportion(c, (concordant - c * comparable) / total))
+    return Concordance(*results)
+
+
+def _pairs_with_later_patients(outcomes: FollowUp, scores: Ranking) -> _Pairs:
+    # In this order a patient is comparable with the events of every earlier exit.
+    order = np.argsort(outcomes.exit_order * len(scores.values) + scores.rank)
+    exits, rank, event = outcomes.exit_order[order], scores.rank[order], outcomes.event[order]
+    count = len(order)
+    weights = np.stack([np.ones(count), event, event / outcomes.uncensored[exits // 2] ** 2])
+
+    first, last = equal_runs(exits)
+    comparable = weights[1:] * (count - last) + _running(weights[1:]).take(first, axis=1)
 
     by_rank = np.argsort(rank * count + np.arange(count))
     place = np.empty(count, np.intp)
@@ -42,17 +63,40 @@ def concordance(outcomes: FollowUp, scores: Ranking) -> Concordance:
     above = earlier_and_higher(place, weights)
     right_as_event, right_as_later = above[0] + place - np.arange(count), above[1:]
     if len(scores.values) < count:
-        later, earlier = tied_pairs(rank[by_rank], turn[by_rank], weights[1:].take(by_rank, axis=1))
+        later, earlier = tied_pairs(rank[by_rank], exits[by_rank], weights[1:].take(by_rank, axis=1))
         right_as_event += later[place] / 2
         right_as_later += earlier.take(place, axis=1) / 2
 
-    results = []
-    for weight, total, right, pairs in zip(weights[1:], totals, right_as_later, pairs_as_later, strict=True):
-        c = float((weight * right_as_event).sum() / total)
-        influence = np.empty(count)
-        influence[order] = (weight * (right_as_event - c * pairs_as_event) + right - c * pairs) / total
-        results.append(Proportion(c, influence))
-    return Concordance(*results)
+    pairs = _Pairs(np.empty((2, count)), np.empty((2, count)))
+    pairs.concordant[:, order] = weights[1:] * right_as_event + right_as_later
+    pairs.comparable[:, order] = comparable
+    return pairs
+
+
+def _pairs_with_earlier_competing(outcomes: FollowUp, scores: Ranking) -> _Pairs:
+    """Uno's weight of such a pair is 1 / G(t-) at each of its two times."""
+    weights = np.stack([np.ones(len(outcomes)), 1 / outcomes.uncensored[outcomes.slot]])
+    cases, competing = weights * outcomes.event, weights * outcomes.competing
+    slot, rank = outcomes.slot, scores.rank
+    as_case = _earlier_weight(slot, rank.max() - rank, competing)
+    as_competing = _earlier_weight(slot.max() - slot, rank, cases)
+    return _Pairs(
+        cases * as_case.concordant + competing * as_competing.concordant,
+        cases * as_case.comparable + competing * as_competing.comparable,
+    )
+
+
+def _earlier_weight(slot: Integers, rank: Integers, weights: Floats) -> _Pairs:
+    """For each patient, the weight of those in earlier slots: with a higher rank (ties half), and in all."""
+    order = np.lexsort((rank, slot))
+    slot, rank, weights = slot[order], rank[order], weights.take(order, axis=1)
+    by_rank = np.argsort(rank, kind="stable")
+    place = np.argsort(by_rank)
+    tied = tied_pairs(rank[by_rank], slot[by_rank], weights.take(by_rank, axis=1))[1].take(place, axis=1)
+    higher = earlier_and_higher(place, weights) + tied / 2
+    earlier = _running(weights).take(equal_runs(slot)[0], axis=1)
+    as_given = np.argsort(order)
+    return _Pairs(higher.take(as_given, axis=1), earlier.take(as_given, axis=1))
 
 
 def equal_runs(ordered: Integers) -> tuple[Integers, Integers]:
@@ -69,12 +113,12 @@ def _running(weights: Floats) -> Floats:
     return sums
 
 
-def tied_pairs(rank: Integers, turn: Integers, weights: Floats) -> tuple[Integers, Floats]:
-    """Among equal scores, sorted by rank and turn: the number of later turns, and the weight of earlier."""
+def tied_pairs(rank: Integers, exits: Integers, weights: Floats) -> tuple[Integers, Floats]:
+    """Among equal scores, sorted by rank and exit: the number of later exits, and the weight of earlier."""
     rank_first, rank_last = equal_runs(rank)
-    turn_first, turn_last = equal_runs(rank * (turn.max() + 1) + turn)
+    exit_first, exit_last = equal_runs(rank * (exits.max() + 1) + exits)
     sums = _running(weights)
-    return rank_last - turn_last, sums.take(turn_first, axis=1) - sums.take(rank_first, axis=1)
+    return rank_last - exit_last, sums.take(exit_first, axis=1) - sums.take(rank_first, axis=1)
 
 
 def earlier_and_higher(place: Integers, weights: Floats) -> Floats:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.stats.followup import FollowUp, follow_up
+
 Counts = NDArray[np.int64]
 
 
@@ -15,11 +17,18 @@ class Crosstab:
     events: Counts
     event_free: Counts
     censored: Counts
-    """Follow-up ended before the horizon without the event, competing deaths included."""
+    """Follow-up ended before the horizon without the event. It includes competing events not counted."""
+    competing: Counts
+    """Met a competing event by the horizon, where those are counted."""
 
     @property
     def total(self) -> Counts:
-        return self.events + self.event_free + self.censored
+        return self.events + self.non_cases + self.censored
+
+    @property
+    def non_cases(self) -> Counts:
+        """Known not to have had the event by the horizon."""
+        return self.event_free + self.competing
 
 
 def crosstab(
@@ -29,20 +38,20 @@ def crosstab(
     time: NDArray[Any],
     event: NDArray[Any],
     horizon: float | None,
+    count_competing: bool = False,
 ) -> Crosstab:
-    """`rows` and `columns` are class positions. `event` is 1 (or True) for the event of interest.
+    """`crosstab_of`, for the arguments of `follow_up`."""
+    return crosstab_of(rows, columns, shape, follow_up(time, event, horizon, count_competing))
 
-    A patient followed exactly to the horizon without the event is event-free. With no horizon,
-    so is everyone without the event.
-    """
-    had_event, censored = event == 1, np.zeros(len(time), dtype=bool)
-    if horizon is not None:
-        noise = 1e-9 * horizon
-        had_event = had_event & (time <= horizon + noise)
-        censored = ~had_event & (time < horizon - noise)
-    fate = np.where(had_event, 0, 1 + censored)
-    cell = np.ravel_multi_index((fate, rows.astype(np.intp), columns.astype(np.intp)), (3, *shape))
-    return Crosstab(*np.bincount(cell, minlength=3 * shape[0] * shape[1]).reshape(3, *shape))
+
+def crosstab_of(
+    rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int], outcomes: FollowUp
+) -> Crosstab:
+    """`rows` and `columns` are class positions. With no horizon, everyone without an event is event-free."""
+    event_free = outcomes.event_free if outcomes.horizon else ~outcomes.ended
+    fate = np.select([outcomes.event, event_free, outcomes.competing], [0, 1, 3], 2)
+    cell = np.ravel_multi_index((fate, rows.astype(np.intp), columns.astype(np.intp)), (4, *shape))
+    return Crosstab(*np.bincount(cell, minlength=4 * shape[0] * shape[1]).reshape(4, *shape))
 
 
 def risk_classes(risk: NDArray[Any], cuts: Sequence[float]) -> NDArray[np.intp]:

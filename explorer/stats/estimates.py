@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from explorer.errors import InputError
-from explorer.stats.followup import Floats, FollowUp
+from explorer.formats import years
+from explorer.stats.followup import Floats, FollowUp, tolerance
 
 Z = 1.959963984540054
 """The normal deviate of a 95% interval."""
@@ -25,10 +26,17 @@ class Estimate:
     high: float = math.nan
     p: float = math.nan
     note: str = ""
+    apparent: bool = False
+    """It rests on patients to whom a model was fitted, so it flatters that model and decides nothing."""
 
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    @property
+    def tells_apart(self) -> bool:
+        """For a paired difference: whether the data can tell the two models apart."""
+        return self.excludes_zero and not self.apparent
 
     def noting(self, *notes: str) -> "Estimate":
         """With more notes, unless there is no value for them to qualify."""
@@ -98,13 +106,18 @@ def require_horizon(outcomes: FollowUp) -> None:
     if not len(outcomes):
         raise NotEstimable("There are no patients.")
     if not outcomes.reaches_horizon:
-        raise NotEstimable(
-            f"Follow-up ends at {outcomes.times[-1]:.4g} years, before the horizon of {outcomes.horizon:g}."
-        )
+        ends = follow_up_ends(outcomes.times[-1])
+        raise NotEstimable(f"{ends}, before the horizon of {outcomes.horizon:g}.")
+
+
+def follow_up_ends(time: float) -> str:
+    """Rounded down to a tenth of a year, since the exact end is one patient's time."""
+    tenths = math.floor(10 * (time + tolerance(time)))
+    return f"Follow-up ends at {years(tenths / 10)}" if tenths else "Follow-up ends within 0.1 years"
 
 
 def require_both_outcomes(outcomes: FollowUp) -> None:
     require_horizon(outcomes)
     require_events(outcomes)
-    if not outcomes.event_free.any():
+    if not outcomes.non_case.any():
         raise NotEstimable("No patient is event-free at the horizon.")

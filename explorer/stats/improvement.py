@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.stats.estimates import Estimate, require_both_outcomes, wald
 from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.resamples import Resamples, Statistic
 
 Value = TypeVar("Value")
 
@@ -34,25 +35,31 @@ def tertiles(risk: Floats) -> list[float]:
     return cuts[: 1 + np.any((risk >= cuts[0]) & (risk < cuts[1]))].tolist()
 
 
-def nri(outcomes: FollowUp, move: Integers) -> Nri[float]:
-    """By Kaplan-Meier within those moved up (`move` > 0) and down (Pencina et al. 2011)."""
+def nri(outcomes: FollowUp, move: Integers) -> Statistic:
+    """The rows of `Nri`, by the observed risk of those moved up (`move` > 0) and down (Pencina et al. 2011)."""
     require_both_outcomes(outcomes)
-    events = survivors = 0.0
-    for direction in (1, -1):
-        moved = outcomes.take(move * direction > 0)
-        share = direction * len(moved) / len(outcomes)
-        events += share * moved.risk / outcomes.risk
-        survivors -= share * (1 - moved.risk) / (1 - outcomes.risk)
-    return Nri(events + survivors, events, survivors)
+
+    def statistic(resamples: Resamples) -> Floats:
+        moves, risk = move[resamples.patients], resamples.inner_risk
+        up, down = moves > 0, moves < 0
+        share_up, share_down = up.mean(axis=1), down.mean(axis=1)
+        net_cases_up = share_up * resamples.risk_among(up) - share_down * resamples.risk_among(down)
+        among_cases = net_cases_up / risk
+        among_others = (net_cases_up - (share_up - share_down)) / (1 - risk)
+        return np.array([among_cases + among_others, among_cases, among_others])
+
+    return statistic
 
 
 def nri_note(outcomes: FollowUp, move: Integers) -> str:
-    """Says if `nri` had to carry a Kaplan-Meier estimate past the end of its follow-up."""
+    """Says if no one moves, or if `nri` had to carry an observed risk past the end of its follow-up."""
+    if not move.any():
+        return "No patient changes class."
     moved = {"up": outcomes.take(move > 0), "down": outcomes.take(move < 0)}
     short = " or ".join(way for way, group in moved.items() if len(group) and not group.risk_is_known)
-    return (
-        short and f"No one moved {short} was followed to the horizon; their last estimate is carried to it."
-    )
+    if not short:
+        return ""
+    return f"No one moved {short} was followed to the horizon; their last estimate is carried to it."
 
 
 def binary_nri(outcomes: FollowUp, move: Integers) -> Nri[Estimate]:
@@ -64,11 +71,17 @@ def binary_nri(outcomes: FollowUp, move: Integers) -> Nri[Estimate]:
     return Nri(wald(sum(means), math.hypot(*errors)), *map(wald, means, errors))
 
 
-def idi(outcomes: FollowUp, gain: Floats) -> float:
-    """`gain` is the new risk less the old. Its mean in events less that in the event-free, both weighted."""
+def idi(outcomes: FollowUp, gain: Floats) -> Statistic:
+    """`gain` is the new risk less the old. Its mean in cases less that in non-cases, both weighted."""
     require_both_outcomes(outcomes)
-    cases, controls = outcomes.weights * outcomes.event, outcomes.weights * outcomes.event_free
-    return float((cases * gain).sum() / cases.sum() - (controls * gain).sum() / controls.sum())
+
+    def statistic(resamples: Resamples) -> Floats:
+        gains, risk = gain[resamples.patients], resamples.inner_risk
+        in_cases = np.vecdot(resamples.case_weights, gains)
+        in_others = np.vecdot(resamples.weights, gains) - in_cases
+        return (in_cases / risk - in_others / (1 - risk)) / gains.shape[1]
+
+    return statistic
 
 
 def binary_idi(outcomes: FollowUp, gain: Floats) -> Estimate:

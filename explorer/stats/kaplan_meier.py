@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.stats.estimates import Estimate, Z
-from explorer.stats.followup import NOISE, Flags, Floats, FollowUp, Integers
+from explorer.stats.estimates import Estimate, Z, follow_up_ends
+from explorer.stats.followup import NOISE, Floats, FollowUp, Integers, tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +31,17 @@ class StepCurve:
         return float(self.time[-1])
 
     def at(self, time: float) -> Estimate:
-        if time > self.end + NOISE * max(self.end, 1):
-            return Estimate(note=f"Follow-up ends at {self.end:.4g} years.")
-        step = np.searchsorted(self.time, time + NOISE * max(time, 1), side="right") - 1
+        """Past the last follow-up there is no estimate, unless no one was left to follow."""
+        if time > self.end + tolerance(self.end) and self.censored[-1]:
+            return Estimate(note=f"{follow_up_ends(self.end)}.")
+        step = np.searchsorted(self.time, time + tolerance(time), side="right") - 1
         if step < 0:
             return Estimate(self.start)
         return Estimate(float(self.value[step]), float(self.low[step]), float(self.high[step]))
 
     def at_risk_at(self, times: ArrayLike) -> Integers:
         """The number still followed at each of `times`."""
-        return np.append(self.at_risk, 0)[np.searchsorted(self.time, np.asarray(times) - NOISE)]
+        return np.append(self.at_risk, 0)[np.searchsorted(self.time, np.asarray(times) - tolerance(times))]
 
     @property
     def median(self) -> float:
@@ -75,18 +76,28 @@ def kaplan_meier(outcomes: FollowUp) -> StepCurve:
 
 def median_follow_up(outcomes: FollowUp) -> float:
     """By reverse Kaplan-Meier, in which censoring is the event. NaN if it is not reached."""
-    return kaplan_meier(FollowUp(outcomes.times, outcomes.slot, ~outcomes.event)).median
+    reverse = replace(outcomes, event=~outcomes.ended, competing=np.zeros(len(outcomes), bool))
+    return kaplan_meier(reverse).median
 
 
-def aalen_johansen(outcomes: FollowUp, competing: Flags) -> StepCurve:
-    """Cumulative incidence of the event, when the patients marked `competing` can no longer have it."""
-    either = FollowUp(outcomes.times, outcomes.slot, outcomes.event | competing)
+def risk_curve(outcomes: FollowUp) -> StepCurve:
+    """The observed risk over time: the incidence if competing events are counted, else 1 - Kaplan-Meier."""
+    return aalen_johansen(outcomes) if outcomes.has_competing else kaplan_meier(outcomes).complement()
+
+
+def survival_curve(outcomes: FollowUp) -> StepCurve:
+    """1 - `risk_curve`."""
+    return aalen_johansen(outcomes).complement() if outcomes.has_competing else kaplan_meier(outcomes)
+
+
+def aalen_johansen(outcomes: FollowUp) -> StepCurve:
+    """Cumulative incidence of the event, when those with a competing event can no longer have it."""
     at_risk = outcomes.at_risk.astype(float)
-    before = np.concatenate([[1.0], either.survival[:-1]])
+    before = np.concatenate([[1.0], (1 - outcomes.endings / at_risk).cumprod()[:-1]])
     rise = before * outcomes.events / at_risk
     incidence = rise.cumsum()
     # The delta-method variance has terms in (F(t) - F(s)) for s <= t; expanded, each is a running sum.
-    spread, cross = _greenwood(either.events, at_risk), rise / at_risk
+    spread, cross = _greenwood(outcomes.endings, at_risk), rise / at_risk
     own = cross * before * (at_risk - outcomes.events) / at_risk
     variance = (
         incidence**2 * spread.cumsum()
@@ -105,5 +116,5 @@ def _curve(outcomes: FollowUp, value: Floats, se: Floats, start: float) -> StepC
     inner = np.where((value > 0) & (value < 1 - 1e-12), value, np.nan)
     power = np.exp(np.minimum(Z * se / (inner * -np.log(inner)), 500))
     low, high = inner**power, inner ** (1 / power)
-    censored = outcomes.leaving - outcomes.events
+    censored = outcomes.leaving - outcomes.endings
     return StepCurve(outcomes.times, value, se, low, high, outcomes.at_risk, outcomes.events, censored, start)

@@ -62,15 +62,15 @@ def binary_auc(event: Flags, scores: Ranking) -> Proportion:
 
 
 def censored_roc(outcomes: FollowUp, scores: Ranking) -> Roc:
-    """Events by the horizon against the event-free there, weighted for censoring."""
+    """Events by the horizon against the non-cases there, weighted for censoring."""
     require_both_outcomes(outcomes)
-    return _roc(scores, outcomes.weights * outcomes.event, outcomes.weights * outcomes.event_free)
+    return _roc(scores, outcomes.weights * outcomes.event, outcomes.weights * outcomes.non_case)
 
 
 def censored_auc(outcomes: FollowUp, scores: Ranking) -> Proportion:
     """The area under `censored_roc`, as in `riskRegression::Score` (Blanche et al. 2013)."""
     require_both_outcomes(outcomes)
-    area, influence = _area(scores, outcomes.weights * outcomes.event, outcomes.weights * outcomes.event_free)
+    area, influence = _area(scores, outcomes.weights * outcomes.event, outcomes.weights * outcomes.non_case)
     influence += outcomes.censoring_influence(influence)
     return Proportion(area, influence * sample_scale(len(outcomes)))
 

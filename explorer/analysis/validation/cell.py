@@ -28,10 +28,11 @@ class Cell:
         comparison, chosen = self._comparison, self._in_cohort[start:stop]
         data, among = comparison.cohort.data.iloc[chosen], comparison.included.cumsum()[chosen] - 1
         outcomes = comparison.outcomes
-        free = outcomes.event_free if outcomes.horizon else ~outcomes.event
+        free = outcomes.event_free if outcomes.horizon else ~outcomes.ended
+        fates = {"event": outcomes.event, "competing event": outcomes.competing, "event-free": free}
         columns: dict[str, Any] = {
             "Row": comparison.cohort.rows.to_numpy()[chosen],
-            "Outcome": np.select([outcomes.event[among], free[among]], ["event", "event-free"], "censored"),
+            "Outcome": np.select([each[among] for each in fates.values()], list(fates), "censored"),
             "Years followed": data["time"].to_numpy(),
         }
         for each in self._pair:
@@ -40,10 +41,11 @@ class Cell:
             elif each.score is not None:
                 columns[f"{each.title} score"] = each.score[among]
         used = {name for model in self.models for name in model.spec.inputs}
-        for name, known in comparison.inputs.items():
+        for name, input_spec in comparison.inputs.items():
             if name in used:
-                words = {True: "yes", False: "no"} if known.kind == "boolean" else {}
-                columns[known.title] = data[name].astype(object).replace(words).array
+                choices = () if input_spec.kind == "number" else input_spec.choices
+                words = {choice: input_spec.show(choice) for choice in choices}
+                columns[input_spec.title] = data[name].astype(object).replace(words).array
         return pd.DataFrame(columns)
 
     def row(self, position: int) -> Any:
@@ -52,6 +54,6 @@ class Cell:
     def patient(self, position: int) -> dict[str, Any]:
         """One patient's values for the models' inputs, as recorded. None is unknown."""
         data = self._comparison.cohort.data.iloc[[self._in_cohort[position]]]
-        inputs = {name: known for model in self.models for name, known in model.spec.inputs.items()}
+        inputs = {name: input_spec for model in self.models for name, input_spec in model.spec.inputs.items()}
         codes = encode(data, inputs)[0]
-        return {name: known.decode(float(codes[name][0])) for name, known in inputs.items()}
+        return {name: input_spec.decode(float(codes[name][0])) for name, input_spec in inputs.items()}

@@ -7,31 +7,25 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from explorer.analysis.validation.caveats import Caveat, texts
 from explorer.analysis.validation.favourable import Filled
-from explorer.analysis.validation.predictions import (
-    Column,
-    Prediction,
-    Unscored,
-)
-from explorer.analysis.validation.variables import Classes, Variable, column_of, variable
+from explorer.analysis.validation.observation import COUNTED, Observation
+from explorer.analysis.validation.predictions import Column, Prediction
+from explorer.analysis.validation.predictors import Unscored
+from explorer.analysis.validation.variables import Classes, Variable, variable
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
-from explorer.formats import counted
 from explorer.scoring.diseases import Disease, disease_ids, load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
-from explorer.stats.cox import CoxFit, fit_sets
+from explorer.stats.concordance import Concordance, concordance
+from explorer.stats.cox import CoxFit
 from explorer.stats.estimates import NotEstimable, require_events
-from explorer.stats.followup import Flags, Floats, FollowUp, Integers
+from explorer.stats.followup import Flags, Floats, FollowUp
 from explorer.stats.ranking import Ranking, ranking
-from explorer.stats.risk_sets import RiskSets
+from explorer.stats.regression import regress
 
 Result = TypeVar("Result")
-
-
-def recorded(cohort: Cohort, included: Flags) -> tuple[Floats, Integers]:
-    """Times and event codes as the cohort has them, before any censoring at a horizon."""
-    return cohort.data["time"].to_numpy(float)[included], cohort.data["event"].to_numpy(np.intp)[included]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +33,7 @@ class Comparison:
     cohort: Cohort
     included: Flags
     """Over the cohort's patients. Every other array is over those included."""
+    observation: Observation
     outcomes: FollowUp
     predictions: list[Prediction]
     """The first is the reference."""
@@ -68,9 +63,14 @@ class Comparison:
             self, included=included, outcomes=self.outcomes.take(patients), predictions=predictions
         )
 
+    @property
+    def models(self) -> list[Model]:
+        return [each.model for each in self.predictions if each.model]
+
     @cached_property
-    def sets(self) -> RiskSets:
-        return RiskSets(self.outcomes.time, self.outcomes.event)
+    def with_competing(self) -> FollowUp:
+        """The outcomes with competing events counted, however the measures treat them."""
+        return COUNTED.outcomes(self.cohort, self.included, self.outcomes.horizon)
 
     @property
     def with_risks(self) -> "Comparison":
@@ -93,50 +93,61 @@ class Comparison:
 
     def risk_notes(self, *names: str) -> list[str]:
         """What a result that rests on these models' risks must say."""
-        notes = [caution for name in names for caution in self[name].cautions]
+        caveats = [caveat for name in names for caveat in self[name].risk_caveats]
         if lacking := len(self.outcomes) - len(self.with_risks.outcomes):
-            notes.append(f"Leaves out {counted(lacking, 'patient')} with no predicted risk.")
-        return list(dict.fromkeys(notes))
+            caveats.append(Caveat("no_risk", count=lacking))
+        return texts(caveats)
 
     def ranking(self, name: str) -> Ranking:
         return self.once(("ranking", name), lambda: ranking(self[name].severity))
 
-    def fit(self, name: str) -> CoxFit:
-        """Cox regression on the score, or on the groups of a model without one."""
+    def concordance(self, name: str) -> Concordance:
+        return concordance(self.outcomes, self.ranking(name))
+
+    def regress(self, terms: Floats) -> CoxFit:
+        """The regression that suits the outcomes, on patients by columns."""
+        require_events(self.outcomes)
+        return regress(self.outcomes, terms)
+
+    def terms(self, name: str) -> Floats:
+        """A model's own score as a column, or the groups of one without a score as indicators."""
         require_events(self.outcomes)
         prediction = self[name]
         if prediction.score is None:
-            return self.fit_classes(prediction.classes)
+            return self.indicators(prediction.classes)
         if prediction.withheld.any():
-            columns = [np.where(prediction.withheld, 0, prediction.score), prediction.withheld]
-            return fit_sets(self.sets, np.transpose(columns))
+            return np.column_stack([np.where(prediction.withheld, 0, prediction.score), prediction.withheld])
         if not np.isfinite(prediction.score).all():
             raise NotEstimable(f"{prediction.title} has an infinite value.")
-        return fit_sets(self.sets, prediction.score)
+        return prediction.score[:, None]
+
+    def fit(self, name: str) -> CoxFit:
+        return self.regress(self.terms(name))
 
     def baseline_class(self, classes: Classes) -> int:
         """The best class with an event: against one with none, no hazard ratio is finite."""
         return int(classes.position[self.outcomes.event].min())
 
-    def fit_classes(self, classes: Classes) -> CoxFit:
-        """With a column for each class that has patients, `baseline_class` aside."""
+    def indicators(self, classes: Classes) -> Floats:
+        """A column for each class that has patients, `baseline_class` aside."""
         require_events(self.outcomes)
         others = np.setdiff1d(np.flatnonzero(np.bincount(classes.position)), self.baseline_class(classes))
-        return fit_sets(self.sets, classes.position[:, None] == others)
+        return (classes.position[:, None] == others).astype(float)
 
     @cached_property
     def disease(self) -> Disease | None:
-        named = [each.model.spec.disease for each in self.predictions if each.model] + [self.cohort.disease]
-        known = [id for id in named if id and id in disease_ids()]
-        return load_disease(known[0]) if known else None
+        named = [*(model.spec.disease for model in self.models), self.cohort.disease]
+        return next((load_disease(id) for id in named if id and id in disease_ids()), None)
 
     @cached_property
     def inputs(self) -> dict[str, Input]:
         """The inputs, of the disease and of the models, that the cohort holds."""
         found = dict(self.cohort.inputs)
-        for each in self.predictions:
-            found |= each.model.spec.inputs if each.model else {}
-        return {name: known for name, known in found.items() if name in self.cohort.data}
+        for model in self.models:
+            found |= model.spec.inputs
+        held = set(self.cohort.columns).difference(self.cohort.unclear)
+        return {name: input_spec for name, input_spec in found.items() if name in held}
 
     def variable(self, name: str) -> Variable:
-        return variable(column_of(self.cohort, name)[self.included], self.inputs)
+        found = self.once(("variable", name), lambda: variable(self.cohort, name, self.inputs))
+        return found._replace(values=found.values[self.included])

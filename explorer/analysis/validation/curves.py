@@ -35,8 +35,8 @@ class Calibration:
 
 
 def calibration(comparison: Comparison, name: str) -> Calibration:
-    risk, judged, notes = comparison.risk(name), comparison.with_risks, comparison.risk_notes(name)
-    outcomes = judged.outcomes
+    risk, outcomes = comparison.risk(name), comparison.with_risks.outcomes
+    notes = [*comparison.risk_notes(name), *comparison.observation.notes]
     require_horizon(outcomes)
 
     def part(label: str, work: Callable[..., Result], *arguments: Any) -> Result | None:
@@ -53,7 +53,7 @@ def calibration(comparison: Comparison, name: str) -> Calibration:
         rows.append(
             (len(own), own.event_count, risk[members].mean(), seen.value, seen.low, seen.high, seen.note)
         )
-    smooth = part("smooth curve", stats.smooth_calibration, judged.sets, risk)
+    smooth = part("smooth curve", stats.smooth_calibration, risk)
     return Calibration(
         pd.DataFrame(rows, columns=["patients", "events", "predicted", "observed", "low", "high", "note"]),
         pd.DataFrame(smooth.curve()) if smooth else None,
@@ -89,7 +89,7 @@ def decision_curves(comparison: Comparison, thresholds: Any) -> DecisionCurves:
     outcomes = comparison.with_risks.outcomes
     models = {name: net_benefit(outcomes, comparison.risk(name), thresholds) for name in names}
     treat_all = net_benefit(outcomes, np.ones(len(outcomes)), thresholds)
-    return DecisionCurves(thresholds, treat_all, models, comparison.risk_notes(*names) + lacking)
+    return DecisionCurves(thresholds, treat_all, models, [*comparison.risk_notes(*names), *comparison.observation.notes, *lacking])
 
 
 def _checked(thresholds: Any) -> Floats:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.variables import Classes, Variable
+from explorer.analysis.validation.variables import FEWEST_DESCRIBED, Classes, Variable
 from explorer.cohorts.cohort import exclusions
 from explorer.errors import InputError
+from explorer.formats import percent
 from explorer.scoring import conditions
 from explorer.scoring.patients import encode
 from explorer.stats.describe import Association, compare_counts, compare_numbers, pearson
@@ -26,7 +27,7 @@ def unscored(comparison: Comparison) -> pd.DataFrame:
     """Each patient whom a model cannot score, with the reason of the first such model."""
     reasons = np.empty(len(comparison.included), dtype=object)
     for lost in reversed(comparison.unscored):
-        reasons[lost.patients] = lost.reasons
+        reasons[lost.patients] = lost.reasons()
     return exclusions(comparison.cohort.rows[~comparison.included], reasons[~comparison.included])
 
 
@@ -47,10 +48,7 @@ def flow(comparison: Comparison) -> pd.DataFrame:
 
 def usable_variables(comparison: Comparison) -> Iterator[Variable]:
     """The inputs, then every other column that holds numbers or a few levels."""
-    others = [
-        name for name in comparison.cohort.data.columns if name not in ("time", "event", *comparison.inputs)
-    ]
-    for name in (*comparison.inputs, *others):
+    for name in dict.fromkeys([*comparison.inputs, *comparison.cohort.columns]):
         with suppress(InputError):
             yield comparison.variable(name)
 
@@ -67,7 +65,7 @@ def describe(comparison: Comparison, classes: Classes, columns: Sequence[str] | 
     groups += classes.members() if len(classes.labels) > 1 else []
     rows = []
     for variable in _variables(comparison, columns):
-        cells = _counts(variable, groups) if variable.discrete else _quartiles(variable, groups)
+        cells = _quartiles(variable, groups) if variable.is_continuous else _counts(variable, groups)
         tests = [_test(variable, classes), *[("", math.nan)] * (len(cells) - 1)]
         rows += [(variable.label, *row, *test) for row, test in zip(cells, tests, strict=True)]
     headers = [f"{name} (n = {members.sum():,})" for name, members in groups]
@@ -82,27 +80,29 @@ def _counts(variable: Variable, groups: list[tuple[str, Any]]) -> list[list[str]
 
 
 def _share(flags: Any) -> str:
-    return f"{flags.sum():,} ({flags.mean():.0%})"
+    return f"{flags.sum():,} ({percent(flags.mean())})"
 
 
 def _quartiles(variable: Variable, groups: list[tuple[str, Any]]) -> list[list[str]]:
     def summary(values: Any) -> str:
-        if not len(values):
-            return ""
+        if len(values) < FEWEST_DESCRIBED:
+            return "too few to show" if len(values) else "none known"
         quartiles = np.quantile(values, [0.5, 0.25, 0.75])
         return "{} ({} to {})".format(*(f"{q:,.0f}" if abs(q) >= 100 else f"{q:.3g}" for q in quartiles))
 
     unknown = np.isnan(variable.values)
     rows = [["median (quartiles)", *(summary(variable.values[members & ~unknown]) for _, members in groups)]]
-    return rows + [["unknown", *(_share(unknown[members]) for _, members in groups)]] * bool(unknown.any())
+    if unknown.any():
+        rows.append(["unknown", *(_share(unknown[members]) for _, members in groups)])
+    return rows
 
 
 def _test(variable: Variable, classes: Classes) -> Association:
     """Among the patients whose value is known."""
-    known = ~np.isnan(variable.values)
-    values, group = variable.values[known], classes.position[known]
+    is_known = ~np.isnan(variable.values)
+    values, group = variable.values[is_known], classes.position[is_known]
     try:
-        if not variable.discrete:
+        if variable.is_continuous:
             return compare_numbers(values, group)
         levels, level = np.unique(values, return_inverse=True)
         width = len(classes.labels)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model
-from explorer.scoring.patients import encode
+from explorer.scoring.patients import bound_columns, encode
 
 _OTHER_PATIENTS = 512
 
@@ -21,28 +21,30 @@ class Filled(NamedTuple):
 
 def fill(data: pd.DataFrame, model: Model, models: Sequence[Model]) -> tuple[pd.DataFrame, list[Filled]]:
     """The outcomes, and the model's inputs with no unknown value. Impossible values stay as they are."""
-    frame, filled = data.reindex(columns=[*{"time", "event", *model.spec.inputs}]), []
+    frame, filled = data.reindex(columns=["time", "event", *model.spec.inputs]), []
     codes, impossible = encode(frame, model.spec.inputs)
-    for bit, (name, known) in enumerate(model.spec.inputs.items()):
+    for bit, (name, input_spec) in enumerate(model.spec.inputs.items()):
         unknown = np.isnan(codes[name]) & (impossible >> bit & 1 == 0)
         if unknown.any():
-            code = favourable_code(name, [each for each in models if each.spec.inputs.get(name) == known])
-            if known.kind == "category":
-                frame[name] = frame[name].astype(object).mask(unknown, known.decode(code))
+            code = favourable_code(name, [each for each in models if each.spec.inputs.get(name) == input_spec])
+            if input_spec.kind == "category":
+                frame[name] = frame[name].astype(object).mask(unknown, input_spec.decode(code))
             else:
-                frame[name] = np.where(unknown, code, np.nan_to_num(codes[name], nan=np.inf))
-            filled.append(Filled(name, known.show(known.decode(code)), int(unknown.sum())))
+                lowest, highest = data.reindex(columns=bound_columns(name)).to_numpy(float).T
+                within_bounds = np.fmin(np.fmax(code, lowest), highest)
+                frame[name] = np.where(unknown, within_bounds, np.nan_to_num(codes[name], nan=np.inf))
+            filled.append(Filled(name, input_spec.show(input_spec.decode(code)), int(unknown.sum())))
     return frame, filled
 
 
 def favourable_code(name: str, models: Sequence[Model]) -> float:
     """The value that the models, taken together, judge best. A number stays within its usual range."""
-    known = models[0].spec.inputs[name]
-    low, high = known.span
-    if known.kind == "number":
+    input_spec = models[0].spec.inputs[name]
+    low, high = input_spec.span
+    if input_spec.kind == "number":
         cuts = np.concatenate([model.possibilities.candidates[name] for model in models])
         options = np.concatenate([[low, high], cuts[(cuts > low) & (cuts < high)]])
-        options = options[known.allows(options)] if known.allows(options).any() else cuts
+        options = options[input_spec.allows(options)] if input_spec.allows(options).any() else cuts
     else:
         options = np.arange(high + 1.0)
     harm = np.sum([_harm(model, name, options) for model in models], axis=0)

@@ -1,105 +1,23 @@
-"""Each measure in plain words."""
+"""The terms that the views use, in plain words: the measures, from their records, and the rest."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from explorer.analysis.validation.measures import MEASURES
 
 
 class Entry(NamedTuple):
     title: str
     explanation: str
-    best: Literal["higher", "lower", "near 1", ""] = ""
+    best: str = ""
     """Which values are good, for a measure of the table."""
 
 
-GLOSSARY = {
-    "harrell_c": Entry(
-        "Harrell's c",
-        "Of the pairs of patients in which we know who had the event first, the share that the model ranks "
-        "the right way round. 0.5 is a coin toss and 1 is perfect.",
-        "higher",
-    ),
-    "uno_c": Entry(
-        "Uno's c",
-        "Harrell's c with later pairs weighted up to stand for the patients lost by then, so that it depends "
-        "less on how long this cohort happened to be followed.",
-        "higher",
-    ),
-    "auc": Entry(
-        "Time-dependent AUC",
-        "The chance that a patient who has the event by the horizon is ranked worse than one who is still "
-        "free of it then. Weights make up for those whose follow-up ended sooner.",
-        "higher",
-    ),
-    "auc_binary": Entry(
-        "AUC, the papers' form",
-        "The chance that a patient seen to have the event is ranked worse than any other patient. It counts "
-        "someone followed for a month as a survivor, which the time-dependent AUC does not.",
-        "higher",
-    ),
-    "brier": Entry(
-        "Brier score",
-        "The mean squared gap between the predicted risk and what happened (1 or 0), weighted for censoring. "
-        "It rewards both ranking and calibration; 0 is perfect.",
-        "lower",
-    ),
-    "scaled_brier": Entry(
-        "Scaled Brier score",
-        "The share of the Brier score that the model saves against giving everyone the cohort's average "
-        "risk. 1 is perfect, and below 0 is worse than that average.",
-        "higher",
-    ),
-    "oe": Entry(
-        "Observed / expected",
-        "The risk seen by the horizon divided by the mean predicted risk. Above 1 the model predicts too "
-        "few events, and below 1 too many.",
-        "near 1",
-    ),
-    "slope": Entry(
-        "Calibration slope",
-        "Whether the predictions are spread as widely as the real risks. Below 1 they are too extreme, and "
-        "above 1 too alike.",
-        "near 1",
-    ),
-    "ici": Entry(
-        "Integrated calibration index",
-        "The mean gap between predicted risk and the smooth curve of observed risk: 0.03 is 3 percentage "
-        "points. Chance alone keeps it above 0, the more so with few events.",
-        "lower",
-    ),
-    "aic": Entry(
-        "AIC",
-        "How poorly a Cox model on the score or groups fits this cohort, with a penalty for each parameter. "
-        "Only differences on the same patients mean anything, and those under 2 mean little.",
-        "lower",
-    ),
-    "bic": Entry(
-        "BIC",
-        "Like AIC, with a penalty for each parameter that grows with the number of events.",
-        "lower",
-    ),
-    "nri": Entry(
-        "Net reclassification improvement",
-        "The sum of the net shares moved the right way among events and among the event-free, from −2 to 2. "
-        "It is not a share of patients, and it changes with the cut-offs.",
-        "higher",
-    ),
-    "nri_event": Entry(
-        "NRI among events",
-        "Of the patients who have the event, the share moved to a higher class of risk less the share moved "
-        "to a lower.",
-        "higher",
-    ),
-    "nri_nonevent": Entry(
-        "NRI among the event-free",
-        "Of the patients who stay event-free, the share moved to a lower class of risk less the share moved "
-        "to a higher.",
-        "higher",
-    ),
-    "idi": Entry(
-        "Integrated discrimination improvement",
-        "How much the model widens the gap in mean predicted risk between patients with and without the "
-        "event. It needs no cut-offs, but a model can gain on it by exaggerating.",
-        "higher",
-    ),
+def glossary() -> dict[str, Entry]:
+    measures = {name: Entry(each.label, each.explanation, each.best) for name, each in MEASURES.items()}
+    return measures | _TERMS
+
+
+_TERMS = {
     "papers_form": Entry(
         "The papers' form",
         "The papers' NRI and IDI count every patient without a recorded event as a survivor, however briefly "
@@ -117,9 +35,14 @@ GLOSSARY = {
         "Hazard ratio",
         "How many times faster events occur in a group than in the reference, among those still at risk.",
     ),
+    "subdistribution": Entry(
+        "Subdistribution hazard ratio",
+        "From Fine and Gray's regression. Above 1, a larger share of the group really has the event than of "
+        "the reference group, competing events allowed for.",
+    ),
     "predicted_observed": Entry(
         "Predicted against observed survival",
-        "Each group's mean predicted curve beside its Kaplan-Meier curve. The liver paper asked that they "
+        "Each group's mean predicted curve beside its observed curve. The liver paper asked that they "
         "stay within 10 percentage points in each year from the second.",
     ),
     "roc": Entry(

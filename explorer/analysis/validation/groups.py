@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.validation.comparison import Comparison, recorded
+from explorer.analysis.validation.caveats import texts
+from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.variables import Classes
+from explorer.scoring.model import Model
 from explorer.stats.estimates import Estimate, NotEstimable
-from explorer.stats.followup import Floats, follow_up
-from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier
-from explorer.stats.logrank import ChiSquare, log_rank
+from explorer.stats.followup import Floats
+from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier, survival_curve
+from explorer.stats.logrank import ChiSquare
+from explorer.stats.regression import compare_groups
 
 TOLERANCE = 0.10
 """The liver paper's limit on the gap between predicted and observed survival."""
 _MOST_TIMES = 200
+_PATIENTS_AT_ONCE = 10_000
 
 
 class Group(NamedTuple):
@@ -26,6 +30,7 @@ class Group(NamedTuple):
     curve: StepCurve
     hazard_ratio: Estimate
     """Against the best group that has an event."""
+    is_reference: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,37 +38,41 @@ class GroupSurvival:
     groups: list[Group]
     """Those with patients, best first."""
     horizon: float | None
+    notes: list[str]
     log_rank: ChiSquare | None = None
+    """Where competing events are counted, the Wald test of the Fine-Gray fit on the groups."""
     aic: float = math.nan
     bic: float = math.nan
-    """Of the Cox fit on the groups."""
+    """Of the regression on the groups."""
     note: str = ""
     """Why there is no test."""
 
     def table(self) -> pd.DataFrame:
         """A row for each group. `survival` is at the horizon, or else at the group's last follow-up."""
         rows = []
-        for name, patients, events, curve, ratio in self.groups:
-            end = curve.at(self.horizon if self.horizon and curve.value[-1] else curve.end)
+        for name, patients, events, curve, ratio, is_reference in self.groups:
+            end = curve.at(self.horizon or curve.end)
             survival = {"survival": end.value, "survival_low": end.low, "survival_high": end.high}
             rows.append(
                 {"group": name, "patients": patients, "events": events, "median": curve.median}
                 | survival
                 | {"hazard_ratio": ratio.value, "low": ratio.low, "high": ratio.high, "p": ratio.p}
-                | {"note": f"{ratio.note} {end.note}".strip()}
+                | {"note": " ".join(filter(None, ["Reference." if is_reference else ratio.note, end.note, *self.notes]))}
             )
         return pd.DataFrame(rows)
 
 
-def survival(comparison: Comparison, classes: Classes) -> GroupSurvival:
+def survival(comparison: Comparison, classes: Classes, notes: list[str]) -> GroupSurvival:
     outcomes, groups = comparison.outcomes, []
+    notes = [*notes, *comparison.observation.notes]
     for name, members in classes.members():
         own = outcomes.take(members)
-        groups.append(Group(name, len(own), own.event_count, kaplan_meier(own), Estimate()))
+        groups.append(Group(name, len(own), own.event_count, survival_curve(own), Estimate()))
     try:
-        test, fit = log_rank(outcomes, classes.position), comparison.fit_classes(classes)
+        fit = comparison.regress(comparison.indicators(classes))
+        test = compare_groups(outcomes, classes.position, fit)
     except NotEstimable as reason:
-        return GroupSurvival(groups, outcomes.horizon, note=str(reason))
+        return GroupSurvival(groups, outcomes.horizon, notes, note=str(reason))
     limits = np.exp(np.minimum([fit.coefficients, fit.low, fit.high], 700)).T.tolist()
     ratios = (
         Estimate(ratio, low, high, float(p), note)
@@ -71,12 +80,12 @@ def survival(comparison: Comparison, classes: Classes) -> GroupSurvival:
     )
     baseline = classes.labels[comparison.baseline_class(classes)]
     groups = [
-        group._replace(
-            hazard_ratio=Estimate(1.0, note="Reference.") if group.name == baseline else next(ratios)
-        )
+        group._replace(hazard_ratio=Estimate(1.0), is_reference=True)
+        if group.name == baseline
+        else group._replace(hazard_ratio=next(ratios))
         for group in groups
     ]
-    return GroupSurvival(groups, outcomes.horizon, test, fit.aic, fit.bic)
+    return GroupSurvival(groups, outcomes.horizon, notes, test, fit.aic, fit.bic)
 
 
 class GroupCurves(NamedTuple):
@@ -104,31 +113,36 @@ class PredictedObserved:
 def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
     """Checked each year from the second, or from the curve's first anchor, while a group is followed."""
     prediction = comparison[name]
-    curve = prediction.model.spec.curve if prediction.model else None
-    if curve is None or prediction.survival is None or prediction.model is None:
+    model, horizon = prediction.model, comparison.outcomes.horizon
+    if model is None or model.spec.curve is None:
         raise NotEstimable(f"{prediction.title} has no survival curve to set against the observed one.")
-    end, times = prediction.survival_at, prediction.model.curve_times()
+    curve, times = model.spec.curve, model.curve_times()
+    end = min(horizon or curve.end, curve.end)
     years = np.arange(max(2, math.ceil(curve.anchored_from)), math.floor(end) + 1)
     times = times[times < end]
     times = np.union1d(np.append(times[:: len(times) // _MOST_TIMES + 1], end), years)
-    # Hazards are proportional, so survival at any time is a power of survival at the end.
-    powers = curve.hazard(times) / (curve.hazard(np.array(end)) or 1)
-    groups, checks = [], []
+    inputs, groups, checks = prediction.inputs[comparison.included], [], []
     for label, members in prediction.classes.members():
-        members = members & ~np.isnan(prediction.survival)
+        members = members & ~prediction.withheld
         if not members.any():
             continue
-        values, counts = np.unique(prediction.survival[members], return_counts=True)
-        predicted = np.array([np.average(values**power, weights=counts) for power in powers])
-        observed = kaplan_meier(comparison.outcomes.take(members))
+        predicted = 1 - _mean_risk(model, inputs[members], times)
+        observed = survival_curve(comparison.outcomes.take(members))
         groups.append(GroupCurves(label, int(members.sum()), observed, predicted))
-        for year in years[(years <= observed.end) | (observed.value[-1] == 0)].tolist():
-            seen = observed.at(min(year, observed.end)).value
-            checks.append((label, year, int(observed.at_risk_at(year)), predicted[times == year][0], seen))
+        for year in years.tolist():
+            if not math.isnan(seen := observed.at(year).value):
+                at_risk = int(observed.at_risk_at(year))
+                checks.append((label, year, at_risk, predicted[times == year][0], seen))
     table = pd.DataFrame(checks, columns=["group", "year", "at_risk", "predicted", "observed"])
     table["difference"] = table["predicted"] - table["observed"]
     table["within"] = table["difference"].abs() <= TOLERANCE
-    return PredictedObserved(times, groups, table, list(prediction.cautions))
+    notes = [*texts([*prediction.cautions, *prediction.group_caveats]), *comparison.observation.notes]
+    return PredictedObserved(times, groups, table, notes)
+
+
+def _mean_risk(model: Model, patients: pd.DataFrame, times: Floats) -> Floats:
+    pieces = (patients.iloc[at : at + _PATIENTS_AT_ONCE] for at in range(0, len(patients), _PATIENTS_AT_ONCE))
+    return np.sum([model.risk_over_time(piece, times).sum(axis=0) for piece in pieces], axis=0) / len(patients)
 
 
 class Incidence(NamedTuple):
@@ -141,11 +155,8 @@ class Incidence(NamedTuple):
 
 
 def incidence(comparison: Comparison, classes: Classes) -> list[Incidence]:
-    time, event = recorded(comparison.cohort, comparison.included)
-    competing, found = follow_up(time, event == 2, comparison.outcomes.horizon).event, []
+    found = []
     for name, members in classes.members():
-        own = comparison.outcomes.take(members)
-        found.append(
-            Incidence(name, len(own), aalen_johansen(own, competing[members]), kaplan_meier(own).complement())
-        )
+        own = comparison.with_competing.take(members)
+        found.append(Incidence(name, len(own), aalen_johansen(own), kaplan_meier(own).complement()))
     return found

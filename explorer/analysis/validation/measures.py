@@ -1,154 +1,303 @@
-"""The measures of the table: each model's own, and each pair's differences."""
+"""The measures, one record each.
+
+A record in MEASURES is all that a measure needs: the table, the bootstrap, the glossary, the pages and the
+written report take everything from it.
+"""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 from explorer.analysis.validation.comparison import Comparison
 from explorer.stats import accuracy, calibration, improvement, roc
-from explorer.stats.concordance import concordance
-from explorer.stats.cox import CONSTANT, SEPARATED
+from explorer.stats.cox import SEPARATED, CoxFit
 from explorer.stats.crosstab import risk_classes
-from explorer.stats.estimates import Estimate, Proportion, attempt, require_horizon
+from explorer.stats.estimates import Estimate
 from explorer.stats.followup import Floats, FollowUp, Integers
-from explorer.stats.risk_sets import RiskSets
-
-OWN = ("harrell_c", "uno_c", "auc", "auc_binary", "brier", "scaled_brier", "oe", "slope", "ici", "aic", "bic")
-NRI = ("nri", "nri_event", "nri_nonevent")
-PAIRED = (*OWN, *NRI, "idi")
-WITHOUT_HORIZON = ("harrell_c", "uno_c", "auc_binary", "aic", "bic")
-
-_ANALYTIC = ("harrell_c", "uno_c", "auc", "auc_binary", "brier")
-_NEED_RISK = ("brier", "scaled_brier", "oe", "slope", "ici", *NRI, "idi")
-OF_RISK: dict[str, Callable[[FollowUp, RiskSets, Floats], float]] = {
-    "scaled_brier": lambda outcomes, _, risk: accuracy.scaled_brier(outcomes, risk),
-    "oe": lambda outcomes, _, risk: calibration.observed_over_expected(outcomes, risk),
-    "slope": lambda *given: float(calibration.slope_fit(*given).coefficients[0]),
-    "ici": lambda *given: calibration.smooth_calibration(*given).ici,
-}
-_FIT_NOTES = {
-    SEPARATED: "The Cox fit has no finite estimate (separation); this is the value that it tends to.",
-    CONSTANT: "The score does not vary, so this is the value for no model.",
-}
 
 
 class MeasureKey(NamedTuple):
+    """A row of the table. With `against`, it is the model minus that one."""
+
     model: str
     against: str | None
     measure: str
 
 
-def rows(comparison: Comparison) -> list[MeasureKey]:
-    reference, *others = (each.name for each in comparison.predictions)
-    found = [MeasureKey(name, None, measure) for name in (reference, *others) for measure in OWN]
-    found += [MeasureKey(name, reference, measure) for name in others for measure in PAIRED]
-    return [row for row in found if comparison.outcomes.horizon or row.measure in WITHOUT_HORIZON]
+@dataclass(frozen=True)
+class Needs:
+    """What a measure's function is given beside the outcomes."""
+
+    supply: Callable[..., Any]
+    """Called with the comparison and a model's name; for a pair, also the other's name and the cut-offs."""
+    rests_on: Literal["ranking", "fit", "risks"]
+    is_pair: bool = False
 
 
-def estimate(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) -> Estimate:
-    """With its interval, if that needs no bootstrap."""
-    if row.against is None:
-        found = _own(comparison, row.model, row.measure)
-    else:
-        found = attempt(partial(_paired, comparison, *row, cuts))
-    if row.measure in _NEED_RISK:
-        return found.noting(*comparison.risk_notes(*filter(None, row[:2])))
-    return found
-
-
-def _proportion(comparison: Comparison, name: str, measure: str) -> Proportion:
-    outcomes = comparison.outcomes
-
-    def work() -> Proportion:
-        if measure == "brier":
-            return accuracy.brier(comparison.with_risks.outcomes, comparison.risk(name))
-        if measure == "auc":
-            return roc.censored_auc(outcomes, comparison.ranking(name))
-        if measure == "auc_binary":
-            return roc.binary_auc(outcomes.event, comparison.ranking(name))
-        both = comparison.once(("c", name), lambda: concordance(outcomes, comparison.ranking(name)))
-        return both.harrell if measure == "harrell_c" else both.uno
-
-    return comparison.once(("influence", name, measure), work)
-
-
-def _own(comparison: Comparison, name: str, measure: str) -> Estimate:
-    def work() -> Estimate | float:
-        if measure in _ANALYTIC:
-            return _proportion(comparison, name, measure).estimate()
-        if measure in ("aic", "bic"):
-            return comparison.once(("criteria", name), lambda: _criteria(comparison, name))[measure]
-        risk, judged = comparison.risk(name), comparison.with_risks
-        if measure == "slope":
-            fit = calibration.slope_fit(judged.outcomes, judged.sets, risk)
-            return Estimate(float(fit.coefficients[0]), float(fit.low[0]), float(fit.high[0]))
-        return OF_RISK[measure](judged.outcomes, judged.sets, risk)
-
-    return comparison.once(("own", name, measure), lambda: attempt(work))
-
-
-def _criteria(comparison: Comparison, name: str) -> dict[str, Estimate]:
-    fit = comparison.fit(name)
-    note = (
-        _FIT_NOTES[SEPARATED] if SEPARATED in fit.problems else "" if fit.parameters else _FIT_NOTES[CONSTANT]
-    )
-    return {"aic": Estimate(fit.aic, note=note), "bic": Estimate(fit.bic, note=note)}
-
-
-def _paired(comparison: Comparison, name: str, against: Any, measure: str, cuts: Sequence[float]) -> Estimate:
-    if measure in _ANALYTIC:
-        return _proportion(comparison, name, measure).minus(_proportion(comparison, against, measure))
-    if measure in NRI:
-        parts = comparison.once(("nri", name, against, *cuts), lambda: _nri(comparison, name, against, cuts))
-        return getattr(parts, measure)
-    if measure == "idi":
-        found = Estimate(improvement.idi(comparison.with_risks.outcomes, gain(comparison, name, against)))
-    else:
-        new, old = _own(comparison, name, measure), _own(comparison, against, measure)
-        if lacking := next((each for each in (new, old) if math.isnan(each.value)), None):
-            return lacking
-        found = Estimate(new.value - old.value).noting(new.note, old.note)
-    if measure in _NEED_RISK and not gain(comparison, name, against).any():
-        return replace(found, low=0.0, high=0.0, p=1.0)
-    return found
-
-
-def gain(comparison: Comparison, name: str, against: str) -> Floats:
+def risk_gain(comparison: Comparison, name: str, against: str, cuts: Sequence[float] = ()) -> Floats:
     """Each patient's risk by the model less that by the reference."""
     return comparison.risk(name) - comparison.risk(against)
 
 
-def move(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> Integers:
+def class_move(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> Integers:
     """Each patient's class of risk by the model less that by the reference."""
-    new, old = (risk_classes(comparison.risk(each), cuts) for each in (name, against))
-    return new - old
+    return risk_classes(comparison.risk(name), cuts) - risk_classes(comparison.risk(against), cuts)
 
 
-def _nri(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> improvement.Nri[Estimate]:
-    outcomes, moves = comparison.with_risks.outcomes, move(comparison, name, against, cuts)
-    require_horizon(outcomes)
-    values, note = improvement.nri(outcomes, moves), improvement.nri_note(outcomes, moves)
-    if not moves.any():
-        return improvement.Nri(*[Estimate(0.0, 0.0, 0.0, 1.0, "No patient changes class.")] * 3)
-    return improvement.Nri(*(Estimate(value, note=note) for value in values))
+class CountedFit(NamedTuple):
+    fit: CoxFit
+    parameters: int
+    """All that were fitted on these patients: in this regression, or in the model whose score it uses."""
 
 
-def papers_form(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) -> Estimate:
-    """NRI, its parts or IDI as the papers computed them."""
-    name, against, measure = row
-    assert against
+def _counted_fit(comparison: Comparison, name: str) -> CountedFit:
+    fit, prediction = comparison.fit(name), comparison[name]
+    earlier = prediction.overlap.parameters if prediction.ranking_was_fitted else 0
+    return CountedFit(fit, max(fit.parameters, earlier))
 
-    def work() -> Estimate:
-        outcomes = comparison.with_risks.outcomes
-        if measure == "idi":
-            return improvement.binary_idi(outcomes, gain(comparison, name, against))
-        parts = comparison.once(
-            ("papers' nri", name, against, *cuts),
-            lambda: improvement.binary_nri(outcomes, move(comparison, name, against, cuts)),
-        )
-        return getattr(parts, measure)
 
-    label = "The papers' form, which counts censored patients as survivors."
-    return attempt(work).noting(label, *comparison.risk_notes(name, against))
+RANKING = Needs(Comparison.ranking, "ranking")
+CONCORDANCE = Needs(Comparison.concordance, "ranking")
+FIT = Needs(_counted_fit, "fit")
+RISK = Needs(Comparison.risk, "risks")
+MOVE = Needs(class_move, "risks", is_pair=True)
+GAIN = Needs(risk_gain, "risks", is_pair=True)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A measure of a model's performance.
+
+    Attributes
+    ----------
+    label, explanation
+        Its name, and a sentence or two for a reader who is no statistician.
+    section
+        The heading under which tables show it.
+    function
+        Called with the outcomes (a `FollowUp`) and what it `needs`. It raises `NotEstimable` with a reason,
+        or returns what `interval` says.
+    interval
+        "influence": a `Proportion`, whose influence values give the intervals and paired tests.
+        "bootstrap": a `Statistic`, which gives the value for each of a batch of resamples;
+        `one_at_a_time` makes such a function from one that returns a number.
+        "distance": the same, for a distance that noise can only lengthen, with that noise as a second row.
+        "none": an `Estimate`.
+    component
+        The row to take, of a `Statistic` that gives several measures at once.
+    direct
+        Gives one model's `Estimate` without resampling, where that is quicker or has an interval of its own.
+    remark
+        Says what must be known of the value, if anything.
+    papers_form
+        The `Estimate` as older papers computed it, with censored patients as survivors.
+
+    Examples
+    --------
+    >>> MEASURES["mean_risk"] = Measure(
+    ...     "Mean risk", "The average predicted risk.", "Calibration",
+    ...     one_at_a_time(lambda outcomes, risk: risk.mean()), RISK, "bootstrap",
+    ... )
+    """
+
+    label: str
+    explanation: str
+    section: str
+    function: Callable[[FollowUp, Any], Any]
+    needs: Needs
+    interval: Literal["influence", "bootstrap", "distance", "none"]
+    digits: int = 3
+    best: Literal["higher", "lower", "near 1", ""] = ""
+    needs_horizon: bool = True
+    component: int = 0
+    direct: Callable[[FollowUp, Any], Estimate] | None = None
+    remark: Callable[[FollowUp, Any], str] | None = None
+    papers_form: Callable[[FollowUp, Any], Estimate] | None = None
+
+    @property
+    def is_resampled(self) -> bool:
+        return self.interval in ("bootstrap", "distance")
+
+
+def _criterion(counted: CountedFit, penalty: float) -> Estimate:
+    fit, note = counted.fit, ""
+    if SEPARATED in fit.problems:
+        note = "The fit has no finite estimate (separation); this is the value that it tends to."
+    elif not fit.parameters:
+        note = "The score does not vary, so this is the value for no model."
+    return Estimate(-2 * fit.log_likelihood + penalty * counted.parameters, note=note)
+
+
+def _nri_part(label: str, explanation: str, component: int) -> Measure:
+    return Measure(
+        label,
+        explanation,
+        "Reclassification",
+        improvement.nri,
+        MOVE,
+        "bootstrap",
+        best="higher",
+        component=component,
+        remark=improvement.nri_note,
+        papers_form=lambda outcomes, move: improvement.binary_nri(outcomes, move)[component],
+    )
+
+
+MEASURES: dict[str, Measure] = {
+    "harrell_c": Measure(
+        "Harrell's c",
+        "Of the pairs of patients in which we know who had the event first, the share that the model ranks "
+        "the right way round. 0.5 is a coin toss and 1 is perfect.",
+        "Ranking",
+        lambda outcomes, concordance: concordance.harrell,
+        CONCORDANCE,
+        "influence",
+        best="higher",
+        needs_horizon=False,
+    ),
+    "uno_c": Measure(
+        "Uno's c",
+        "Harrell's c with later pairs weighted up to stand for the patients lost by then, so that it depends "
+        "less on how long this cohort happened to be followed.",
+        "Ranking",
+        lambda outcomes, concordance: concordance.uno,
+        CONCORDANCE,
+        "influence",
+        best="higher",
+        needs_horizon=False,
+    ),
+    "auc": Measure(
+        "Time-dependent AUC",
+        "The chance that a patient who has the event by the horizon is ranked worse than one who has not had "
+        "it by then. Weights make up for those whose follow-up ended sooner.",
+        "Ranking",
+        roc.censored_auc,
+        RANKING,
+        "influence",
+        best="higher",
+    ),
+    "auc_binary": Measure(
+        "AUC, the papers' form",
+        "The chance that a patient seen to have the event is ranked worse than any other patient. It counts "
+        "someone followed for a month as a survivor, which the time-dependent AUC does not.",
+        "Ranking",
+        lambda outcomes, ranking: roc.binary_auc(outcomes.event, ranking),
+        RANKING,
+        "influence",
+        best="higher",
+        needs_horizon=False,
+    ),
+    "brier": Measure(
+        "Brier score",
+        "The mean squared gap between the predicted risk and what happened (1 or 0), weighted for censoring. "
+        "It rewards both ranking and calibration; 0 is perfect.",
+        "Overall accuracy",
+        accuracy.brier,
+        RISK,
+        "influence",
+        best="lower",
+    ),
+    "scaled_brier": Measure(
+        "Scaled Brier score",
+        "The share of the Brier score that the model saves against giving everyone the cohort's average "
+        "risk. 1 is perfect, and below 0 is worse than that average.",
+        "Overall accuracy",
+        accuracy.scaled_brier,
+        RISK,
+        "bootstrap",
+        best="higher",
+    ),
+    "oe": Measure(
+        "Observed / expected",
+        "The risk seen by the horizon divided by the mean predicted risk. Above 1 the model predicts too "
+        "few events, and below 1 too many.",
+        "Calibration",
+        calibration.observed_over_expected,
+        RISK,
+        "bootstrap",
+        digits=2,
+        best="near 1",
+    ),
+    "slope": Measure(
+        "Calibration slope",
+        "Whether the predictions are spread as widely as the real risks. Below 1 they are too extreme, and "
+        "above 1 too alike.",
+        "Calibration",
+        calibration.resampled_slope,
+        RISK,
+        "bootstrap",
+        digits=2,
+        best="near 1",
+        direct=calibration.slope,
+    ),
+    "ici": Measure(
+        "Integrated calibration index",
+        "The mean gap between predicted risk and the smooth curve of observed risk: 0.03 is 3 percentage "
+        "points. Chance alone keeps it above 0, the more so with few events.",
+        "Calibration",
+        calibration.resampled_ici,
+        RISK,
+        "distance",
+        best="lower",
+        direct=lambda outcomes, risk: Estimate(calibration.smooth_calibration(outcomes, risk).ici),
+    ),
+    "aic": Measure(
+        "AIC",
+        "How poorly a regression on the score or groups fits this cohort, with a penalty for each parameter. "
+        "Only differences on the same patients mean anything, and those under 2 mean little.",
+        "Overall accuracy",
+        lambda outcomes, counted: _criterion(counted, 2),
+        FIT,
+        "none",
+        digits=1,
+        best="lower",
+        needs_horizon=False,
+    ),
+    "bic": Measure(
+        "BIC",
+        "Like AIC, with a penalty for each parameter that grows with the number of events.",
+        "Overall accuracy",
+        lambda outcomes, counted: _criterion(counted, math.log(outcomes.event_count)),
+        FIT,
+        "none",
+        digits=1,
+        best="lower",
+        needs_horizon=False,
+    ),
+    "nri": _nri_part(
+        "Net reclassification improvement",
+        "The sum of the net shares moved the right way among events and among the event-free, from −2 to 2. "
+        "It is not a share of patients, and it changes with the cut-offs.",
+        component=0,
+    ),
+    "nri_event": _nri_part(
+        "NRI among events",
+        "Of the patients who have the event, the share moved to a higher class of risk less the share moved "
+        "to a lower.",
+        component=1,
+    ),
+    "nri_nonevent": _nri_part(
+        "NRI among the event-free",
+        "Of the patients who do not have the event, the share moved to a lower class of risk less the share "
+        "moved to a higher.",
+        component=2,
+    ),
+    "idi": Measure(
+        "Integrated discrimination improvement",
+        "How much the model widens the gap in mean predicted risk between patients with and without the "
+        "event. It needs no cut-offs, but a model can gain on it by exaggerating.",
+        "Reclassification",
+        improvement.idi,
+        GAIN,
+        "bootstrap",
+        best="higher",
+        papers_form=improvement.binary_idi,
+    ),
+}
+"""By the name that the table gives each, and in its order."""
+
+
+def pair_measures() -> list[str]:
+    """Those that only a pair of models has."""
+    return [name for name, measure in MEASURES.items() if measure.needs.is_pair]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.validation import measures, resampling
-from explorer.analysis.validation.measures import NRI, MeasureKey
+from explorer.analysis.validation import estimation, resampling
+from explorer.analysis.validation.measures import MEASURES, MeasureKey, pair_measures
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
-from explorer.stats.bootstrap import Bootstrap, Progress
+from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import Estimate
 
 
@@ -24,14 +24,15 @@ def gains(report: Report, moves: Reclassification, progress: Progress | None = N
     comparison, cuts = moves.comparison, moves.cuts
     if cuts is None:
         return None
-    idi = MeasureKey(moves.model, moves.against, "idi")
-    today = {idi._replace(measure=part): found for part, found in zip(NRI, moves.nri, strict=True)}
-    today[idi] = comparison.once(idi, lambda: measures.estimate(comparison, idi, ()))
+    rows = [MeasureKey(moves.model, moves.against, measure) for measure in pair_measures()]
+    today = {row: estimation.estimate(comparison, row, cuts) for row in rows}
     if report.resamples:
-        bootstrap = Bootstrap(comparison.with_risks.outcomes, report.resamples, report.seed)
-        today = resampling.with_intervals(comparison, today, cuts, bootstrap, progress)
-    papers = dict(zip(NRI, moves.papers_nri, strict=True))
-    papers["idi"] = comparison.once(("papers", idi), lambda: measures.papers_form(comparison, idi, ()))
+        today = resampling.with_intervals(comparison, today, cuts, report.resamples, report.seed, progress)
+    papers = {
+        row.measure: estimation.papers_form(comparison, row, cuts)
+        for row in rows
+        if MEASURES[row.measure].papers_form
+    }
     return Gains({row.measure: found for row, found in today.items()}, papers)
 
 
@@ -42,24 +43,9 @@ class Tally(NamedTuple):
 
 
 def tallies(moves: Reclassification) -> tuple[Tally, Tally]:
-    """The moves between classes of risk of those with the event, then of the event-free."""
-    events, free = moves.counts.events, moves.counts.event_free
+    """The moves between classes of risk of those with the event, then of those without it."""
+    events, free = moves.counts.events, moves.counts.non_cases
     return (
         Tally(int(events.sum()), int(np.triu(events, 1).sum()), int(np.tril(events, -1).sum())),
         Tally(int(free.sum()), int(np.tril(free, -1).sum()), int(np.triu(free, 1).sum())),
     )
-
-
-def clear_wins(report: Report, measure: str, lower: bool = False) -> dict[str, list[str]] | None:
-    """Whom each model beats, by a paired interval that excludes 0. None if no pair has an interval."""
-    wins: dict[str, list[str]] = {}
-    pairs = {
-        (row.model, row.against): found
-        for row, found in report.estimates().items()
-        if row.against is not None and row.measure == measure and not np.isnan(found.low)
-    }
-    for pair, found in pairs.items():
-        if found.excludes_zero:
-            ahead, behind = pair if (found.low > 0) != lower else pair[::-1]
-            wins.setdefault(ahead, []).append(behind)
-    return wins if pairs else None

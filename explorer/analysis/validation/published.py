@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from explorer.analysis.validation import measures
+from explorer.analysis.validation import estimation
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import NRI, MeasureKey
+from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.scoring.catalog import is_built_in
 from explorer.scoring.diseases import PublishedResult, PublishedTable
 from explorer.scoring.model import Model
@@ -22,13 +22,13 @@ def results(
 ) -> pd.DataFrame:
     """An example cohort gets the series that it stands for; any other gets them all."""
     every = comparison.disease.results if comparison.disease else []
-    beside = [result for result in every if comparison.cohort.name in result.beside] or every
+    beside = [result for result in every if comparison.cohort.example in result.beside] or every
     ids, rows = _built_in(comparison), []
     for result in beside:
         if result.model not in ids or result.against not in (None, *ids):
             continue
         row, theirs = _oriented(result, ids)
-        found = measures.papers_form(comparison, row, cuts) if row.measure in (*NRI, "idi") else ours(row)
+        found = estimation.papers_form(comparison, row, cuts) if MEASURES[row.measure].papers_form else ours(row)
         both = [number for each in (theirs, found) for number in (each.value, each.low, each.high, each.p)]
         rows.append((result.series, *row, *both, result.status, f"{result.note} {found.note}".strip()))
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"against": "str"})

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.class_labels import risk_labels
-from explorer.analysis.validation import measures
+from explorer.analysis.validation import estimation
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import NRI, MeasureKey
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
-from explorer.stats.crosstab import Crosstab, crosstab, risk_classes
+from explorer.stats.crosstab import Crosstab, crosstab_of, risk_classes
 from explorer.stats.estimates import Estimate
 from explorer.stats.improvement import Nri, tertiles
 
@@ -82,17 +82,17 @@ class Reclassification:
     def counts(self) -> Crosstab:
         outcomes, shape = self._counted.outcomes, (len(self.rows.labels), len(self.columns.labels))
         positions = self.rows.position, self.columns.position
-        return crosstab(*positions, shape, outcomes.time, outcomes.event, outcomes.horizon)
+        return crosstab_of(*positions, shape, outcomes)
 
     @cached_property
     def nri(self) -> Nri[Estimate]:
-        """By Kaplan-Meier. For its intervals, see the table of `report.using(cuts=...)`."""
-        return self._parts(measures.estimate)
+        """Allowing for censoring. For its intervals, see the table of `report.using(cuts=...)`."""
+        return self._parts(estimation.estimate)
 
     @cached_property
     def papers_nri(self) -> Nri[Estimate]:
         """With the censored counted as survivors."""
-        return self._parts(measures.papers_form)
+        return self._parts(estimation.papers_form)
 
     def _parts(self, form: Any) -> Nri[Estimate]:
         if self.cuts is None:
@@ -100,7 +100,7 @@ class Reclassification:
                 *[Estimate(note="Two models' groups are not the same classes, so there is no NRI.")] * 3
             )
         return Nri(
-            *(form(self.comparison, MeasureKey(self.model, self.against, part), self.cuts) for part in NRI)
+            *(form(self.comparison, MeasureKey(self.model, self.against, part), self.cuts) for part in Nri._fields)
         )
 
     def table(self) -> pd.DataFrame:
@@ -108,10 +108,13 @@ class Reclassification:
         cells = pd.MultiIndex.from_product(
             [self.rows.labels, self.columns.labels], names=["reference", "model"]
         )
-        counts = {
-            name: getattr(self.counts, name).ravel() for name in ("events", "event_free", "censored", "total")
-        }
-        return cells.to_frame(index=False).assign(**counts)
+        fates = ["events", "event_free", "censored", "total"]
+        if self.comparison.observation.kind.counts_competing:
+            fates.insert(2, "competing")
+        table = cells.to_frame(index=False).assign(**{name: getattr(self.counts, name).ravel() for name in fates})
+        if notes := self.comparison.observation.notes:
+            table["note"] = " ".join(notes)
+        return table
 
     def patients(self, row: int, column: int) -> pd.DataFrame:
         """The cohort's rows for one cell, counted from 0. `cohort.rows` has their numbers in the file."""

@@ -5,23 +5,27 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.validation import curves, description, groups, measures, published, resampling
-from explorer.analysis.validation.assembly import compare
-from explorer.analysis.validation.comparison import Comparison, recorded
-from explorer.analysis.validation.measures import NRI, MeasureKey
+from explorer.analysis.validation import curves, description, estimation, groups, published, resampling
+from explorer.analysis.validation.caveats import FEW_EVENTS, Caveat, texts
+from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.measures import MEASURES, MOVE, MeasureKey
+from explorer.analysis.validation.observation import COUNTED, Competing, chosen_competing
 from explorer.analysis.validation.predictions import Column
+from explorer.analysis.validation.predictors import predicted_kind
+from explorer.analysis.validation.scored_cohort import Missing, Options, ScoredCohort
+from explorer.analysis.validation.verdicts import Verdicts, verdicts
 from explorer.analysis.validation.reclassification import (
     CutOffs,
     Reclassification,
     checked_cuts,
     default_cuts,
 )
-from explorer.analysis.validation.summary import FEW_EVENTS, Caveat, Summary, caveats, summarise
+from explorer.analysis.validation.summary import Summary, caveats_of, summarise
 from explorer.analysis.validation.variables import Classes
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
@@ -30,9 +34,8 @@ from explorer.presentation import present
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import Disease, PublishedTable
 from explorer.scoring.model import Model
-from explorer.stats.bootstrap import Bootstrap, Progress
+from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import Estimate
-from explorer.stats.followup import follow_up
 from explorer.stats.kaplan_meier import median_follow_up
 from explorer.stats.roc import Roc, binary_roc, censored_roc
 
@@ -56,15 +59,56 @@ def validate(
     resamples: int = 1000,
     seed: int = 0,
     *,
-    missing: Literal["exclude", "favourable"] = "exclude",
+    competing: Competing | None = None,
+    missing: Missing = "exclude",
     anchor: bool = False,
+    cross_validate: bool = True,
+    progress: Progress | None = None,
 ) -> "Report":
-    """Judge models on the patients whom all of them can score. The first model is the reference.
+    """Judge one or more models on the same patients of a cohort.
 
-    `horizon` is in years; None uses all follow-up, and gives only the measures that need no horizon.
-    `cuts` are the risks that divide patients into classes. `resamples=0` skips the bootstrap's intervals.
-    `missing="favourable"` is a sensitivity analysis in which an unknown input takes its best level.
-    `anchor=True` gives each model without a curve, and each score, risks from a Cox fit on this cohort.
+    Parameters
+    ----------
+    cohort
+        From `read_cohort` or `load_example`, with outcomes.
+    models
+        Ids, paths of model files, models or `Column`s. The first is the reference.
+    horizon
+        In years. None uses all follow-up, and gives only the measures that need no horizon.
+    cuts
+        The risks that divide patients into classes. By default the disease's own, or else tertiles.
+    resamples
+        Of the bootstrap. 0 skips the intervals that need it.
+    seed
+        Of the bootstrap and of the cross-validation.
+    competing
+        "count" judges risks against the cumulative incidence, with a competing event as a non-case.
+        "censor" judges them against 1 - Kaplan-Meier. The default counts if any model gives a real-world risk.
+    missing
+        "exclude" keeps the patients whose inputs are all known. "favourable" is a sensitivity analysis in
+        which an unknown input takes its best level. "settled" also keeps those whose result no unknown
+        input could change, which flatters the models.
+    anchor
+        Whether each model without a curve, and each score, is given risks by a fit on this cohort.
+    cross_validate
+        Whether a model just fitted on some of these patients is refitted without each tenth of them.
+        Otherwise, and for a model read from a file, its figures are apparent and give no verdict.
+    progress
+        Called with the refits done and their total. It stops the work by raising.
+
+    Returns
+    -------
+    Report
+        Each of its results is computed when first asked for.
+
+    References
+    ----------
+    McLernon et al., Ann Intern Med 2023;176:105. van Geloven et al., BMJ 2022;377:e069249.
+
+    Examples
+    --------
+    >>> report = explorer.validate(explorer.load_example("gbsg"), "rotterdam", horizon=5)
+    >>> print(report.summary())
     """
     if not isinstance(cohort, Cohort):
         raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
@@ -74,18 +118,25 @@ def validate(
         raise InputError(
             "Each patient needs a time from 0 and an event of 0, 1 or 2. Use explorer.read_cohort."
         )
-    if horizon is not None and (
-        isinstance(horizon, bool) or not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf
-    ):
-        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
-    if missing not in ("exclude", "favourable"):
-        raise InputError(f'missing must be "exclude" or "favourable", not {missing!r}.')
+    horizon, chosen_cuts = _checked_horizon(horizon), None if cuts is None else checked_cuts(cuts)
+    resamples, seed = _whole(resamples, "resamples", MOST_RESAMPLES), _whole(seed, "seed", 2**64)
+    if missing not in get_args(Missing):
+        raise InputError(f'missing must be "exclude", "favourable" or "settled", not {missing!r}.')
     given = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
     if not given:
         raise InputError("Give one or more models, such as ['sin', 'sam'].")
     sources = [each if isinstance(each, Column) else load_model(each) for each in given]
-    comparison = compare(cohort, sources, horizon and float(horizon), missing == "favourable", anchor)
-    return Report(comparison, None if cuts is None else checked_cuts(cuts), resamples, seed)
+    options = Options(chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate)
+    scored = ScoredCohort(cohort, sources, options, seed, progress)
+    return Report(scored, scored.at(horizon), chosen_cuts, resamples, seed)
+
+
+def _checked_horizon(horizon: Any) -> float | None:
+    if horizon is None:
+        return None
+    if isinstance(horizon, bool) or not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf:
+        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
+    return float(horizon)
 
 
 def _whole(value: Any, name: str, most: int) -> int:
@@ -95,15 +146,26 @@ def _whole(value: Any, name: str, most: int) -> int:
 
 
 class Report:
-    """A result that the data or the model cannot give at all raises InputError, with the reason."""
+    """How some models perform on a cohort. Get one from `validate`.
 
-    def __init__(self, comparison: Comparison, cuts: CutOffs | None, resamples: int, seed: int) -> None:
-        self._comparison, self._cuts = comparison, cuts
+    A result that the data or the model cannot give at all raises InputError, with the reason.
+
+    Attributes
+    ----------
+    patients, events
+        How many are compared, and how many of them had the event by the horizon.
+    competing
+        "count" or "censor": how competing events are treated. `has_competing` says whether there are any.
+    """
+
+    def __init__(
+        self, scored: ScoredCohort, comparison: Comparison, cuts: CutOffs | None, resamples: int, seed: int
+    ) -> None:
+        self._scored, self._comparison, self._cuts = scored, comparison, cuts
         self._resampled: dict[MeasureKey, Estimate] | None = None
-        self.resamples, self.seed = (
-            _whole(resamples, "resamples", MOST_RESAMPLES),
-            _whole(seed, "seed", 2**64),
-        )
+        self.resamples, self.seed, self.options = resamples, seed, scored.options
+        self.competing, self.has_competing = scored.options.competing, comparison.cohort.has_competing
+        self.observation = comparison.observation
         self.cohort, self.horizon = comparison.cohort, comparison.outcomes.horizon
         self.patients, self.events = len(comparison.outcomes), comparison.outcomes.event_count
         self.predictions = {each.name: each for each in comparison.predictions}
@@ -114,13 +176,21 @@ class Report:
 
     def __repr__(self) -> str:
         counts = f"{counted(self.patients, 'patient')}, {counted(self.events, 'event')}"
-        lines = [f"<Report on {self.cohort.name}: {', '.join(self.predictions)}; {counts}>"]
+        lines = [f"<Report on {self.cohort.label}: {', '.join(self.predictions)}; {counts}>"]
         return "\n".join(lines + [caveat.text for caveat in self.caveats])
 
     def using(self, cuts: Sequence[float] | None = None, resamples: int | None = None) -> "Report":
         """The same report with other cut-offs or resamples. Work already done is shared."""
         chosen = self._cuts if cuts is None else checked_cuts(cuts)
-        return Report(self._comparison, chosen, self.resamples if resamples is None else resamples, self.seed)
+        resamples = self.resamples if resamples is None else _whole(resamples, "resamples", MOST_RESAMPLES)
+        return Report(self._scored, self._comparison, chosen, resamples, self.seed)
+
+    def at(self, horizon: float | None) -> "Report":
+        """The same report at another horizon. No patient is scored again, and no fit cross-validated again."""
+        horizon = _checked_horizon(horizon)
+        if horizon == self.horizon:
+            return self
+        return Report(self._scored, self._scored.at(horizon), self._cuts, self.resamples, self.seed)
 
     @cached_property
     def cuts(self) -> CutOffs:
@@ -134,17 +204,16 @@ class Report:
     @cached_property
     def median_follow_up(self) -> float:
         """In years, by reverse Kaplan-Meier, over all follow-up. NaN if it is not reached."""
-        time, event = recorded(self.cohort, self._comparison.included)
-        return median_follow_up(follow_up(time, event != 0))
+        return median_follow_up(COUNTED.outcomes(self.cohort, self._comparison.included, None))
 
     # The measures
 
     @cached_property
     def _analytic(self) -> dict[MeasureKey, Estimate]:
-        return {row: self._estimate(row) for row in measures.rows(self._comparison)}
+        return {row: self._estimate(row) for row in estimation.rows(self._comparison)}
 
     def _estimate(self, row: MeasureKey) -> Estimate:
-        return measures.estimate(self._comparison, row, self.cuts.risks if row.measure in NRI else ())
+        return estimation.estimate(self._comparison, row, self.cuts.risks if MEASURES[row.measure].needs is MOVE else ())
 
     def estimates(self, progress: Progress | None = None) -> dict[MeasureKey, Estimate]:
         """The table by (model, against, measure). The first call runs the bootstrap.
@@ -154,9 +223,8 @@ class Report:
         if not self.resamples:
             return self._analytic
         if self._resampled is None:
-            bootstrap = Bootstrap(self._comparison.with_risks.outcomes, self.resamples, self.seed)
             self._resampled = resampling.with_intervals(
-                self._comparison, self._analytic, self.cuts.risks, bootstrap, progress
+                self._comparison, self._analytic, self.cuts.risks, self.resamples, self.seed, progress
             )
         return self._resampled
 
@@ -169,12 +237,15 @@ class Report:
 
     def papers_forms(self, labelled: bool = True) -> pd.DataFrame:
         """Like `table`, for NRI, its parts and IDI with censored patients counted as survivors."""
-        rows = [row for row in measures.rows(self._comparison) if row.measure in (*NRI, "idi")]
-        found = {row: measures.papers_form(self._comparison, row, self.cuts.risks) for row in rows}
+        rows = [row for row in estimation.rows(self._comparison) if MEASURES[row.measure].papers_form]
+        found = {row: estimation.papers_form(self._comparison, row, self.cuts.risks) for row in rows}
         return self._frame(found, labelled)
 
     def _frame(self, estimates: dict[MeasureKey, Estimate], labelled: bool) -> pd.DataFrame:
-        labels = [_LABELS[caveat.kind] for caveat in self.caveats if labelled and caveat.kind in _LABELS]
+        labels = []
+        if labelled:
+            labels = [_LABELS[caveat.kind] for caveat in self.caveats if caveat.kind in _LABELS]
+            labels += self.observation.notes
         found = [each.noting(*labels) for each in estimates.values()]
         names = {
             name: pd.array([row[at] for row in estimates], dtype="str")
@@ -186,14 +257,20 @@ class Report:
             names | dict(zip(("estimate", "low", "high", "p"), numbers.T, strict=True)) | {"note": notes}
         )
 
+    def verdicts(self) -> Verdicts:
+        """The conclusions as records: `.ranking` and `.calibration` for each pair, `.risks` for each model."""
+        table = self.estimates()
+        return verdicts(self._comparison, table)
+
     def summary(self) -> Summary:
-        """Which model ranks better, which is better calibrated, and whether the data can tell."""
-        return summarise(self._comparison, self.estimates())
+        """Which model ranks better, whether each one's risks are right, and whether the data can tell."""
+        table = self.estimates()
+        return summarise(self._comparison, table, self.verdicts(), self.caveats)
 
     @cached_property
     def caveats(self) -> list[Caveat]:
         """What the reader must bear in mind, each with its `.kind` and `.text`."""
-        return caveats(self._comparison)
+        return caveats_of(self._comparison, self.options.missing == "settled")
 
     def subgroups(self, column: str, labelled: bool = True) -> pd.DataFrame:
         """`table` without the bootstrap, within each level or third of a column.
@@ -202,7 +279,7 @@ class Report:
         """
         tables = []
         for label, members in self._comparison.variable(column).classes().members():
-            part = Report(self._comparison.take(members), self.cuts, 0, self.seed)
+            part = Report(self._scored, self._comparison.take(members), self.cuts, 0, self.seed)
             table = part.table(labelled=labelled)
             about: dict[str, Any] = {"subgroup": label, "patients": part.patients, "events": part.events}
             tables.append(table.assign(**about)[[*about, *table.columns]])
@@ -263,11 +340,15 @@ class Report:
     # Curves. Where `model` is optional, None means everyone together.
 
     def survival(self, model: Name | None = None) -> groups.GroupSurvival:
-        """Kaplan-Meier curves of the model's groups, with the log-rank test and hazard ratios."""
-        return groups.survival(self._comparison, self._classes(model))
+        """The observed curves of the model's groups, with a test and hazard ratios.
+
+        They are Kaplan-Meier's, or 1 - the cumulative incidence where competing events are counted.
+        """
+        notes = [] if model is None else texts(self._comparison[model].group_caveats)
+        return groups.survival(self._comparison, self._classes(model), notes)
 
     def predicted_observed(self, model: Name) -> groups.PredictedObserved:
-        """Each group's mean predicted curve beside its Kaplan-Meier, with the 10-point check."""
+        """Each group's mean predicted curve beside the observed one, with the 10-point check."""
         return groups.predicted_observed(self._comparison, self._name(model))
 
     def incidence(self, model: Name | None = None) -> list[groups.Incidence]:
@@ -313,9 +394,17 @@ class Report:
         """Shares where each model was developed and here: model, feature, development, cohort, known."""
         return description.case_mix(self._comparison)
 
-    def to_html(self, path: str | PathLike[str]) -> None:
-        """Write the whole report as one self-contained page."""
-        present("write_validation_report", self, path)
+    def to_html(self, path: str | PathLike[str], subgroups: Sequence[str] | None = None) -> None:
+        """Write the whole report as one self-contained page, which holds nothing that identifies a patient.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+        subgroups
+            The columns to give results within. By default, sex and age where the cohort has them.
+        """
+        present("write_validation_report", self, path, subgroups)
 
     def _name(self, model: Name | None) -> str:
         return self.reference if model is None else self._comparison[model].name

@@ -1,186 +1,164 @@
-"""The answer in plain words, and what the reader must bear in mind."""
+"""The verdicts in plain words, and the caveats that go with a whole comparison."""
 
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from explorer.analysis.validation.comparison import Comparison, recorded
+from explorer.analysis.validation.caveats import ABOUT_RISKS, FEW_EVENTS, Caveat, merged
+from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.predictions import Prediction
-from explorer.formats import counted
+from explorer.analysis.validation.verdicts import CalibrationVerdict, PairVerdict, Table, Verdicts
+from explorer.formats import listed, number, whole
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.stats.estimates import Estimate, NotEstimable, require_horizon
 
-FEW_EVENTS = 100
-Table = Mapping[MeasureKey, Estimate]
+_OPENING = ("simulated", "cohort", "competing", "cross_validated", "apparent_ranking")
 
 
 class Summary(NamedTuple):
     opening: str
-    """On a simulated cohort, which model wins by construction. Otherwise empty."""
+    """What changes the meaning of all the rest, such as that the patients are simulated. It may be empty."""
     ranking: list[str]
-    calibration: list[str]
     """For each model against the reference, or for a model alone."""
+    calibration: list[str]
+    """For each model by itself, then against the reference, then any cautions."""
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [self.opening, *self.ranking, *self.calibration]))
 
 
-class Caveat(NamedTuple):
-    kind: str
-    """simulated, sensitivity, few_events, horizon, left_out, disease, calibration, endpoint or competing."""
-    text: str
-
-
-def summarise(comparison: Comparison, table: Table) -> Summary:
-    reference, *others = comparison.predictions
-    ranking = [_ranks_better(each, reference, table) for each in others] or [_ranks(reference, table)]
+def summarise(comparison: Comparison, table: Table, found: Verdicts, caveats: list[Caveat]) -> Summary:
+    opening = " ".join(caveat.text for caveat in caveats if caveat.kind in _OPENING)
+    ranking = [_ranks_better(pair) for pair in found.ranking] or [_ranks(comparison.predictions[0], table)]
     if comparison.outcomes.horizon is None:
-        return Summary(_simulated(comparison), ranking, ["Choose a horizon to judge calibration."])
-    judged = [
-        each
-        for each in comparison.predictions
-        if not math.isnan(table[MeasureKey(each.name, None, "ici")].value)
-    ]
-    paired = judged if len(judged) > 1 and judged[0] is reference else []
-    calibration = [_calibrates_better(each, reference, table) for each in paired[1:]]
-    calibration += [_calibrates(each, table) for each in comparison.predictions if each not in paired]
-    calibration += dict.fromkeys(
-        text for each in comparison.predictions if each.risk is not None for text in each.cautions
-    )
-    return Summary(_simulated(comparison), ranking, calibration)
+        return Summary(opening, ranking, ["Choose a horizon to judge calibration."])
+    cautions = [caveat.text for caveat in caveats if caveat.kind in ABOUT_RISKS]
+    return Summary(opening, ranking, [*calibration_sentences(found), *cautions])
 
 
-def _simulated(comparison: Comparison) -> str:
-    source = comparison.cohort.simulated_from
-    if source is None:
-        return ""
-    name = load_model(source).name if source in model_ids() else source
-    compared = any(each.name == source for each in comparison.predictions)
-    wins = (
-        "wins by construction" if compared else "would win by construction, and models like it are favoured"
-    )
-    return (
-        f"These patients are simulated, with outcomes drawn from {name}, so that model {wins}. "
-        "This shows the method, and is no evidence for any model."
-    )
+def calibration_sentences(found: Verdicts) -> list[str]:
+    decisive = [pair for pair in found.calibration if pair.finding != "apparent"]
+    return [*map(_calibrates, found.risks), *map(_calibrates_better, decisive)]
 
 
-def _number(value: float, digits: int) -> str:
+def _distinct_from_zero(value: float, digits: int) -> str:
     """With more digits if it would otherwise read as 0."""
     while value and digits < 6 and not round(value, digits):
         digits += 1
-    return f"{value + 0.0:.{digits}f}".replace("-", "−")
+    return number(value, digits)
 
 
 def _interval(found: Estimate, scale: float, digits: int) -> str:
     low, high = sorted((found.low * scale, found.high * scale))
-    return f"95% interval {_number(low, digits)} to {_number(high, digits)}"
+    return f"95% interval {_distinct_from_zero(low, digits)} to {_distinct_from_zero(high, digits)}"
 
 
 def _ranks(model: Prediction, table: Table) -> str:
     c = table[MeasureKey(model.name, None, "harrell_c")]
-    if math.isnan(c.value):
+    if math.isnan(c.low):
         return f"How well {model.title} ranks patients cannot be judged. {c.note}"
     return (
-        f"{model.title} puts {100 * c.value:.0f} of 100 pairs of patients in the right order, where chance "
-        f"gives 50 (Harrell's c {c.value:.3f}, {_interval(c, 1, 3)})."
+        f"{model.title} puts {whole(c.value)} of 100 pairs of patients in the right order, where chance gives "
+        f"50 ({'apparent ' if c.apparent else ''}Harrell's c {number(c.value, 3)}, {_interval(c, 1, 3)})."
     )
 
 
-def _ranks_better(model: Prediction, reference: Prediction, table: Table) -> str:
-    difference = table[MeasureKey(model.name, reference.name, "harrell_c")]
-    if math.isnan(difference.value):
-        return f"{model.title} and {reference.title} cannot be compared. {difference.note}"
-    ahead, behind = (model, reference) if difference.value > 0 else (reference, model)
-    first, second = (table[MeasureKey(each.name, None, "harrell_c")].value for each in (ahead, behind))
-    if abs(difference.value) < 1e-9:
-        equal = f"{model.title} and {reference.title} rank equally well (Harrell's c {first:.3f})"
-        return f"{equal}: the data cannot tell them apart."
-    return (
-        f"{ahead.title} ranks {'patients' if difference.excludes_zero else 'these patients'} better than "
-        f"{behind.title} (Harrell's c {first:.3f} against {second:.3f}){_verdict(difference, 1, 3)}"
-    )
+def _ranks_better(pair: PairVerdict) -> str:
+    ahead, behind = pair.ahead.title, pair.behind.title
+    first, second = (number(value, 3) for value in pair.values)
+    match pair.finding:
+        case "not estimable":
+            return f"{ahead} and {behind} cannot be compared. {pair.difference.note}"
+        case "apparent":
+            return (
+                f"No verdict between {ahead} and {behind} (apparent Harrell's c {first} against {second}). "
+                "Compare them on patients whom neither was fitted on."
+            )
+        case "equal":
+            return f"{ahead} and {behind} rank equally well (Harrell's c {first}): the data cannot tell them apart."
+    whom = "patients" if pair.finding == "can tell" else "these patients"
+    return f"{ahead} ranks {whom} better than {behind} (Harrell's c {first} against {second}){_can_tell(pair, 1, 3)}"
 
 
-def _calibrates(model: Prediction, table: Table) -> str:
-    ici, oe = (table[MeasureKey(model.name, None, measure)] for measure in ("ici", "oe"))
-    if math.isnan(oe.value):
-        return f"The calibration of {model.title} cannot be judged. {oe.note}"
-    overall = f"{100 * oe.value:.0f} events occurred for every 100 that {model.title} predicted."
-    if math.isnan(ici.value):
-        return overall
-    return f"{overall} Its risks are off by {100 * ici.value:.1f} percentage points on average."
+def _calibrates(verdict: CalibrationVerdict) -> str:
+    title, oe, slope = verdict.model.title, verdict.oe, verdict.slope
+    if verdict.finding == "not estimable":
+        return f"The calibration of {title} cannot be judged. {oe.note}"
+    if verdict.finding == "apparent":
+        return f"No verdict on the risks of {title} (apparent observed / expected {number(oe.value)})."
+    judged = f"are {listed(verdict.faults)}" if verdict.faults else "show no clear fault"
+    evidence = f"for every 100 events predicted, {whole(oe.value)} occurred"
+    if not math.isnan(oe.low):
+        evidence += f" (95% interval {whole(oe.low)} to {whole(oe.high)})"
+    if slope.high < 1 or slope.low > 1:
+        evidence += f", and the calibration slope is {number(slope.value)} ({_interval(slope, 1, 2)})"
+    return f"The risks of {title} {judged}: {evidence}."
 
 
-def _calibrates_better(model: Prediction, reference: Prediction, table: Table) -> str:
-    difference = table[MeasureKey(model.name, reference.name, "ici")]
-    ahead, behind = (model, reference) if difference.value < 0 else (reference, model)
-    first, second = (100 * table[MeasureKey(each.name, None, "ici")].value for each in (ahead, behind))
-    off = f"risks off by {first:.1f} percentage points on average"
-    if abs(difference.value) < 1e-9:
-        return f"{model.title} and {reference.title} are equally well calibrated ({off})."
-    here = "" if difference.excludes_zero else " here"
-    return (
-        f"{ahead.title} is better calibrated{here} than {behind.title} "
-        f"({off}, against {second:.1f}){_verdict(difference, 100, 1)}"
-    )
+def _calibrates_better(pair: PairVerdict) -> str:
+    ahead, behind = pair.ahead.title, pair.behind.title
+    first, second = (number(100 * value, 1) for value in pair.values)
+    off = f"risks off by {first} percentage points on average"
+    if pair.finding == "equal":
+        return f"{ahead} and {behind} are equally well calibrated ({off})."
+    here = "" if pair.finding == "can tell" else " here"
+    return f"{ahead} is better calibrated{here} than {behind} ({off}, against {second}){_can_tell(pair, 100, 1)}"
 
 
-def _verdict(difference: Estimate, scale: float, digits: int) -> str:
+def _can_tell(pair: PairVerdict, scale: float, digits: int) -> str:
     """The end of a sentence that began with the model that is ahead."""
-    if math.isnan(difference.low):
+    if pair.finding == "no interval":
         return ". Without an interval, it is not known whether the data can tell them apart."
+    difference = pair.difference
     scale = math.copysign(scale, difference.value)
-    gap = f"difference {_number(difference.value * scale, digits)}, {_interval(difference, scale, digits)}"
-    can_tell = "and the data can" if difference.excludes_zero else "but the data cannot"
-    return f", {can_tell} tell them apart ({gap})."
+    gap = f"difference {_distinct_from_zero(difference.value * scale, digits)}, {_interval(difference, scale, digits)}"
+    return f", {'and the data can' if pair.finding == 'can tell' else 'but the data cannot'} tell them apart ({gap})."
 
 
-def caveats(comparison: Comparison) -> list[Caveat]:
-    cohort, outcomes = comparison.cohort, comparison.outcomes
-    found = {"simulated": [_simulated(comparison)], "sensitivity": [_sensitivity(comparison)]}
+def caveats_of(comparison: Comparison, settled: bool) -> list[Caveat]:
+    """Everything that qualifies the comparison as a whole, the gravest first."""
+    found = _about_cohort(comparison)
+    if settled:
+        found.append(Caveat("settled"))
+    found += _about_outcomes(comparison)
+    cohort = comparison.cohort
+    for each in comparison.predictions:
+        if each.model and cohort.disease and each.model.spec.disease not in ("", cohort.disease):
+            found.append(Caveat("disease", (each.title,), details=(each.model.spec.disease, cohort.disease)))
+        found += [*each.ranking_caveats, *each.risk_caveats]
+    specs = [each.model.spec for each in comparison.predictions if each.model and not each.anchored]
+    endpoints = tuple(dict.fromkeys(spec.endpoint for spec in specs if spec.curve))
+    if endpoints and not cohort.endpoint:
+        found.append(Caveat("endpoint", details=endpoints))
+    return merged(found)
+
+
+def _about_cohort(comparison: Comparison) -> list[Caveat]:
+    cohort, found = comparison.cohort, []
+    if source := cohort.simulated_from:
+        name = load_model(source).name if source in model_ids() else source
+        compared = tuple(each.title for each in comparison.predictions if each.name == source)
+        found.append(Caveat("simulated", compared, details=(name,)))
+    found += [Caveat("cohort", details=(warning.text,)) for warning in cohort.warnings]
+    if comparison.filled is not None:
+        labels = {name: spec.label for model in comparison.models for name, spec in model.spec.inputs.items()}
+        levels = [f"{labels[each.input]} as {each.level} in {each.patients:,}" for each in comparison.filled]
+        found.append(Caveat("sensitivity", details=tuple(levels)))
+    if left_out := len(cohort.data) - len(comparison.outcomes):
+        found.append(Caveat("left_out", count=left_out, total=len(cohort.data)))
+    return found
+
+
+def _about_outcomes(comparison: Comparison) -> list[Caveat]:
+    outcomes, observation, found = comparison.outcomes, comparison.observation, []
     if outcomes.event_count < FEW_EVENTS:
-        found["few_events"] = [
-            f"Only {counted(outcomes.event_count, 'event')}: with fewer than {FEW_EVENTS}, these estimates "
-            "are imprecise, and a real difference can be missed."
-        ]
+        found.append(Caveat("few_events", count=outcomes.event_count))
     try:
         if outcomes.horizon:
             require_horizon(outcomes)
     except NotEstimable as reason:
-        found["horizon"] = [f"{reason} Choose an earlier horizon."]
-    if lost := len(cohort.data) - len(outcomes):
-        found["left_out"] = [
-            f"Left out because a model cannot score them: {lost:,} of {len(cohort.data):,} patients. "
-            "Those who remain may differ from them."
-        ]
-    models = [each.model for each in comparison.predictions if each.model]
-    found["disease"] = [
-        f"{model.name} is a {model.spec.disease} model, and this is a {cohort.disease} cohort."
-        for model in models
-        if cohort.disease and model.spec.disease not in ("", cohort.disease)
-    ]
-    found["calibration"] = [
-        text for each in comparison.predictions if each.risk is not None for text in each.cautions
-    ]
-    if not cohort.endpoint and (
-        ends := dict.fromkeys(model.spec.endpoint for model in models if model.spec.curve)
-    ):
-        found["endpoint"] = [
-            f"The cohort does not state its endpoint. Calibration supposes that it is {' or '.join(ends)}."
-        ]
-    if competing := int((recorded(cohort, comparison.included)[1] == 2).sum()):
-        found["competing"] = [
-            f"Competing events ({competing:,}) count as censored, so observed risks are those if no one met "
-            "one. The cumulative incidence is the share who really have the event."
-        ]
-    return [Caveat(kind, text) for kind, texts in found.items() for text in dict.fromkeys(texts) if text]
-
-
-def _sensitivity(comparison: Comparison) -> str:
-    if comparison.filled is None:
-        return ""
-    levels = "; ".join(f"{each.input} as {each.level} in {each.patients:,}" for each in comparison.filled)
-    levels = levels or "none was unknown"
-    return f"Sensitivity analysis: unknown inputs count as the favourable level ({levels})."
+        found.append(Caveat("horizon", details=(str(reason),)))
+    if observation.label:
+        count = int(comparison.with_competing.competing.sum())
+        found.append(Caveat("competing", count=count, details=(observation.label, observation.meaning)))
+    return found

@@ -1,13 +1,15 @@
 """A cohort's columns as numbers or classes, for describing and dividing it."""
 
+import math
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from explorer.analysis.class_labels import number_labels
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.privacy import is_identifying
 from explorer.errors import InputError
 from explorer.scoring.inputs import Input
 from explorer.scoring.patients import encode
@@ -17,6 +19,8 @@ from explorer.stats.followup import Flags, Floats, Integers
 FEW_VALUES = 7
 """Numbers with no more distinct values than this are taken as levels."""
 MOST_LEVELS = 20
+FEWEST_DESCRIBED = 5
+"""With fewer patients than this, a quartile or a third would give away the highest or lowest value."""
 
 
 class Classes(NamedTuple):
@@ -36,55 +40,87 @@ class Variable(NamedTuple):
     """The number, or the level's position. NaN is unknown."""
     levels: list[str] | None = None
     """For a variable that is not a number."""
-
-    @property
-    def discrete(self) -> bool:
-        return self.levels is not None or len(pd.unique(self.values[~np.isnan(self.values)])) <= FEW_VALUES
+    is_continuous: bool = False
+    """A number with more than a few values, which is never shown value by value."""
 
     def classes(self) -> Classes:
         """Its levels or thirds, and last "unknown"."""
-        known = ~np.isnan(self.values)
-        values = self.values[known]
-        found = classify(values) if self.levels is None else Classes(self.levels, values.astype(np.intp))
-        position = np.full(len(known), len(found.labels))
-        position[known] = found.position
+        is_known = ~np.isnan(self.values)
+        values = self.values[is_known]
+        if self.levels is not None:
+            found = Classes(self.levels, values.astype(np.intp))
+        else:
+            found = thirds(values) if self.is_continuous else classify(values)
+        position = np.full(len(is_known), len(found.labels))
+        position[is_known] = found.position
         return Classes([*found.labels, "unknown"], position)
 
 
 def classify(values: Floats) -> Classes:
-    """Each of a few distinct numbers, or else thirds that are named by their range."""
+    """Each of a few distinct numbers, or else thirds."""
     distinct, position = np.unique(values, return_inverse=True)
     if len(distinct) <= FEW_VALUES:
         return Classes(number_labels(distinct), position)
+    return thirds(values)
+
+
+def thirds(values: Floats) -> Classes:
+    """They are named by round numbers between them, and never by anyone's lowest or highest value."""
+    if len(values) < FEWEST_DESCRIBED or values.min() == values.max():
+        return Classes(["known"], np.zeros(len(values), np.intp))
     position = equal_groups(values, 3)
-    ends = [end(values[position == at]) for at in range(position.max() + 1) for end in (np.min, np.max)]
-    text = number_labels(np.array(ends))
-    return Classes(
-        [a if a == b else f"{a} to {b}" for a, b in zip(text[::2], text[1::2], strict=True)], position
-    )
+    edges = [
+        _round_between(values[position < at].max(), values[position >= at].min())
+        for at in range(1, position.max() + 1)
+    ]
+    if not edges:
+        return Classes(["known"], position)
+    text = number_labels(np.array(edges))
+    between = [f"{low} to under {high}" for low, high in pairwise(text)]
+    return Classes([f"under {text[0]}", *between, f"{text[-1]} or more"], position)
 
 
-def column_of(cohort: Cohort, name: str) -> pd.Series:
-    if name not in cohort.data:
-        columns = ", ".join(map(str, cohort.data.columns[:60]))
-        raise InputError(cohort.unclear.get(name) or f"There is no column {name!r}. Choose from: {columns}.")
-    return cohort.data[name]
+def _round_between(below: float, above: float) -> float:
+    """The number with the fewest decimals that exceeds `below` and does not exceed `above`."""
+    if math.isinf(above):
+        return math.floor(below) + 1
+    for decimals in range(16):
+        rounded = math.floor(above * 10**decimals) / 10**decimals
+        if rounded > below:
+            return rounded
+    return above
 
 
-def variable(column: pd.Series, inputs: Mapping[str, Input]) -> Variable:
-    """InputError if it is neither numbers nor a few levels, as with names, ids and dates."""
-    name = str(column.name)
-    if known := inputs.get(name):
-        levels = None if known.kind == "number" else [known.show(choice) for choice in known.choices]
-        return Variable(name, known.title, encode(column.to_frame(), {name: known})[0][name], levels)
-    if column.dtype.kind in "biuf":
-        values = column.to_numpy(dtype=float, na_value=np.nan)
-        levels = ["no", "yes"] if column.dtype.kind == "b" else None
-        return Variable(name, name, np.where(np.isfinite(values), values, np.nan), levels)
-    position, distinct = column.factorize(sort=True)
-    if len(distinct) > MOST_LEVELS or len(distinct) == len(column) > 2:
+def variable(cohort: Cohort, name: str, inputs: Mapping[str, Input]) -> Variable:
+    """InputError if it is neither numbers nor a few levels, or if it tells who the patients are.
+
+    That is judged before any restriction, which could leave a column of names with only a few of them.
+    """
+    column = cohort.column(name)
+    name = cohort.column_name(name)
+    unrestricted = cohort.unrestricted().column(name)
+    is_continuous = unrestricted.nunique() > FEW_VALUES
+    if input_spec := inputs.get(name):
+        values = encode(column.to_frame(name), {name: input_spec})[0][name]
+        if input_spec.kind == "number":
+            return Variable(name, input_spec.title, values, None, is_continuous)
+        return Variable(name, input_spec.title, values, [input_spec.show(each) for each in input_spec.choices])
+    codes = cohort.codes.get(name)
+    is_number = column.dtype.kind in "biuf" and not codes
+    if not is_number and column.nunique() > MOST_LEVELS:
         raise InputError(
-            f"{name} has {len(distinct):,} different values. Choose numbers, or up to {MOST_LEVELS} "
+            f"{name} has {column.nunique():,} different values. Choose numbers, or up to {MOST_LEVELS} "
             "levels that patients share."
         )
-    return Variable(name, name, np.where(position < 0, np.nan, position), [*map(str, distinct)])
+    if is_identifying(unrestricted):
+        raise InputError(
+            f"{name} has {unrestricted.nunique():,} different values, which could tell who the patients are. "
+            "Choose a measurement, or levels that patients share."
+        )
+    if is_number:
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        values = np.where(np.isfinite(values), values, np.nan)
+        return Variable(name, name, values, ["no", "yes"] if column.dtype.kind == "b" else None, is_continuous)
+    position, distinct = column.factorize(sort=True)
+    levels = [str((codes or {}).get(level, level)) for level in distinct]
+    return Variable(name, name, np.where(position < 0, np.nan, position), levels)

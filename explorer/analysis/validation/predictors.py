@@ -1,0 +1,178 @@
+"""Scoring a cohort once with a model or a column, so that each new horizon costs little."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from explorer.analysis.validation import development
+from explorer.analysis.validation.caveats import Caveat
+from explorer.analysis.validation.development import CrossValidation, Overlap
+from explorer.analysis.validation.observation import Observation
+from explorer.analysis.validation.predictions import Column, Prediction
+from explorer.cohorts.cohort import Cohort
+from explorer.errors import InputError
+from explorer.formats import listed, years
+from explorer.scoring.inputs import plain
+from explorer.scoring.model import Model
+from explorer.scoring.outcomes import REAL_WORLD, OutcomeKind
+from explorer.stats.bootstrap import Progress
+from explorer.stats.followup import Flags, Floats
+
+_ALMOST_CERTAIN = np.nextafter(1, 0)
+"""No curve reaches 0. A risk rounded to 1, in one extreme patient, would cost everyone the slope."""
+
+
+class Unscored(NamedTuple):
+    """The patients whom one model cannot judge."""
+
+    patients: Flags
+    causes: NDArray[np.int64]
+    """For each of them, the bit mask of the unknown inputs, or minus that of the impossible ones."""
+    worded: Callable[[int, bool], str]
+    """A cause in words; with True, naming the columns as well."""
+
+    def reasons(self) -> NDArray[np.object_]:
+        distinct, position = np.unique(self.causes, return_inverse=True)
+        return np.array([self.worded(cause, False) for cause in distinct.tolist()], dtype=object)[position]
+
+
+def predicted_kind(source: Model | Column) -> OutcomeKind | None:
+    """The kind of risk that a source gives, if it gives any."""
+    if isinstance(source, Column):
+        return REAL_WORLD if source.kind == "risk" else None
+    return source.spec.outcome_kind if source.spec.curve else None
+
+
+def _kind_cautions(source: Model | Column, title: str, observation: Observation) -> list[Caveat]:
+    kind = predicted_kind(source)
+    if kind is None or kind != observation.other_kind:
+        return []
+    return [Caveat("other_kind", (title,), details=(observation.mismatch,))]
+
+
+class ModelPredictor:
+    """With `settled`, a patient with an unknown input is kept if every value of it gives the same result."""
+
+    def __init__(self, model: Model, cohort: Cohort, inputs: pd.DataFrame, name: str, title: str, settled: bool) -> None:
+        spec = model.spec
+        if questions := [cohort.unclear[each] for each in spec.inputs if each in cohort.unclear]:
+            raise InputError(" ".join(dict.fromkeys(questions)))
+        self.model, self.cohort = model, cohort
+        self._scored = scored = model.scored(inputs)
+        self._folds: CrossValidation | None = None
+        self._ranked = Prediction(
+            name=name,
+            title=title,
+            source=model,
+            model=model,
+            inputs=inputs,
+            score=scored.score if "score" in spec.sums else None,
+            group=scored.rank if spec.groups else None,
+            withheld=scored.withheld,
+            overlap=development.overlap(model, cohort),
+        )
+        self.unscored = self._unscored(settled)
+
+    def _unscored(self, settled: bool) -> Unscored:
+        scored, curve = self._scored, self.model.spec.curve
+        lacking, left_out = scored.lacking, ~scored.complete | (scored.impossible != 0)
+        if settled:
+            found = scored.at(curve.end if curve else self.model.spec.horizon)
+            results = [self._ranked.score, self._ranked.group, found.risk if curve else None]
+            is_open = np.isnan([each for each in results if each is not None]).any(axis=0)
+            lacking, left_out = found.open_inputs, is_open & ~scored.withheld
+        causes = np.where(scored.impossible != 0, -scored.impossible, lacking)
+        return Unscored(left_out, causes[left_out], self._worded)
+
+    def _worded(self, cause: int, with_columns: bool) -> str:
+        inputs, names = self.model.spec.inputs, self.model.input_names(abs(cause))
+        labels = [f"{inputs[name].label} ({name})" if with_columns else inputs[name].label for name in names]
+        return f"{self._ranked.title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"
+
+    def cross_validate(self, included: Flags, seed: int, progress: Progress | None) -> None:
+        """Where the fit is at hand and has seen some of these patients. If it cannot be, they stay apparent."""
+        ranked = self._ranked
+        if self.model.origin is None or not ranked.overlap.patients[included].any():
+            return
+        try:
+            folds = development.cross_validate(self.model, self.cohort, ranked.inputs, seed, progress)
+        except InputError:
+            return
+        judged, held_out = included & ~ranked.withheld, None
+        if ranked.overlap.fitted == "ranking":
+            held_out = folds.group(self._scored.rank) if ranked.score is None else folds.score(ranked.score)
+        results = [] if held_out is None else [held_out]
+        if curve := self.model.spec.curve:
+            if not all(fold.model.spec.curve for fold in folds.folds):
+                return
+            results.append(folds.risk(self._scored.at(curve.end).risk, curve.end))
+        if not any(np.isnan(each[judged]).any() for each in results):
+            self._folds = folds
+            self._ranked = replace(ranked, held_out_ranking=held_out, cross_validated=True)
+
+    def at(self, horizon: float | None, observation: Observation) -> Prediction:
+        title, curve = self._ranked.title, self.model.spec.curve
+        if horizon is None:
+            return self._ranked
+        if curve is None:
+            reason = f"{title} has no survival curve, so it predicts no risk until anchored on the cohort."
+            return replace(self._ranked, no_risk=reason)
+        if horizon > curve.end:
+            reason = f"The curve of {title} ends at {years(curve.end)}, before the horizon."
+            return replace(self._ranked, no_risk=reason)
+        risk = self._scored.at(horizon).risk
+        if self._folds:
+            risk = self._folds.risk(risk, horizon)
+        cautions = tuple(self._cautions(horizon, observation))
+        return replace(self._ranked, risk=np.minimum(risk, _ALMOST_CERTAIN), no_risk="", cautions=cautions)
+
+    def _cautions(self, horizon: float, observation: Observation) -> list[Caveat]:
+        spec, title, recorded = self.model.spec, self._ranked.title, self.cohort.endpoint
+        cautions = _kind_cautions(self.model, title, observation)
+        if recorded and plain(recorded) != plain(spec.endpoint):
+            cautions.append(Caveat("other_endpoint", (title,), details=(spec.endpoint, recorded)))
+        if spec.curve and horizon < spec.curve.anchored_from:
+            cautions.append(Caveat("unanchored", (title,), details=(f"{spec.curve.anchored_from:g}",)))
+        return cautions
+
+
+class ColumnPredictor:
+    def __init__(self, column: Column, cohort: Cohort, name: str, title: str) -> None:
+        self.column, values = column, _numbers(column, cohort)
+        if column.kind == "risk" and ((values < 0) | (values > 1)).any():
+            raise InputError(
+                f"{column.name} runs from {np.nanmin(values):g} to {np.nanmax(values):g}, but a risk is from "
+                '0 to 1. Divide percentages by 100, or use kind="score".'
+            )
+        nobody, unknown = np.zeros(len(values), bool), np.isnan(values)
+        self._ranked = Prediction(name, title, column, None, cohort.data, values, None, nobody, Overlap(nobody))
+        self.unscored = Unscored(
+            unknown, np.ones(unknown.sum(), np.int64), lambda *_: f"{column.name} is unknown"
+        )
+
+    def at(self, horizon: float | None, observation: Observation) -> Prediction:
+        ranked = self._ranked
+        if horizon is None:
+            return ranked
+        if self.column.kind == "score":
+            reason = f"{ranked.title} is a score, so it predicts no risk until anchored on the cohort."
+            return replace(ranked, no_risk=reason)
+        cautions = tuple(_kind_cautions(self.column, ranked.title, observation))
+        return replace(ranked, risk=ranked.score, no_risk="", cautions=cautions)
+
+
+def _numbers(column: Column, cohort: Cohort) -> Floats:
+    values = cohort.column(column.name)
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+        labelled = not pd.api.types.is_numeric_dtype(values.dtype.categories)
+        if labelled and column.kind == "score":
+            return np.where(values.isna(), np.nan, values.cat.codes)
+    if values.dtype.kind not in "mM":
+        with suppress(TypeError, ValueError):
+            return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    raise InputError(f"{column.name} does not hold numbers. Recode it as numbers, with higher meaning worse.")
