@@ -15,6 +15,12 @@ def risk_labels(cuts: Sequence[float]) -> list[str]:
     return [f"under {ends[0]}%", *between, f"{ends[-1]}% or more"]
 
 
+def brief_risk_labels(cuts: Sequence[float]) -> list[str]:
+    """`risk_labels` where there is little room: "<20%", a range, "≥60%"."""
+    ends = number_labels(100 * np.array(cuts))
+    return [f"<{ends[0]}%", *(f"{low}–{high}%" for low, high in pairwise(ends)), f"≥{ends[-1]}%"]
+
+
 def number_labels(numbers: Floats) -> list[str]:
     """The numbers with the fewest significant digits, from three, that tell them apart."""
     for digits in range(3, 18):

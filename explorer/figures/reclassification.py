@@ -1,34 +1,29 @@
-"""Reclassification tables."""
+"""The reclassification table, for a validation, a disease page and a paper's own counts."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from explorer.figures.html import render
+from explorer.figures import html
 from explorer.scoring.diseases import PublishedTable
 from explorer.stats.crosstab import Crosstab
 
-_TABLE = """<div class="pe-scroll" tabindex="0" role="group" aria-label="{{ caption | striptags }}">
-<table class="pe-table pe-cross"><caption>{{ caption }}</caption>
-<thead><tr><td></td><th scope="colgroup" colspan="{{ columns | length }}">{{ column_title }}</th></tr>
-<tr><th scope="col">{{ row_title }}</th>{% for label in columns %}<th scope="col">{{ label }}</th>{% endfor %}
-</tr></thead><tbody>
-{% for label in rows %}{% set r = loop.index0 %}<tr><th scope="row">{{ label }}</th>
-{% for column in columns %}{% set c = loop.index0 %}{% set count = total[r][c] %}
-<td class="{{ 'pe-marked' if (r, c) == marked }} {{ 'pe-same' if moves and r == c }}
-{{ 'pe-empty' if not count }}">
-{% if pick and count %}<button type="button" data-pick="{{ pick }}:{{ r }}:{{ c }}">{% endif %}
-<b class="pe-count">{{ count }}</b>
-{% if (r, c) == marked %}<span class="pe-mark">{{ mark }}</span>{% endif %}
-{% if fates and count %}
-{% for word, counts, right in fates if counts[r][c] %}
-{% set judged = moves and r != c and right is not none %}{% set good = (c > r) == right %}
-<span class="{{ ('pe-right' if good else 'pe-wrong') if judged }}">
-{%- if judged %}{{ '✓' if good else '✗' }} {% endif %}{{ counts[r][c] }} {{ word }}</span>
-{% endfor %}{% endif %}
-{% if pick and count %}</button>{% endif %}</td>
-{% endfor %}</tr>{% endfor %}</tbody></table></div>"""
+
+class _Fate(NamedTuple):
+    label: str
+    patients: int
+    moved_rightly: bool | None
+    """None where the move cannot be judged, or there was none."""
+
+
+class _Cell(NamedTuple):
+    row: int
+    column: int
+    total: int
+    fates: list[_Fate]
+    is_marked: bool
+    is_unmoved: bool
 
 
 def table(
@@ -41,32 +36,55 @@ def table(
     marked: tuple[Any, Any] | None = None,
     mark: str = "this patient",
     moves: bool = False,
-    pick: str = "",
+    pick: bool = False,
 ) -> Markup:
-    """Classes run best first. A Crosstab also shows what became of each cell's patients.
+    """Patients by their class under two models, best class first.
 
-    With `moves`, both models have the same classes, and a move to a worse class is right for those
-    with the event and wrong for the event-free. With `pick`, a click reports "PICK:row:column".
+    Parameters
+    ----------
+    counts
+        A Crosstab also shows what became of each cell's patients.
+    marked, mark
+        The row and column of a cell to outline, and the words in it.
+    moves
+        Whether both models have the same classes. A move to a worse class is then right for those with the
+        event, and wrong for those without it.
+    pick
+        Whether a click on a cell sends the action `cell(row, column)`.
     """
-    fates, total = [], counts.total if isinstance(counts, Crosstab) else counts
-    if isinstance(counts, Crosstab):
-        fates = [
-            ("with event", counts.events, True),
-            ("event-free", counts.event_free, False),
-            ("censored", counts.censored, None),
-        ]
-    titles = {"row_title": row_title, "column_title": column_title, "caption": caption, "mark": mark}
-    return render(
-        _TABLE,
-        total=total,
-        fates=fates,
-        rows=rows,
+
+    def cell(row: int, column: int) -> _Cell:
+        if isinstance(counts, Crosstab):
+            total, fates = int(counts.total[row, column]), _fates(counts, row, column, moves)
+        else:
+            total, fates = counts[row][column], []
+        return _Cell(row, column, total, fates, (row, column) == marked, moves and row == column)
+
+    return html.template(
+        "validation/reclassification",
+        rows=[
+            (label, [cell(row, column) for column in range(len(columns))]) for row, label in enumerate(rows)
+        ],
         columns=columns,
-        marked=marked,
-        moves=moves,
+        row_title=row_title,
+        column_title=column_title,
+        caption=caption,
+        mark=mark,
         pick=pick,
-        **titles,
     )
+
+
+def _fates(counts: Crosstab, row: int, column: int, moves: bool) -> list[_Fate]:
+    moved_up = moved_down = None
+    if moves and row != column:
+        moved_up, moved_down = column > row, column < row
+    fates = [
+        _Fate("with event", int(counts.events[row, column]), moved_up),
+        _Fate("event-free", int(counts.event_free[row, column]), moved_down),
+        _Fate("competing", int(counts.competing[row, column]), moved_down),
+        _Fate("censored", int(counts.censored[row, column]), None),
+    ]
+    return [fate for fate in fates if fate.patients]
 
 
 def published_table(found: PublishedTable, row_title: str, column_title: str) -> Markup:

@@ -2,16 +2,15 @@
 
 import datetime
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
-from explorer.analysis.validation.glossary import GLOSSARY
+from explorer.analysis.validation.glossary import glossary
 from explorer.analysis.validation.report import Report
 from explorer.errors import InputError
 from explorer.figures import html
@@ -19,6 +18,7 @@ from explorer.figures.blocks import Block, plotly_js, serialise
 from explorer.figures.validation import components, methods, patients
 from explorer.figures.validation.calibration import calibration
 from explorer.figures.validation.discrimination import discrimination
+from explorer.figures.validation.labels import Setting, labels
 from explorer.figures.validation.measures import measures
 from explorer.figures.validation.published import published
 from explorer.figures.validation.reclassified import crossing, improvement, in_the_paper
@@ -27,37 +27,23 @@ from explorer.figures.validation.summary import summary
 from explorer.figures.validation.survival import survival
 from explorer.figures.validation.usefulness import usefulness
 
-_PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:">
-<title>{{ title }}</title><style>{{ style }}
-@page { margin: 14mm 12mm; @bottom-right { content: counter(page); font: 10px sans-serif; } }</style></head>
-<body><main class="pe-page pe-report"><header><p class="pe-aside">Validation report · {{ date }}</p>
-<h1>{{ title }}{{ badges }}</h1><p>{{ overview }}</p><p class="pe-aside">{{ caveat }}</p></header>
-{% for heading, blocks in sections.items() %}
-<section class="pe-part"><h2 class="pe-part-title">{{ heading }}</h2>
-{% for block in blocks recursive %}
-{% if block.kind == "html" %}<div class="pe-html">{{ block.html | safe }}</div>
-{% elif block.kind == "row" %}<div class="{{ block.style }}">{{ loop(block.blocks) }}</div>
-{% else %}<div class="pe-chart" role="img" aria-label="{{ block.text }}"
- data-figure="{{ dumps(block.figure) }}" style="height: {{ block.figure.layout.height }}px"></div>
-{% endif %}
-{% endfor %}</section>{% endfor %}</main>
-"""
 _LEFT_TO_AUTHORS = (
     "This report gives the items of the TRIPOD+AI reporting guideline that follow from the data. The authors "
     "must add: the background and aims; the setting, dates and eligibility; treatments; how outcomes and "
     "predictors were assessed, and whether blindly; ethical approval, funding, conflicts of interest, "
     "protocol and registration; patient involvement; data sharing; and the interpretation and limitations."
 )
-USUAL_SUBGROUPS = ("sex", "age")
+_USUAL_SUBGROUPS = ("sex", "age")
 
 
-def sections(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, list[Block]]:
-    """`by` names the columns for subgroups. Those that the cohort lacks are passed over."""
-    columns = [name for name in dict.fromkeys(by) if name in report.subgroup_columns]
+def usual_subgroups(report: Report) -> list[str]:
+    """Sex and age, as far as the cohort has them."""
+    return [name for name in report.subgroup_columns if str(name).casefold() in _USUAL_SUBGROUPS]
+
+
+def sections(report: Report, by: Sequence[str] | None = None) -> dict[str, list[Block]]:
+    """The report's blocks under their headings. `by` names the columns for subgroups."""
+    columns = usual_subgroups(report) if by is None else dict.fromkeys([by] if isinstance(by, str) else by)
     found: dict[str, list[Block]] = {
         "Summary": summary(report),
         "Data and participants": [*methods.data(report), *patients.patients(report)],
@@ -73,7 +59,7 @@ def sections(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, l
         "Beside the papers": published(report) if len(report.published()) else [],
         "Software, and how to repeat this": methods.software(report),
         "Left for the authors": [_LEFT_TO_AUTHORS],
-        "What the measures mean": [components.facts(entry[:2] for entry in GLOSSARY.values())],
+        "What the measures mean": [components.facts(entry[:2] for entry in glossary().values())],
     }
     return {heading: blocks for heading, blocks in found.items() if blocks}
 
@@ -90,7 +76,7 @@ def _reclassifications(report: Report) -> list[Block]:
     return blocks
 
 
-def tables(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, pd.DataFrame]:
+def tables(report: Report, by: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
     """The report's tables, by names that are short enough for a workbook's sheets, after a list of them."""
     found = list(components.sheets(sections(report, by).values()))
     names = [f"{at} {sheet.name}"[:31] for at, sheet in enumerate(found, 1)]
@@ -98,35 +84,34 @@ def tables(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> dict[str, pd.
     return {"Contents": contents} | {name: sheet.frame() for name, sheet in zip(names, found, strict=True)}
 
 
-def page(report: Report, by: Sequence[str] = USUAL_SUBGROUPS) -> bytes:
-    """In UTF-8. The scripts stay as bytes: as text, each copy of plotly.js would take up to 20 MB."""
+def page(report: Report, by: Sequence[str] | None = None) -> bytes:
+    """The whole report, in UTF-8."""
     names = formats.listed([each.title for each in report.predictions.values()])
-    content = html.render(
-        _PAGE,
-        title=f"{names} on {components.cohort_title(report.cohort)}",
-        badges=components.badges(report),
-        overview=patients.overview(report),
+    title = f"{names} on {report.cohort.label}"
+    return document("Validation report", title, report, patients.overview(report), sections(report, by))
+
+
+def document(kind: str, title: str, setting: Setting, overview: str, parts: dict[str, list[Block]]) -> bytes:
+    """A page of blocks under headings. Its `title` should name any restriction, as `Cohort.label` does."""
+    content = html.template(
+        "validation/report",
+        kind=kind,
+        title=title,
+        labels=labels(setting, with_restriction=False),
+        overview=overview,
         caveat=html.CAVEAT,
         date=datetime.date.today().isoformat(),
-        sections={heading: _unfolded(serialise(blocks)) for heading, blocks in sections(report, by).items()},
+        sections={heading: serialise(blocks) for heading, blocks in parts.items()},
         dumps=lambda figure: json.dumps(figure, separators=(",", ":")),
         style=Markup(html.stylesheet()),
     )
+    # The scripts stay as bytes: as text, each copy of plotly.js would take up to 20 MB.
     scripts = plotly_js().read_bytes(), Path(__file__).with_suffix(".js").read_bytes()
     return b"%b<script>%b</script><script>%b</script></body></html>" % (content.encode(), *scripts)
 
 
-def _unfolded(blocks: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Paper has no clicks, so what a dashboard shows on request is open."""
-    for block in blocks:
-        if block["kind"] == "html":
-            block["html"] = block["html"].replace("<details>", "<details open>")
-        _unfolded(block.get("blocks", []))
-    return list(blocks)
-
-
-def write(report: Report, path: str | PathLike[str]) -> None:
-    data = page(report)
+def write(report: Report, path: str | PathLike[str], by: Sequence[str] | None = None) -> None:
+    data = page(report, by)
     try:
         Path(path).write_bytes(data)
     except OSError as error:

@@ -6,23 +6,31 @@ from itertools import pairwise
 
 import numpy as np
 
-from explorer.stats.cox import CONSTANT, CoxFit, fit_sets
+from explorer.stats.cox import CONSTANT, CoxBatch, CoxFit, fit_batch
 from explorer.stats.estimates import Estimate, NotEstimable, Z, require_events, require_horizon
 from explorer.stats.followup import Floats, FollowUp, Integers
 from explorer.stats.kaplan_meier import risk_curve
 from explorer.stats.logrank import ChiSquare
-from explorer.stats.risk_sets import RiskSets
+from explorer.stats.regression import regress
+from explorer.stats.resamples import Design, Resamples, Statistic
 from explorer.stats.splines import restricted_cubic
 
 FEWEST_EVENTS = 5
 """In each group of the Greenwood-Nam-D'Agostino test."""
+_RESAMPLE_TOLERANCE = 3e-3
 
 
-def observed_over_expected(outcomes: FollowUp, risk: Floats) -> float:
+def observed_over_expected(outcomes: FollowUp, risk: Floats) -> Statistic:
+    """The observed risk by the horizon, divided by the mean predicted risk."""
     require_horizon(outcomes)
     if not risk.any():
         raise NotEstimable("Every predicted risk is 0, so no events are expected.")
-    return outcomes.risk / float(risk.mean())
+
+    def statistic(resamples: Resamples) -> Floats:
+        expected = risk[resamples.patients].mean(axis=1)
+        return resamples.risk / np.where(expected > 0, expected, np.nan)
+
+    return statistic
 
 
 def observed_risk(outcomes: FollowUp) -> Estimate:
@@ -33,14 +41,29 @@ def observed_risk(outcomes: FollowUp) -> Estimate:
     return Estimate(outcomes.risk, float(curve.low[-1]), float(curve.high[-1]))
 
 
-def slope_fit(outcomes: FollowUp, sets: RiskSets, risk: Floats) -> CoxFit:
-    """The Cox fit on log(-log(1 - risk)), whose coefficient is the calibration slope."""
-    fit = fit_sets(sets, _index(outcomes, risk))
+def slope(outcomes: FollowUp, risk: Floats) -> Estimate:
+    """The calibration slope: the coefficient of log(-log(1 - risk)) in a Cox or Fine-Gray regression."""
+    fit = regress(outcomes, _index(outcomes, risk))
     if fit.problem == CONSTANT:
         raise NotEstimable("The patients at risk all have the same predicted risk.")
     if fit.problem:
         raise NotEstimable(fit.problem)
-    return fit
+    return Estimate(float(fit.coefficients[0]), float(fit.low[0]), float(fit.high[0]))
+
+
+def resampled_slope(outcomes: FollowUp, risk: Floats) -> Statistic:
+    """`slope`, for the bootstrap."""
+    columns, start = _index(outcomes, risk)[None], np.array([slope(outcomes, risk).value])
+
+    def statistic(resamples: Resamples) -> Floats:
+        fits = [_refit(design, columns, start) for design in resamples.designs]
+        return np.concatenate([fit.coefficients[:, 0] for fit in fits])
+
+    return statistic
+
+
+def _refit(design: Design, columns: Floats, start: Floats) -> CoxBatch:
+    return fit_batch(design.sets, columns[:, design.patients], design.counts, start, _RESAMPLE_TOLERANCE)
 
 
 def _index(outcomes: FollowUp, risk: Floats) -> Floats:
@@ -53,13 +76,15 @@ def _index(outcomes: FollowUp, risk: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class SmoothCalibration:
-    """Observed against predicted risk, from a Cox fit on a spline of log(-log(1 - risk)).
+    """Observed against predicted risk, from a regression on a spline of log(-log(1 - risk)).
 
-    This is the curve of Austin et al. (2020). Build it with `smooth_calibration`.
+    This is the curve of Austin et al. (2020; 2022 for competing risks). `smooth_calibration` builds it.
     """
 
     fit: CoxFit
     knots: list[float]
+    columns: Floats
+    """The spline's basis: columns by patients."""
     risk: Floats
 
     @cached_property
@@ -91,7 +116,7 @@ class SmoothCalibration:
         }
 
 
-def smooth_calibration(outcomes: FollowUp, sets: RiskSets, risk: Floats) -> SmoothCalibration:
+def smooth_calibration(outcomes: FollowUp, risk: Floats) -> SmoothCalibration:
     """With only two distinct risks the curve has no bend, and with one it is a point."""
     index = _index(outcomes, risk)
     ordered = np.sort(index)
@@ -100,10 +125,28 @@ def smooth_calibration(outcomes: FollowUp, sets: RiskSets, risk: Floats) -> Smoo
         distinct = np.unique(ordered)
         knots = _knots(distinct) if len(distinct) > 2 else []
     columns = _columns(index, knots) if ordered[0] < ordered[-1] else np.empty((0, len(index)))
-    fit = fit_sets(sets, columns.T)
+    fit = regress(outcomes, columns.T)
     if fit.problem:
         raise NotEstimable("The events are too few, or too neatly split by risk, to fit a smooth curve.")
-    return SmoothCalibration(fit, knots, risk)
+    return SmoothCalibration(fit, knots, columns, risk)
+
+
+def resampled_ici(outcomes: FollowUp, risk: Floats) -> Statistic:
+    """The ICI, and in a second row how far each resample's curve, on the same knots, is from the cohort's."""
+    smooth = smooth_calibration(outcomes, risk)
+
+    def distances(design: Design) -> Floats:
+        observed = _refit(design, smooth.columns, smooth.fit.coefficients).risk()
+        gaps = np.abs(observed - np.array([risk[design.patients], smooth.observed[design.patients]])[:, None])
+        if design.counts is None:
+            return gaps.mean(axis=2)
+        return np.vecdot(gaps, design.counts) / len(design.patients)
+
+    def statistic(resamples: Resamples) -> Floats:
+        found = np.concatenate([distances(design) for design in resamples.designs], axis=1)
+        return np.where(resamples.reaches_horizon, found, np.nan)
+
+    return statistic
 
 
 def _knots(ordered: Floats) -> list[float]:

@@ -36,7 +36,7 @@ def tertiles(risk: Floats) -> list[float]:
 
 
 def nri(outcomes: FollowUp, move: Integers) -> Statistic:
-    """The rows of `Nri`, by the observed risk of those moved up (`move` > 0) and down (Pencina et al. 2011)."""
+    """The rows of `Nri`, by the observed risk of those moved up (`move` > 0) and down (Pencina 2011)."""
     require_both_outcomes(outcomes)
 
     def statistic(resamples: Resamples) -> Floats:

@@ -81,7 +81,8 @@ def _worded(caveat: Caveat) -> str:
         case "disease":
             return f"{names} is a {details[0]} model, and this is a {details[1]} cohort."
         case "endpoint":
-            return f"The cohort does not state its endpoint. Calibration supposes that it is {listed(details, 'or')}."
+            supposed = listed(details, "or")
+            return f"The cohort does not state its endpoint. Calibration supposes that it is {supposed}."
         case "other_endpoint":
             return (
                 f"The endpoints differ: {names} predicts {details[0]}, and the cohort records "
@@ -99,7 +100,9 @@ def _worded(caveat: Caveat) -> str:
                 "and decides nothing."
             )
         case "apparent_ranking":
-            return f"{names} {was} fitted on {patients}, so {its} figures here are flattered and decide nothing."
+            return (
+                f"{names} {was} fitted on {patients}, so {its} figures here are flattered and decide nothing."
+            )
         case "apparent_groups":
             return f"The groups and curves of {names} were fitted on {patients}, so they are flattered."
         case "cross_validated":

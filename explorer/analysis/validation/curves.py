@@ -89,7 +89,12 @@ def decision_curves(comparison: Comparison, thresholds: Any) -> DecisionCurves:
     outcomes = comparison.with_risks.outcomes
     models = {name: net_benefit(outcomes, comparison.risk(name), thresholds) for name in names}
     treat_all = net_benefit(outcomes, np.ones(len(outcomes)), thresholds)
-    return DecisionCurves(thresholds, treat_all, models, [*comparison.risk_notes(*names), *comparison.observation.notes, *lacking])
+    return DecisionCurves(
+        thresholds,
+        treat_all,
+        models,
+        [*comparison.risk_notes(*names), *comparison.observation.notes, *lacking],
+    )
 
 
 def _checked(thresholds: Any) -> Floats:

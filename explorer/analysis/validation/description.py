@@ -11,7 +11,7 @@ import pandas as pd
 
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.variables import FEWEST_DESCRIBED, Classes, Variable
-from explorer.cohorts.cohort import exclusions
+from explorer.cohorts.records import Exclusion, exclusion_table
 from explorer.errors import InputError
 from explorer.formats import percent
 from explorer.scoring import conditions
@@ -28,7 +28,9 @@ def unscored(comparison: Comparison) -> pd.DataFrame:
     reasons = np.empty(len(comparison.included), dtype=object)
     for lost in reversed(comparison.unscored):
         reasons[lost.patients] = lost.reasons()
-    return exclusions(comparison.cohort.rows[~comparison.included], reasons[~comparison.included])
+    which, distinct = pd.factorize(reasons[~comparison.included])
+    exclusions = [Exclusion("input", None, reason) for reason in distinct]
+    return exclusion_table(comparison.cohort.rows[~comparison.included], exclusions, which)
 
 
 def flow(comparison: Comparison) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Which of a cohort's patients a model was fitted on, and predictions for them by refits that left them out."""
+"""Which of a cohort's patients a model was fitted on, and their cross-validated predictions."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.cohorts.cohort import Cohort
+from explorer.scoring.assessment import Scored
 from explorer.scoring.model import Model
-from explorer.scoring.scored import Scored
 from explorer.stats.bootstrap import Progress
 from explorer.stats.followup import Flags, Floats
 
@@ -76,7 +76,9 @@ class CrossValidation:
         return values
 
 
-def cross_validate(model: Model, cohort: Cohort, inputs: pd.DataFrame, seed: int, progress: Progress | None) -> CrossValidation:
+def cross_validate(
+    model: Model, cohort: Cohort, inputs: pd.DataFrame, seed: int, progress: Progress | None
+) -> CrossValidation:
     """Repeat the whole fit without each tenth of its patients. InputError if one of those fits fails."""
     assert model.origin is not None
     training, folds = model.origin.cohort, []

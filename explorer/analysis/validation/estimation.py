@@ -46,7 +46,9 @@ def calls(row: MeasureKey, cuts: Sequence[float]) -> list[Call]:
 def rows(comparison: Comparison) -> list[MeasureKey]:
     """Each model's own measures, then each later model's against the first."""
     reference, *others = (each.name for each in comparison.predictions)
-    offered = [name for name, each in MEASURES.items() if comparison.outcomes.horizon or not each.needs_horizon]
+    offered = [
+        name for name, each in MEASURES.items() if comparison.outcomes.horizon or not each.needs_horizon
+    ]
     own = [name for name in offered if not MEASURES[name].needs.is_pair]
     found = [MeasureKey(model, None, name) for model in (reference, *others) for name in own]
     return found + [MeasureKey(model, reference, name) for model in others for name in offered]
@@ -97,14 +99,16 @@ def _single(comparison: Comparison, measure: Measure, call: Call) -> Estimate:
 def _in_whole_cohort(comparison: Comparison, call: Call) -> np.ndarray:
     def work() -> np.ndarray:
         statistic = call.result(comparison)
-        whole = comparison.once(("whole", call.needs.rests_on), lambda: Resamples.whole(call.given(comparison)[0]))
+        whole = comparison.once(
+            ("whole", call.needs.rests_on), lambda: Resamples.whole(call.given(comparison)[0])
+        )
         return np.ravel(statistic(whole))
 
     return comparison.once(("whole", call), work)
 
 
 def _unless_all_alike(comparison: Comparison, name: str, found: Estimate) -> Estimate:
-    """A model that gives everyone one rank has 0.5 by definition, which is no estimate and has no interval."""
+    """A model that gives everyone one rank has 0.5 by definition, with no interval."""
     prediction = comparison[name]
     if prediction.withheld.all():
         raise NotEstimable(f"{prediction.title} gives none of these patients a score.")

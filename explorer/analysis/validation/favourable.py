@@ -26,7 +26,9 @@ def fill(data: pd.DataFrame, model: Model, models: Sequence[Model]) -> tuple[pd.
     for bit, (name, input_spec) in enumerate(model.spec.inputs.items()):
         unknown = np.isnan(codes[name]) & (impossible >> bit & 1 == 0)
         if unknown.any():
-            code = favourable_code(name, [each for each in models if each.spec.inputs.get(name) == input_spec])
+            code = favourable_code(
+                name, [each for each in models if each.spec.inputs.get(name) == input_spec]
+            )
             if input_spec.kind == "category":
                 frame[name] = frame[name].astype(object).mask(unknown, input_spec.decode(code))
             else:

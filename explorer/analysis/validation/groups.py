@@ -57,7 +57,11 @@ class GroupSurvival:
                 {"group": name, "patients": patients, "events": events, "median": curve.median}
                 | survival
                 | {"hazard_ratio": ratio.value, "low": ratio.low, "high": ratio.high, "p": ratio.p}
-                | {"note": " ".join(filter(None, ["Reference." if is_reference else ratio.note, end.note, *self.notes]))}
+                | {
+                    "note": " ".join(
+                        filter(None, ["Reference." if is_reference else ratio.note, end.note, *self.notes])
+                    )
+                }
             )
         return pd.DataFrame(rows)
 
@@ -142,7 +146,9 @@ def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
 
 def _mean_risk(model: Model, patients: pd.DataFrame, times: Floats) -> Floats:
     pieces = (patients.iloc[at : at + _PATIENTS_AT_ONCE] for at in range(0, len(patients), _PATIENTS_AT_ONCE))
-    return np.sum([model.risk_over_time(piece, times).sum(axis=0) for piece in pieces], axis=0) / len(patients)
+    return np.sum([model.risk_over_time(piece, times).sum(axis=0) for piece in pieces], axis=0) / len(
+        patients
+    )
 
 
 class Incidence(NamedTuple):

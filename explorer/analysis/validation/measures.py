@@ -137,6 +137,7 @@ def _nri_part(label: str, explanation: str, component: int) -> Measure:
         improvement.nri,
         MOVE,
         "bootstrap",
+        digits=2,
         best="higher",
         component=component,
         remark=improvement.nri_note,
@@ -296,6 +297,14 @@ MEASURES: dict[str, Measure] = {
     ),
 }
 """By the name that the table gives each, and in its order."""
+
+
+def by_section() -> dict[str, list[str]]:
+    """The measures' names under their headings."""
+    sections: dict[str, list[str]] = {}
+    for name, measure in MEASURES.items():
+        sections.setdefault(measure.section, []).append(name)
+    return sections
 
 
 def pair_measures() -> list[str]:

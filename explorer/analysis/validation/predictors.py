@@ -58,7 +58,9 @@ def _kind_cautions(source: Model | Column, title: str, observation: Observation)
 class ModelPredictor:
     """With `settled`, a patient with an unknown input is kept if every value of it gives the same result."""
 
-    def __init__(self, model: Model, cohort: Cohort, inputs: pd.DataFrame, name: str, title: str, settled: bool) -> None:
+    def __init__(
+        self, model: Model, cohort: Cohort, inputs: pd.DataFrame, name: str, title: str, settled: bool
+    ) -> None:
         spec = model.spec
         if questions := [cohort.unclear[each] for each in spec.inputs if each in cohort.unclear]:
             raise InputError(" ".join(dict.fromkeys(questions)))
@@ -92,10 +94,12 @@ class ModelPredictor:
     def _worded(self, cause: int, with_columns: bool) -> str:
         inputs, names = self.model.spec.inputs, self.model.input_names(abs(cause))
         labels = [f"{inputs[name].label} ({name})" if with_columns else inputs[name].label for name in names]
-        return f"{self._ranked.title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"
+        return (
+            f"{self._ranked.title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"
+        )
 
     def cross_validate(self, included: Flags, seed: int, progress: Progress | None) -> None:
-        """Where the fit is at hand and has seen some of these patients. If it cannot be, they stay apparent."""
+        """Where the fit is at hand and has seen some of these patients. If that fails, they stay apparent."""
         ranked = self._ranked
         if self.model.origin is None or not ranked.overlap.patients[included].any():
             return
@@ -150,7 +154,9 @@ class ColumnPredictor:
                 '0 to 1. Divide percentages by 100, or use kind="score".'
             )
         nobody, unknown = np.zeros(len(values), bool), np.isnan(values)
-        self._ranked = Prediction(name, title, column, None, cohort.data, values, None, nobody, Overlap(nobody))
+        self._ranked = Prediction(
+            name, title, column, None, cohort.data, values, None, nobody, Overlap(nobody)
+        )
         self.unscored = Unscored(
             unknown, np.ones(unknown.sum(), np.int64), lambda *_: f"{column.name} is unknown"
         )

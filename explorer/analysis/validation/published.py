@@ -28,7 +28,9 @@ def results(
         if result.model not in ids or result.against not in (None, *ids):
             continue
         row, theirs = _oriented(result, ids)
-        found = estimation.papers_form(comparison, row, cuts) if MEASURES[row.measure].papers_form else ours(row)
+        found = (
+            estimation.papers_form(comparison, row, cuts) if MEASURES[row.measure].papers_form else ours(row)
+        )
         both = [number for each in (theirs, found) for number in (each.value, each.low, each.high, each.p)]
         rows.append((result.series, *row, *both, result.status, f"{result.note} {found.note}".strip()))
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"against": "str"})

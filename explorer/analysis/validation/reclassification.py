@@ -100,7 +100,10 @@ class Reclassification:
                 *[Estimate(note="Two models' groups are not the same classes, so there is no NRI.")] * 3
             )
         return Nri(
-            *(form(self.comparison, MeasureKey(self.model, self.against, part), self.cuts) for part in Nri._fields)
+            *(
+                form(self.comparison, MeasureKey(self.model, self.against, part), self.cuts)
+                for part in Nri._fields
+            )
         )
 
     def table(self) -> pd.DataFrame:
@@ -111,7 +114,9 @@ class Reclassification:
         fates = ["events", "event_free", "censored", "total"]
         if self.comparison.observation.kind.counts_competing:
             fates.insert(2, "competing")
-        table = cells.to_frame(index=False).assign(**{name: getattr(self.counts, name).ravel() for name in fates})
+        table = cells.to_frame(index=False).assign(
+            **{name: getattr(self.counts, name).ravel() for name in fates}
+        )
         if notes := self.comparison.observation.notes:
             table["note"] = " ".join(notes)
         return table

@@ -17,16 +17,16 @@ from explorer.analysis.validation.measures import MEASURES, MOVE, MeasureKey
 from explorer.analysis.validation.observation import COUNTED, Competing, chosen_competing
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.predictors import predicted_kind
-from explorer.analysis.validation.scored_cohort import Missing, Options, ScoredCohort
-from explorer.analysis.validation.verdicts import Verdicts, verdicts
 from explorer.analysis.validation.reclassification import (
     CutOffs,
     Reclassification,
     checked_cuts,
     default_cuts,
 )
+from explorer.analysis.validation.scored_cohort import Missing, Options, ScoredCohort
 from explorer.analysis.validation.summary import Summary, caveats_of, summarise
 from explorer.analysis.validation.variables import Classes
+from explorer.analysis.validation.verdicts import Verdicts, verdicts
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import counted
@@ -83,7 +83,8 @@ def validate(
         Of the bootstrap and of the cross-validation.
     competing
         "count" judges risks against the cumulative incidence, with a competing event as a non-case.
-        "censor" judges them against 1 - Kaplan-Meier. The default counts if any model gives a real-world risk.
+        "censor" judges them against 1 - Kaplan-Meier. The default counts if any model gives a real-world
+        risk.
     missing
         "exclude" keeps the patients whose inputs are all known. "favourable" is a sensitivity analysis in
         which an unknown input takes its best level. "settled" also keeps those whose result no unknown
@@ -126,7 +127,9 @@ def validate(
     if not given:
         raise InputError("Give one or more models, such as ['sin', 'sam'].")
     sources = [each if isinstance(each, Column) else load_model(each) for each in given]
-    options = Options(chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate)
+    options = Options(
+        chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate
+    )
     scored = ScoredCohort(cohort, sources, options, seed, progress)
     return Report(scored, scored.at(horizon), chosen_cuts, resamples, seed)
 
@@ -186,7 +189,7 @@ class Report:
         return Report(self._scored, self._comparison, chosen, resamples, self.seed)
 
     def at(self, horizon: float | None) -> "Report":
-        """The same report at another horizon. No patient is scored again, and no fit cross-validated again."""
+        """The same report at another horizon. No patient is scored again, and no model refitted."""
         horizon = _checked_horizon(horizon)
         if horizon == self.horizon:
             return self
@@ -213,7 +216,9 @@ class Report:
         return {row: self._estimate(row) for row in estimation.rows(self._comparison)}
 
     def _estimate(self, row: MeasureKey) -> Estimate:
-        return estimation.estimate(self._comparison, row, self.cuts.risks if MEASURES[row.measure].needs is MOVE else ())
+        return estimation.estimate(
+            self._comparison, row, self.cuts.risks if MEASURES[row.measure].needs is MOVE else ()
+        )
 
     def estimates(self, progress: Progress | None = None) -> dict[MeasureKey, Estimate]:
         """The table by (model, against, measure). The first call runs the bootstrap.
@@ -258,7 +263,7 @@ class Report:
         )
 
     def verdicts(self) -> Verdicts:
-        """The conclusions as records: `.ranking` and `.calibration` for each pair, `.risks` for each model."""
+        """The conclusions as records: `.ranking` and `.calibration` by pair, and `.risks` by model."""
         table = self.estimates()
         return verdicts(self._comparison, table)
 

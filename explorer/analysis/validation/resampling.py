@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-import numpy as np
-
 from explorer.analysis.validation import estimation
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.estimation import Call

@@ -85,7 +85,9 @@ class ScoredCohort:
             filled=[*self._filled] if self.options.missing == "favourable" else None,
         )
         if self.options.anchor and horizon:
-            return replace(comparison, predictions=[_anchored(comparison, each, horizon) for each in predictions])
+            return replace(
+                comparison, predictions=[_anchored(comparison, each, horizon) for each in predictions]
+            )
         return comparison
 
 
@@ -105,8 +107,8 @@ def _no_one_left(unscored: list[Unscored]) -> str:
         if len(causes):
             commonest.append(each.worded(int(causes[counts.argmax()]), True))
     return (
-        f"No patient can be scored by every model, so their performance is not estimable ({'; '.join(commonest)}). "
-        "Add or map these columns, or leave that model out."
+        "No patient can be scored by every model, so their performance is not estimable "
+        f"({'; '.join(commonest)}). Add or map these columns, or leave that model out."
     )
 
 

@@ -57,9 +57,10 @@ def _ranks(model: Prediction, table: Table) -> str:
     c = table[MeasureKey(model.name, None, "harrell_c")]
     if math.isnan(c.low):
         return f"How well {model.title} ranks patients cannot be judged. {c.note}"
+    label = "apparent Harrell's c" if c.apparent else "Harrell's c"
     return (
-        f"{model.title} puts {whole(c.value)} of 100 pairs of patients in the right order, where chance gives "
-        f"50 ({'apparent ' if c.apparent else ''}Harrell's c {number(c.value, 3)}, {_interval(c, 1, 3)})."
+        f"{model.title} puts {whole(c.value)} of 100 pairs of patients in the right order, where chance "
+        f"gives 50 ({label} {number(c.value, 3)}, {_interval(c, 1, 3)})."
     )
 
 
@@ -75,9 +76,13 @@ def _ranks_better(pair: PairVerdict) -> str:
                 "Compare them on patients whom neither was fitted on."
             )
         case "equal":
-            return f"{ahead} and {behind} rank equally well (Harrell's c {first}): the data cannot tell them apart."
+            return (
+                f"{ahead} and {behind} rank equally well (Harrell's c {first}): "
+                "the data cannot tell them apart."
+            )
     whom = "patients" if pair.finding == "can tell" else "these patients"
-    return f"{ahead} ranks {whom} better than {behind} (Harrell's c {first} against {second}){_can_tell(pair, 1, 3)}"
+    ending = _can_tell(pair, 1, 3)
+    return f"{ahead} ranks {whom} better than {behind} (Harrell's c {first} against {second}){ending}"
 
 
 def _calibrates(verdict: CalibrationVerdict) -> str:
@@ -102,7 +107,9 @@ def _calibrates_better(pair: PairVerdict) -> str:
     if pair.finding == "equal":
         return f"{ahead} and {behind} are equally well calibrated ({off})."
     here = "" if pair.finding == "can tell" else " here"
-    return f"{ahead} is better calibrated{here} than {behind} ({off}, against {second}){_can_tell(pair, 100, 1)}"
+    return (
+        f"{ahead} is better calibrated{here} than {behind} ({off}, against {second}){_can_tell(pair, 100, 1)}"
+    )
 
 
 def _can_tell(pair: PairVerdict, scale: float, digits: int) -> str:
@@ -111,8 +118,9 @@ def _can_tell(pair: PairVerdict, scale: float, digits: int) -> str:
         return ". Without an interval, it is not known whether the data can tell them apart."
     difference = pair.difference
     scale = math.copysign(scale, difference.value)
-    gap = f"difference {_distinct_from_zero(difference.value * scale, digits)}, {_interval(difference, scale, digits)}"
-    return f", {'and the data can' if pair.finding == 'can tell' else 'but the data cannot'} tell them apart ({gap})."
+    gap = _distinct_from_zero(difference.value * scale, digits)
+    can = "and the data can" if pair.finding == "can tell" else "but the data cannot"
+    return f", {can} tell them apart (difference {gap}, {_interval(difference, scale, digits)})."
 
 
 def caveats_of(comparison: Comparison, settled: bool) -> list[Caveat]:

@@ -104,7 +104,9 @@ def variable(cohort: Cohort, name: str, inputs: Mapping[str, Input]) -> Variable
         values = encode(column.to_frame(name), {name: input_spec})[0][name]
         if input_spec.kind == "number":
             return Variable(name, input_spec.title, values, None, is_continuous)
-        return Variable(name, input_spec.title, values, [input_spec.show(each) for each in input_spec.choices])
+        return Variable(
+            name, input_spec.title, values, [input_spec.show(each) for each in input_spec.choices]
+        )
     codes = cohort.codes.get(name)
     is_number = column.dtype.kind in "biuf" and not codes
     if not is_number and column.nunique() > MOST_LEVELS:
@@ -120,7 +122,9 @@ def variable(cohort: Cohort, name: str, inputs: Mapping[str, Input]) -> Variable
     if is_number:
         values = column.to_numpy(dtype=float, na_value=np.nan)
         values = np.where(np.isfinite(values), values, np.nan)
-        return Variable(name, name, values, ["no", "yes"] if column.dtype.kind == "b" else None, is_continuous)
+        return Variable(
+            name, name, values, ["no", "yes"] if column.dtype.kind == "b" else None, is_continuous
+        )
     position, distinct = column.factorize(sort=True)
     levels = [str((codes or {}).get(level, level)) for level in distinct]
     return Variable(name, name, np.where(position < 0, np.nan, position), levels)

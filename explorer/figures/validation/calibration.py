@@ -5,14 +5,13 @@ import numpy as np
 from explorer import formats
 from explorer.analysis.validation.curves import Calibration
 from explorer.analysis.validation.groups import PredictedObserved
-from explorer.analysis.validation.measures import MeasureKey
+from explorer.analysis.validation.measures import MEASURES, MeasureKey, by_section
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, band, layout, line, percent_axis, points
 from explorer.figures.kaplan_meier import kaplan_meier
-from explorer.figures.validation import components, survival
-from explorer.figures.validation.measures import digits
+from explorer.figures.validation import components, labels, survival
 from explorer.formats import counted
 from explorer.stats.estimates import Estimate
 from explorer.stats.logrank import ChiSquare
@@ -70,14 +69,18 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
         f"{title}: predicted and observed risks are {pairs}.",
         f"calibration {name}",
     )
-    return components.stamped(report, chart, "bottom right")
+    return labels.stamped(report, chart, "bottom right")
 
 
 def at_horizon(report: Report, name: str) -> list[Block]:
     found, estimates = report.calibration(name), report.estimates()
     rows: list[list[str]] = [
-        [components.term(key), components.estimate(estimates[MeasureKey(name, None, key)], digits(key))]
-        for key in ("oe", "slope", "ici")
+        [
+            components.term(key),
+            components.estimate(estimates[MeasureKey(name, None, key)], MEASURES[key].digits),
+        ]
+        for key in by_section()["Calibration"]
+        if MeasureKey(name, None, key) in estimates
     ]
     tests = {
         "greenwood_nam_dagostino": found.greenwood_nam_dagostino,
@@ -102,7 +105,7 @@ def at_horizon(report: Report, name: str) -> list[Block]:
     return [
         calibration_plot(report, name, found),
         components.facts(rows),
-        components.asides(report, found.notes),
+        components.asides(found.notes),
         components.folded("The groups as a table", table),
     ]
 
@@ -154,9 +157,9 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
         report, f"predicted and observed {name}", caption, ["Year", *curves], rows, found.checks
     )
     return [
-        components.stamped(report, chart),
+        labels.stamped(report, chart),
         _verdict(found),
-        components.asides(report, found.notes),
+        components.asides(found.notes),
         components.folded("Year by year", table),
     ]
 

@@ -11,7 +11,7 @@ from explorer.analysis.validation.report import Report
 from explorer.figures import blocks, html
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, layout, line, percent_axis, points
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 from explorer.stats.roc import CutOff, Roc
 
 
@@ -64,7 +64,7 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
         _chart(report, curves, censored),
         components.table(report, f"roc {measure}", caption, header, rows, frame),
         components.asides(
-            report, [paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]
+            [paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]
         ),
     ]
 
@@ -91,4 +91,4 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
         percent_axis(f"1 − specificity ({form})", range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370
     )
     chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
-    return components.stamped(report, chart, "bottom right")
+    return labels.stamped(report, chart, "bottom right")

@@ -1,20 +1,15 @@
 """Who the patients are: the flow of exclusions, the cohort table, case mix and correlations."""
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
-from explorer.analysis.validation.ids import is_id, without_ids
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block, Row
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 from explorer.formats import counted
 
-_FLOW = """<ol class="pe-flow">{% for step, reason, patients in steps %}
-<li class="{{ 'pe-leaves' if step in ('left out', 'no risk') }}"><b>{{ "{:,}".format(patients) }}</b>
-{{ "left out:" if step == "left out" }} {{ reason }}</li>{% endfor %}</ol>"""
 _SIGNIFICANT = 0.05
 _MOST_LISTED = 200
 
@@ -40,10 +35,9 @@ def overview(report: Report) -> str:
 
 def flow(report: Report) -> list[Block]:
     steps = report.flow()
-    steps["reason"] = [without_ids(reason, report.cohort) for reason in steps["reason"]]
-    shown = html.render(_FLOW, steps=steps.itertuples(index=False))
+    shown = html.template("validation/flow", steps=steps.itertuples(index=False))
     return [
-        html.heading("From the source to the analysis" + components.badges(report)),
+        html.heading("From the source to the analysis" + labels.badges(report)),
         components.sheet(report, "flow", shown, lambda: steps),
         overview(report),
     ]
@@ -54,18 +48,17 @@ def excluded(report: Report) -> list[Block]:
     rows = report.excluded()
     if not len(rows):
         return []
-    caption = "Rows left out" + f", the first {_MOST_LISTED} (the download has all)" * (
-        len(rows) > _MOST_LISTED
-    )
-    shown = rows.head(_MOST_LISTED).itertuples(index=False)
+    caption = "Rows left out"
+    if len(rows) > _MOST_LISTED:
+        caption += f", the first {_MOST_LISTED} (the download has all)"
+    shown = rows[["row", "reason"]].head(_MOST_LISTED).itertuples(index=False)
     table = components.table(report, "rows left out", caption, ["Row", "Reason"], shown, rows)
-    return [components.folded(f"Each of the {counted(len(rows), 'row')} left out, and why", table)]
+    return [components.folded(f"{counted(len(rows), 'row')} left out, and why", table)]
 
 
 def cohort_table(report: Report, by: str | None = None) -> list[Block]:
     name = by or report.reference
     numbers = report.describe(name)
-    numbers = numbers[np.array([not is_id(label) for label in numbers["variable"]], dtype=bool)]
     if not len(numbers):
         return []
     rows, last = [], None

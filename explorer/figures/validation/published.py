@@ -1,12 +1,11 @@
 """The papers' own results, beside this cohort's."""
 
 from explorer import formats
-from explorer.analysis.validation.measures import NRI
+from explorer.analysis.validation.measures import MEASURES
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
 from explorer.figures.validation import components
-from explorer.figures.validation.measures import digits
 from explorer.stats.estimates import Estimate
 
 
@@ -35,7 +34,7 @@ def published(report: Report) -> list[Block]:
     errors = dict.fromkeys(error for model in models for error in model.spec.known_errors)
     return [
         *blocks,
-        components.asides(report, [why, *numbers["note"]]),
+        components.asides([why, *numbers["note"]]),
         html.details("Known errors in the papers", html.bullets(errors)) if errors else "",
     ]
 
@@ -46,8 +45,8 @@ def _row(report: Report, each: dict) -> list[str]:
         model += f" minus {components.title(report, each['against'])}"
     theirs = Estimate(*(each[f"published{part}"] for part in ("", "_low", "_high", "_p")))
     ours = Estimate(*(each[part] for part in ("estimate", "low", "high", "p")))
-    form = components.small("the papers' form" if measure in (*NRI, "idi") else "")
-    here = components.estimate(ours, digits(measure)) + components.small(components.tested(ours.p))
+    form = components.small("the papers' form" if MEASURES[measure].papers_form else "")
+    here = components.estimate(ours, MEASURES[measure].digits) + components.small(components.tested(ours.p))
     return [components.term(measure) + form, model, _as_printed(theirs), here]
 
 

@@ -2,28 +2,24 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from explorer import formats
+from explorer.analysis.class_labels import number_labels
 from explorer.analysis.validation.cell import Cell
+from explorer.analysis.validation.measures import MEASURES
 from explorer.analysis.validation.pair import gains, tallies
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.figures import html, reclassification
 from explorer.figures.blocks import Block, Row
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 from explorer.figures.validation.flow_diagram import flow_diagram
 from explorer.stats.estimates import Estimate
 
 PAGE = 10
 """Patients listed at a time."""
-
-_HEADLINE = """<p class="pe-headline"><b>NRI <span class="pe-nri">{{ nri }}</span></b>
-{% for tally, who in [(events, "with the event"), (free, "event-free")] %}
-<span>Moves among {{ tally.patients }} {{ who }}: <span class="pe-right">✓ {{ tally.right }} right</span>
-<span class="pe-wrong">✗ {{ tally.wrong }} wrong</span></span>{% endfor %}</p>"""
-_BUTTON = Markup('<button type="button" class="pe-button" data-pick="{}">{}</button>')
 
 
 def reclassified(report: Report, moves: Reclassification) -> list[Block]:
@@ -38,7 +34,7 @@ def beneath(report: Report, moves: Reclassification) -> list[Block]:
 def crossing(
     report: Report, moves: Reclassification, pick: bool = False, marked: tuple[int, int] | None = None
 ) -> list[Block]:
-    """The NRI, the table and the flow diagram. With `pick`, a click on a cell reports "cell:row:column"."""
+    """The NRI, the table and the flow diagram. With `pick`, a cell sends the action `cell(row, column)`."""
     old, new = components.title(report, moves.against), components.title(report, moves.model)
     kind = "Predicted risk and outcome" if moves.cuts else "Risk groups, and outcome"
     caption = f"{kind} {components.by_horizon(report)}"
@@ -52,36 +48,44 @@ def crossing(
         marked=marked,
         mark="listed below",
         moves=bool(moves.cuts),
-        pick="cell" if pick else "",
+        pick=pick,
     )
     name = f"reclassification {moves.against} to {moves.model} by {'risk' if moves.cuts else 'group'}"
     crossed = components.sheet(
         report,
         name,
-        components.with_badges(report, shown),
+        labels.with_badges(report, shown),
         lambda: moves.table().rename(columns={"reference": f"by {old}", "model": f"by {new}"}),
     )
-    found = gains(report, moves)
-    events, free = tallies(moves)
     return [
-        html.render(_HEADLINE, nri=components.estimate(found.today["nri"]), events=events, free=free)
-        if found
-        else "",
+        _headline(report, moves),
         Row([crossed, flow_diagram(report, moves)], "pe-row pe-crossing"),
-        components.asides(report, _notes(report, moves, pick)),
+        components.asides(_notes(report, moves, pick)),
     ]
 
 
+def _headline(report: Report, moves: Reclassification) -> Markup:
+    found = gains(report, moves)
+    if found is None:
+        return Markup()
+    cases, non_cases = tallies(moves)
+    nri = components.estimate(found.today["nri"])
+    return html.template("validation/nri_headline", nri=nri, cases=cases, non_cases=non_cases)
+
+
 def _notes(report: Report, moves: Reclassification, pick: bool) -> list[str]:
-    notes = ["Choose a cell to list its patients."] * pick
+    notes = ["Choose a cell to list its patients."] if pick else []
     if moves.cuts:
-        notes += ["A move to a higher risk is right for those with the event, and wrong for the event-free."]
-        notes += [f"The cut-offs are {report.cuts.origin}."] * (moves.cuts == report.cuts.risks)
-    else:
-        notes.append(moves.nri.nri.note)
+        notes.append(
+            "A move to a higher risk is right for those with the event, and wrong for those without."
+        )
+    if moves.cuts == report.cuts.risks:
+        notes.append(f"The cut-offs are {report.cuts.origin}.")
+    if moves.counts.competing.any():
+        notes.append("Competing: met a competing event first, and so never had the event.")
     if moves.counts.censored.any():
         notes.append("Censored: follow-up ended earlier, without the event; these are not in the diagram.")
-    return notes
+    return [*notes, moves.nri.nri.note]
 
 
 def improvement(report: Report, moves: Reclassification) -> list[Block]:
@@ -90,12 +94,12 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
         return []
 
     def cell(each: Estimate, measure: str) -> Markup:
-        return components.estimate(each, 3 if measure == "idi" else 2) + components.small(
+        return components.estimate(each, MEASURES[measure].digits) + components.small(
             components.tested(each.p)
         )
 
     rows = [
-        [components.term(measure), cell(each, measure), cell(found.papers[measure], measure)]
+        [components.term(measure), cell(each, measure), cell(found.papers.get(measure, Estimate()), measure)]
         for measure, each in found.today.items()
     ]
     numbers = pd.DataFrame(
@@ -108,10 +112,7 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
     ).assign(cuts=", ".join(map(str, moves.cuts or ())))
     caption = f"{components.title(report, moves.model)} in place of {components.title(report, moves.against)}"
     header = ["", "Allowing for censoring", components.term("papers_form")]
-    return [
-        components.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers),
-        components.asides(report, [found.today["nri"].note]),
-    ]
+    return [components.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers)]
 
 
 def in_the_paper(report: Report, moves: Reclassification) -> list[Block]:
@@ -126,25 +127,21 @@ def in_the_paper(report: Report, moves: Reclassification) -> list[Block]:
 
 
 def cell_patients(report: Report, cell: Cell, page: int) -> list[Block]:
-    """A page of a cell's patients. Clicks report "patient:POSITION", "page:NUMBER" and "close"."""
+    """A page of a cell's patients. Its actions are `patient(position)`, `page(number)` and `close`."""
     start = page * PAGE
     shown = cell.table(start, start + PAGE)
     opens = bool(cell.models)
-    rows = [
-        [_BUTTON.format(f"patient:{start + at}", f"Row {row}") if opens else f"Row {row}", *map(_text, rest)]
-        for at, (row, *rest) in enumerate(shown.itertuples(index=False))
-    ]
-    turns = [("Previous", page - 1)] * (page > 0) + [("Next", page + 1)] * (start + PAGE < len(cell))
-    buttons = [_BUTTON.format(f"page:{to}", label) for label, to in turns] + [
-        _BUTTON.format("close", "Close")
-    ]
+    rows = []
+    for position, (row, *values) in enumerate(shown.itertuples(index=False), start):
+        name = html.template("validation/open_patient", position=position, row=row) if opens else f"Row {row}"
+        rows.append([name, *map(_text, values)])
     caption = f"{cell.title}: {start + 1:,} to {start + len(shown):,} of {len(cell):,}"
-    listing = components.with_badges(
+    listing = labels.with_badges(
         report, html.table(["Open" if opens else "Row", *shown.columns[1:]], rows, caption)
     )
     return [
         Row([components.sheet(report, "patients of one cell", listing, cell.table)], "pe-stack pe-listing"),
-        Markup('<div class="pe-tools">{}</div>').format(Markup("").join(buttons)),
+        html.template("validation/page_buttons", page=page, has_more=start + PAGE < len(cell)),
     ]
 
 
@@ -152,8 +149,10 @@ def patient_heading(report: Report, row: object) -> Markup:
     said = "Moving the controls changes nothing in the cohort."
     if report.filled:
         said += " Unknown inputs are shown as unknown here, and not as the favourable level."
-    return html.heading(f"The patient in row {row}" + components.badges(report)) + html.aside(said)
+    return html.heading(f"The patient in row {row}" + labels.badges(report)) + html.aside(said)
 
 
 def _text(value: Any) -> str:
-    return formats.MISSING if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)
+    if pd.isna(value):
+        return "unknown"
+    return number_labels(np.array([value]))[0] if isinstance(value, float) else str(value)

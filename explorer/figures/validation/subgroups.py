@@ -7,7 +7,7 @@ from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
 from explorer.figures.charts import GREY, Chart, axis, layout, points
 from explorer.figures.html import aside
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 from explorer.stats.estimates import Estimate
 
 _CAUTION = (
@@ -79,4 +79,4 @@ def _forest(report: Report, numbers: pd.DataFrame, label: str) -> Chart:
         shapes=[chance | {"line": {"color": GREY, "dash": "dot"}}],
     )
     text = f"Harrell's c by {label}. The table below gives the values."
-    return components.stamped(report, Chart(traces, frame, text, f"c by {label}"), "top right")
+    return labels.stamped(report, Chart(traces, frame, text, f"c by {label}"), "top right")

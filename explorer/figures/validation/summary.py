@@ -1,87 +1,106 @@
-"""The answer in plain words: which model ranks better, which is better calibrated, and the caveats."""
+"""The answer in plain words: which model ranks better, whether the risks are right, and the caveats."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from markupsafe import Markup
-
+from explorer.analysis.validation.caveats import ABOUT_RISKS
 from explorer.analysis.validation.measures import MeasureKey
-from explorer.analysis.validation.pair import clear_wins
 from explorer.analysis.validation.report import Report
+from explorer.analysis.validation.summary import calibration_sentences
+from explorer.analysis.validation.verdicts import CalibrationVerdict, PairVerdict
+from explorer.figures import html
 from explorer.figures.blocks import Block
-from explorer.figures.html import notice, render
-from explorer.figures.validation.components import asides, swatch, title
+from explorer.figures.validation.components import swatch, title
 from explorer.formats import listed, number
 
-_CARD = """<section class="pe-verdict"><h2>{{ question }}</h2><p class="pe-verdict-answer">{{ answer }}</p>
-{% if values %}<p>{{ values }}</p><details><summary>In full</summary>
-<ul>{% for sentence in sentences %}<li>{{ sentence }}</li>{% endfor %}</ul></details>
-{% else %}<p>{{ sentences | join(" ") }}</p>{% endif %}
-{{ cautions }}</section>"""
-_CAN_TELL = Markup(' <span class="pe-badge pe-published">the data can tell</span>')
-_SAID_ELSEWHERE = ("simulated", "calibration", "competing")
+
+class _Answer(NamedTuple):
+    parts: list[tuple[str, str]]
+    """Each a model or a phrase in large type, and what follows it in small."""
+    can_tell: bool = False
+
+
+class _Card(NamedTuple):
+    question: str
+    answer: _Answer
+    sentences: list[str]
+    brief: str = ""
+    """Stands for the sentences when there are too many to read at a glance."""
+    cautions: Sequence[str] = ()
 
 
 def summary(report: Report, pending: bool = False) -> list[Block]:
-    """`pending` says that the bootstrap's intervals are on their way."""
-    said, alone = report.summary(), len(report.predictions) == 1
-    cautions = [caveat.text for caveat in report.caveats if caveat.kind == "calibration"]
-    warnings = " ".join(caveat.text for caveat in report.caveats if caveat.kind not in _SAID_ELSEWHERE)
-    ranking = render(
-        _CARD,
-        question="How well does it rank patients?" if alone else "Which ranks patients better?",
-        answer=_own(report, "harrell_c", "Harrell's c") if alone else _winner(report, "harrell_c", False),
-        sentences=said.ranking,
-        values=_values(report, "harrell_c", "Harrell's c", lambda c: number(c, 3)),
-        cautions="",
-    )
-    calibration = render(
-        _CARD,
-        question="Are its risks right?" if alone else "Which is better calibrated?",
-        answer=_own(report, "oe", "Observed / expected") if alone else _winner(report, "ici", pending),
-        sentences=[sentence for sentence in said.calibration if sentence not in cautions],
-        values=_values(report, "ici", "Percentage points off", lambda ici: number(100 * ici, 1)),
-        cautions=asides(report, cautions),
-    )
-    first = f"{said.opening} {warnings}".strip()
-    cards = Markup('<div class="pe-verdicts">{}{}</div>').format(ranking, calibration)
-    return [notice(first, "warning") if first else "", cards]
+    """The caveats, then a card each for ranking and calibration. `pending` intervals are on their way."""
+    warnings = " ".join(caveat.text for caveat in report.caveats if caveat.kind not in ABOUT_RISKS)
+    cards = html.template("validation/summary", cards=[_ranking(report), _calibration(report, pending)])
+    return [html.notice(warnings, "warning") if warnings else "", cards]
 
 
-def _values(report: Report, measure: str, label: str, text: Callable[[float], str]) -> str:
-    """Stands for the sentences when there are too many to read at a glance."""
-    found = {name: report.estimates().get(MeasureKey(name, None, measure)) for name in report.predictions}
-    known = [
-        f"{text(each.value)} for {title(report, name)}"
-        for name, each in found.items()
-        if each and not math.isnan(each.value)
-    ]
-    return f"{label}: {', '.join(known)}." if known and len(found) > 2 else ""
+def _phrase(text: str) -> _Answer:
+    return _Answer([(text, "")])
 
 
-def _own(report: Report, measure: str, label: str) -> str:
-    found = report.estimates().get(MeasureKey(report.reference, None, measure))
-    return (
-        "Cannot be judged" if found is None or math.isnan(found.value) else f"{label} {number(found.value)}"
-    )
+def _ranking(report: Report) -> _Card:
+    sentences, pairs = report.summary().ranking, report.verdicts().ranking
+    if pairs:
+        brief = _values(report, "harrell_c", "Harrell's c", 3) if len(pairs) > 1 else ""
+        return _Card("Which ranks patients better?", _winners(report, pairs), sentences, brief)
+    c = report.estimates()[MeasureKey(report.reference, None, "harrell_c")]
+    answer = f"Apparent c {number(c.value)}" if c.apparent else f"Harrell's c {number(c.value)}"
+    if math.isnan(c.low):
+        answer = "Cannot be judged"
+    return _Card("How well does it rank patients?", _phrase(answer), sentences)
 
 
-def _winner(report: Report, measure: str, pending: bool) -> str:
-    wins = clear_wins(report, measure, lower=measure == "ici")
-    if wins is None:
-        paired = [
-            found for row, found in report.estimates().items() if row.against and row.measure == measure
+def _winners(report: Report, pairs: list[PairVerdict]) -> _Answer:
+    behind: dict[str, list[str]] = {}
+    for pair in pairs:
+        if pair.finding == "can tell":
+            behind.setdefault(pair.ahead.name, []).append(pair.behind.title)
+    if behind:
+        parts = [
+            (swatch(report, name), f"ahead of {listed(others)}" if len(pairs) > 1 else "")
+            for name, others in behind.items()
         ]
-        if all(math.isnan(found.value) for found in paired):
-            return "Cannot be compared"
-        return "Working out the interval…" if pending else "Not tested"
-    if not wins:
-        return "The data cannot tell"
-    if len(report.predictions) == 2:
-        return swatch(report, next(iter(wins))) + _CAN_TELL
-    beats = Markup("{} <small>ahead of {}</small>")
-    parts = [
-        beats.format(swatch(report, ahead), listed([title(report, name) for name in behind]))
-        for ahead, behind in wins.items()
-    ]
-    return Markup("; ").join(parts) + _CAN_TELL
+        return _Answer([*parts], can_tell=True)
+    findings = {pair.finding for pair in pairs}
+    if findings & {"cannot tell", "equal"}:
+        return _phrase("The data cannot tell")
+    return _phrase("No verdict" if "apparent" in findings else "Cannot be compared")
+
+
+def _calibration(report: Report, pending: bool) -> _Card:
+    verdicts, is_alone = report.verdicts(), len(report.predictions) == 1
+    question = "Are its risks right?" if is_alone else "Are their risks right?"
+    if not verdicts.risks:
+        return _Card(question, _phrase("Needs a horizon"), report.summary().calibration)
+    sentences = calibration_sentences(verdicts)
+    cautions = [caveat.text for caveat in report.caveats if caveat.kind in ABOUT_RISKS]
+    if is_alone:
+        return _Card(question, _phrase(_fault(verdicts.risks[0]).capitalize()), sentences, "", cautions)
+    answer = _Answer([(swatch(report, each.model.name), _fault(each)) for each in verdicts.risks])
+    brief = [_values(report, "oe", "Observed / expected", 2)]
+    for pair in verdicts.calibration:
+        if pair.finding == "can tell":
+            brief.append(f"{pair.ahead.title} is better calibrated than {pair.behind.title}.")
+    if pending and verdicts.calibration:
+        brief.append("Working out the intervals…")
+    return _Card(question, answer, sentences, " ".join(brief).strip(), cautions)
+
+
+def _fault(verdict: CalibrationVerdict) -> str:
+    if verdict.faults:
+        return listed(verdict.faults)
+    words = {"apparent": "no verdict", "not estimable": "cannot be judged"}
+    return words.get(verdict.finding, verdict.finding)
+
+
+def _values(report: Report, measure: str, label: str, digits: int) -> str:
+    known = []
+    for name in report.predictions:
+        found = report.estimates()[MeasureKey(name, None, measure)]
+        if not math.isnan(found.value):
+            apparent = " (apparent)" if found.apparent else ""
+            known.append(f"{number(found.value, digits)} for {title(report, name)}{apparent}")
+    return f"{label}: {', '.join(known)}." if known else ""

@@ -8,7 +8,7 @@ from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import line
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier, steps
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 from explorer.stats.estimates import Estimate
 
 
@@ -21,7 +21,7 @@ def survival(report: Report, coarse: bool = False) -> list[Block]:
     if competing := [caveat.text for caveat in report.caveats if caveat.kind == "competing"]:
         blocks += [
             components.topic("With competing events", "incidence"),
-            components.asides(report, competing),
+            components.asides(competing),
         ]
         blocks += incidence(report, coarse)
     return blocks
@@ -66,9 +66,9 @@ def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
         )
         numbers = numbers.assign(log_rank=test.statistic, log_rank_p=test.p)
     return [
-        components.stamped(report, chart),
+        labels.stamped(report, chart),
         components.table(report, f"groups {name}", f"Groups of {title}", header, rows, numbers),
-        components.asides(report, [tested, *notes]),
+        components.asides([tested, *notes]),
     ]
 
 
@@ -98,7 +98,7 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
     table = components.table(
         report, "incidence", f"Events {components.by_horizon(report)}", header, rows, numbers
     )
-    return [Row([components.stamped(report, chart, "top left"), table], "pe-grid")]
+    return [Row([labels.stamped(report, chart, "top left"), table], "pe-grid")]
 
 
 def _at_end(report: Report, group: Incidence) -> tuple[Estimate, Estimate]:

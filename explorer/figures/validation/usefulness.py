@@ -8,7 +8,7 @@ from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import GREY, INK, Chart, axis, layout, line, percent_axis
-from explorer.figures.validation import components
+from explorer.figures.validation import components, labels
 
 _HIGHEST = 0.8
 """Higher thresholds rest on a handful of patients. The download has them."""
@@ -40,7 +40,7 @@ def _curves(report: Report) -> list[Block]:
     )
     return [
         Row([decision_chart(report, found, reach), [table, html.aside(reading)]], "pe-grid"),
-        components.asides(report, found.notes),
+        components.asides(found.notes),
     ]
 
 
@@ -58,4 +58,4 @@ def decision_chart(report: Report, found: DecisionCurves, reach: float = 1) -> C
     x = percent_axis(f"Risk threshold, {components.by_horizon(report)}", range=[0, reach])
     frame = layout(x, axis("Net benefit", range=[-top / 5, top]), 380)
     text = "Net benefit at each risk threshold. The table beside it gives the values."
-    return components.stamped(report, Chart(traces, frame, text, "decision curves"), "top right")
+    return labels.stamped(report, Chart(traces, frame, text, "decision curves"), "top right")
