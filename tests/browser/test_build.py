@@ -1,4 +1,4 @@
-"""The build dashboard in Chromium."""
+"""The Build page in Chromium."""
 
 import re
 from pathlib import Path
@@ -12,9 +12,11 @@ import explorer
 from explorer.formats import whole
 from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.inputs import defaults
+from tests.browser.launch import wait_until
+from tests.browser.proxy import FaultyLine
 from tests.building.cohorts import ROTTERDAM
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "building.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "build-page.md").read_text(encoding="utf-8")
 
 
 def download(page):
@@ -47,7 +49,7 @@ def test_build_explore_download_upload_and_compare(open_page):
     page.get_by_role("button", name="Change cohort or upload").click()
     page.get_by_label("Example", exact=True).select_option(label="Rotterdam breast cancer")
     expect(page.locator(".pe-built")).to_contain_text("positive nodes")
-    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Done").click()
     page.get_by_label("Follow-up", exact=True).select_option(label="cut at 5 years")
     for label, form, setting in [
         ("Tumour size", "thresholds", "2; 5"),
@@ -75,7 +77,7 @@ def test_build_explore_download_upload_and_compare(open_page):
     open_model(later, b"format = 1")
     expect(later.get_by_role("alert")).to_contain_text("model.toml needs correcting")
     open_model(later, saved)
-    expect(later.get_by_text("Showing “<b>Mine</b>”, from your file")).to_be_visible()
+    expect(later.get_by_text("Showing your model “<b>Mine</b>”")).to_be_visible()
     expect_answer(later, model)
     later.get_by_role("radio", name="3 Compare").check()
     expect(later.locator(".pe-cohort-line:visible")).to_contain_text("GBSG")
@@ -132,6 +134,118 @@ def test_the_manuals_walk_through_adds_a_new_disease(open_page):
     later = open_page("build", width=390)
     expect(later.get_by_text(load).first).to_be_visible()
     open_model(later, saved)
-    expect(later.get_by_text("Showing “Lung cancer”")).to_be_visible()
+    expect(later.get_by_text("Showing your model “Lung cancer”")).to_be_visible()
     expect_answer(later, model)
     assert later.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def use_example(page, title):
+    page.get_by_role("button", name="Change cohort or upload").click()
+    page.get_by_label("Example", exact=True).select_option(label=title)
+    expect(page.locator(".pe-cohort-line:visible")).to_contain_text(title)
+    page.get_by_role("button", name="Done").click()
+
+
+def use_method(page, title):
+    page.get_by_label("Method").select_option(label=title)
+
+
+def asks_before_leaving(page):
+    """Try to reload, and stay if asked."""
+    asked = []
+    page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.evaluate("location.reload()")
+    page.wait_for_timeout(500)
+    return asked == ["beforeunload"]
+
+
+def test_a_papers_table_is_ticked_and_typed_and_outlasts_another_cohort(open_page):
+    page = open_page("build")
+    use_method(page, "Score from odds ratios")
+    page.get_by_role("button", name="Try it on: ").click()
+    expect(page.get_by_label("Odds ratio of Sex")).to_have_value("1.53")
+    page.get_by_role("button", name="Clear the table").click()
+    page.get_by_label("Add a finding").select_option(label="Lymph nodes")
+    expect(page.get_by_text("Tick the levels of Lymph nodes")).to_be_visible()
+    expect(page.locator(".pe-ticks :checked")).to_have_count(0)
+    page.get_by_label("N1a").check()
+    page.get_by_label("N1b").check()
+    enter(page.get_by_label("Odds ratio of Lymph nodes"), "3,24 (2.61–4.02)")
+    page.get_by_label("High risk from").fill("13.93")
+    # Without Enter, and without waiting for the fit.
+    model = model_from_bytes(download(page))
+    assert model.predict(pd.DataFrame({"nodes": ["n0", "n1a", "n1b"]}))["score"].tolist() == [1, 3.24, 3.24]
+    assert model.spec.groups[0].when[0]["score"].at_least == 13.93
+    expect(page.locator(".pe-build")).to_contain_text(re.compile("nobody", re.I))
+
+    title = explorer.load_example("thyroid_simulated").title
+    use_example(page, "Rotterdam breast cancer")
+    expect(page.get_by_text("Your odds ratios are kept")).to_be_visible()
+    use_example(page, title)
+    assert download(page).decode() == model.to_toml()
+
+
+def test_edits_a_name_and_an_opened_file_each_stay_with_their_model(open_page):
+    page = open_page("build")
+    name, models = page.get_by_label("Name", exact=True), page.get_by_label("Model", exact=True)
+    use_method(page, "Edit a model's numbers")
+    necrosis = page.get_by_label("Necrosis: ratio")
+    enter(necrosis, "-2")
+    expect(page.locator(".pe-error")).to_contain_text("Necrosis")
+    expect(page.locator(".pe-error")).not_to_contain_text("sums.")
+    enter(necrosis, "2.5")
+    enter(name, "Mine")
+    expect(page.locator(".pe-built")).to_contain_text("1 number of yours")
+    assert asks_before_leaving(page)
+
+    theirs = explorer.edit_model("fong", {}, "Theirs").to_toml().encode()
+    open_model(page, theirs)
+    expect(page.get_by_text("Showing your model “Theirs")).to_be_visible()
+    page.get_by_role("radio", name="1 Build").check()
+    expect(name).to_have_value("")
+    assert download(page) == theirs
+
+    models.select_option(label=explorer.load_model("sam").title)
+    expect(necrosis).to_have_value("2.5")
+    expect(name).to_have_value("Mine")
+    assert model_from_bytes(download(page)).title == "Mine, edited"
+    assert not asks_before_leaving(page)
+
+
+def test_an_uploaded_test_cohort_outlasts_a_restriction_which_is_named(open_page):
+    frame = explorer.load_example("lund_simulated").data.rename(columns={"time": "follow-up (years)"})
+    frame["event"] = frame["event"] == 1
+    page = open_page("build")
+    page.get_by_role("radio", name="3 Compare").check()
+    page.get_by_role("button", name="Test on other patients").click()
+    sheet = {"name": "external.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.get_by_label("Cohort file").set_input_files(sheet)
+    page.get_by_role("button", name="Use these patients").click()
+    expect(page.locator(".pe-cohort-line:visible")).to_contain_text("external.csv")
+    page.get_by_role("button", name="Done").click()
+
+    page.get_by_role("radio", name="1 Build").check()
+    assert asks_before_leaving(page)
+    page.get_by_role("button", name="Change cohort or upload").click()
+    page.locator("select[data-action=restrict]:visible").select_option(label="Tumour size (cm)")
+    enter(page.get_by_label("from", exact=True), "3")
+    expect(page.locator(".pe-cohort-line:visible")).to_contain_text("restricted to")
+    page.get_by_role("radio", name="3 Compare").check()
+    expect(page.get_by_text(re.compile("Built on .*restricted to .*3 cm"))).to_be_visible()
+    expect(page.locator(".pe-cohort-line:visible")).to_contain_text("external.csv")
+
+
+def test_after_an_outage_during_a_fit_the_screen_is_the_download(open_page, explorer_site):
+    with FaultyLine(explorer_site) as line:
+        page = open_page("build", site=line.site)
+        expect(page.locator(".pe-built")).to_contain_text("6 covariates")
+        line.swallowing = {"down"}
+        page.get_by_role("button", name="Remove Necrosis").click()
+        wait_until(lambda: page.wait_for_timeout(20) or b"5 covariates" in line.swallowed, "the fit")
+        expect(page.locator(".pe-built")).to_contain_text("6 covariates")
+        line.drop()
+        expect(page.locator(".pe-built")).to_contain_text("5 covariates")
+        expect(page.locator(".pe-outdated")).to_have_count(0)
+        inputs = model_from_bytes(download(page)).spec.inputs
+        assert [each.title for each in inputs.values()] == page.locator(".pe-entry-title").all_inner_texts()
+        page.goto("about:blank")
