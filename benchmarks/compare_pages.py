@@ -23,7 +23,7 @@ def ours(count: int) -> w.Widget:
 
     each, swap = cycle(cohorts(count)), w.Button(description="Swap")
     dashboard = Compare(next(each), MODELS)
-    swap.on_click(lambda _: dashboard.study.use(next(each)))
+    swap.on_click(lambda _: dashboard.update(cohort=next(each)))
     return page("Compare", [dashboard, swap])
 
 

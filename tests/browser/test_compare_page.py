@@ -1,13 +1,15 @@
 """The compare dashboard in Chromium, through Voilà."""
 
+import json
 import re
+from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import explorer
-from explorer.formats import number
+from explorer import formats
 from tests.compare.helpers import HOSTILE, sarcoma_table
 
 COUNTS = ".pe-crossing .pe-count"
@@ -20,7 +22,7 @@ def report():
 
 def expect_table(page, moves):
     expect(page.locator(COUNTS)).to_have_text([str(count) for count in moves.counts.total.ravel()])
-    expect(page.locator(".pe-nri")).to_contain_text(number(moves.nri.nri.value))
+    expect(page.locator(".pe-nri")).to_contain_text(formats.number(moves.nri.nri.value))
     ribbons = [count for count in [*moves.counts.events.flat, *moves.counts.event_free.flat] if count]
     expect(page.locator(".pe-picture title")).to_have_text(
         [re.compile(f"^{count} from") for count in ribbons]
@@ -33,6 +35,40 @@ def save(page, button, folder):
     path = folder / download.value.suggested_filename
     download.value.save_as(path)
     return path
+
+
+def upload(page, path):
+    page.get_by_role("button", name="Change cohort or upload").click()
+    page.get_by_label("Cohort file").set_input_files(path)
+    use = page.locator('.pe-cohort button[data-action="use"]')
+    use.click()
+    use.wait_for(state="hidden")
+    page.locator(".pe-cohort-line", has_text=path.name).wait_for()
+    page.get_by_role("button", name="Done").click()
+
+
+def hospital_file(folder, seed=3):
+    path = folder / "ours.csv"
+    sarcoma_table(seed=seed).rename(columns={"years": "follow-up years"}).to_csv(path, index=False)
+    return path
+
+
+def horizon(page):
+    return page.locator(".pe-sidebar").get_by_role("combobox", name="Horizon")
+
+
+def expect_horizon(page, years):
+    expect(horizon(page).locator("option:checked")).to_have_text(formats.years(years))
+    expect(page.locator(".pe-crossing caption")).to_contain_text(f"by {formats.years(years)}")
+
+
+def choose_horizon(page, years):
+    horizon(page).select_option(label=formats.years(years))
+    expect_horizon(page, years)
+
+
+def open_tab(page, name):
+    page.get_by_role("radio", name=name, exact=True).check()
 
 
 def test_it_opens_computed_and_the_table_follows_a_drag(open_page, report):
@@ -58,14 +94,14 @@ def test_it_opens_computed_and_the_table_follows_a_drag(open_page, report):
     page.get_by_role("button", name="RSS1 vs AJCC/ATA").click()
     thyroid = explorer.validate(explorer.load_example("thyroid_simulated"), ["rss1", "ajcc8"], 5, resamples=0)
     expect_table(page, thyroid.moves("ajcc8"))
-    expect(page.get_by_role("button", name="Download and use TCGA")).to_be_visible()
+    expect(page.get_by_role("button", name="Download and use them")).to_be_visible()
     expect(page.get_by_text("The cut-offs are assumed")).to_be_attached()
 
 
 def test_a_cell_and_a_patient_are_opened_by_keyboard(open_page, report):
     page = open_page("compare")
     address, patients = page.url, report.moves("sam").patients(1, 2)
-    page.locator('[data-pick="cell:1:2"]').press("Enter")
+    page.locator(".pe-crossing tbody tr").nth(1).locator("td").nth(2).get_by_role("button").press("Enter")
     rows = page.locator(".pe-listing tbody button")
     expect(rows).to_have_text([f"Row {index + 1}" for index in patients.index[:10]])
     expect(rows.last).to_be_in_viewport()
@@ -83,7 +119,9 @@ def test_a_cell_and_a_patient_are_opened_by_keyboard(open_page, report):
 def test_every_tab_fits_a_phone_and_tables_and_charts_download(open_page, report, tmp_path):
     page = open_page("compare", width=390, height=800)
     expect_table(page, report.moves("sam"))
-    table = pd.read_csv(save(page, page.locator(".pe-crossing [data-pick^='save:csv']"), tmp_path))
+    table = pd.read_csv(
+        save(page, page.locator(".pe-crossing").get_by_role("button", name="as CSV"), tmp_path)
+    )
     assert table["total"].tolist() == report.reclassification("sam")["total"].tolist()
     picture = save(page, page.locator(".pe-crossing").get_by_role("button", name="SVG"), tmp_path)
     assert "Simulated data" in picture.read_text(encoding="utf-8")
@@ -110,11 +148,7 @@ def test_hostile_text_stays_text_from_the_upload_to_the_report(open_page, new_pa
     model = explorer.load_model("sam").to_toml().replace("SAM (reconstructed)", f"<b>{HOSTILE}")
     (tmp_path / "mine.toml").write_text(model, encoding="utf-8")
     page = open_page("compare")
-    page.get_by_role("button", name="Change cohort or upload").click()
-    page.get_by_label("Cohort file").set_input_files(tmp_path / "ours.csv")
-    page.locator('.pe-cohort button[data-pick*="use"]').click()
-    expect(page.locator(".pe-cohort-bar")).to_contain_text("ours.csv")
-    page.get_by_role("button", name="Done: show the comparison").click()
+    upload(page, tmp_path / "ours.csv")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Open a model file").click()
     chooser.value.set_files(tmp_path / "mine.toml")
@@ -137,3 +171,95 @@ def test_hostile_text_stays_text_from_the_upload_to_the_report(open_page, new_pa
     for each in (page, written):
         assert each.evaluate("window.hacked") is None
         expect(each.locator("img[src=x]")).to_have_count(0)
+
+
+def test_a_restriction_is_named_everywhere_and_a_ready_comparison_lifts_it(open_page, report, tmp_path):
+    saved = {
+        "example": "lund_simulated",
+        "where": [["depth", "deep"]],
+        "models": ["sam", "sin"],
+        "horizon": 6,
+    }
+    cohort = explorer.load_example("lund_simulated").where(depth="deep")
+    page, restriction = (
+        open_page("compare", urlencode({"compare": json.dumps(saved)})),
+        cohort.restrictions[0].text,
+    )
+    expect_table(page, explorer.validate(cohort, ["sam", "sin"], 6, resamples=0).moves("sin"))
+    expect(page.locator(".pe-cohort-line")).to_contain_text(restriction)
+    open_tab(page, "Subgroups")
+    page.get_by_role("combobox", name="Divide by").select_option(label="Necrosis")
+    open_tab(page, "Download")
+
+    downloads = []
+    page.on("download", lambda download: downloads.append(download))
+    for label in ("Download the report", "Download all tables", "Scored rows, CSV"):
+        page.get_by_role("button", name=label).click()
+    while len(downloads) < 3:
+        page.wait_for_event("download")
+    files = {each.suggested_filename.rpartition(".")[2]: each.path() for each in downloads}
+    written = files["html"].read_text(encoding="utf-8")
+    assert restriction in re.search("<title>(.*?)</title>", written)[1]
+    assert "by subgroup: necrosis" in written.lower()
+    assert restriction in pd.read_excel(files["xlsx"], engine="openpyxl").to_csv()
+    assert restriction in files["csv"].read_text(encoding="utf-8")
+    assert list(pd.read_csv(files["csv"]).filter(like="_survival_")) == ["sam_survival_6y", "sin_survival_6y"]
+
+    page.get_by_role("button", name="SIN vs SAM").click()
+    expect_table(page, report.moves("sam"))
+    expect(page.locator(".pe-cohort-line")).not_to_contain_text(restriction)
+
+
+def test_reload_keeps_the_choices_and_leaving_an_upload_asks_first(open_page, report, tmp_path):
+    page = open_page("compare")
+    expect_table(page, report.moves("sam"))
+    choose_horizon(page, 4)
+    page.wait_for_url("**horizon%22%3A4*")
+    page.reload()
+    expect_horizon(page, 4)
+
+    upload(page, hospital_file(tmp_path))
+    expect_horizon(page, 10)
+    choose_horizon(page, 3)
+    upload(page, hospital_file(tmp_path, seed=4))
+    expect_horizon(page, 10)
+    choose_horizon(page, 6)
+    page.wait_for_url("**horizon%22%3A6*")
+
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    choose_horizon(page, 7)
+    page.wait_for_url("**horizon%22%3A7*")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.get_by_text("Upload it again")).to_be_visible()
+    upload(page, tmp_path / "ours.csv")
+    expect_horizon(page, 7)
+
+
+def test_quick_changes_end_on_the_last_ones_intervals_and_competing_events_can_be_censored(open_page):
+    page = open_page("compare")
+    for years in (2, 3, 4, 5, 6):
+        horizon(page).select_option(label=formats.years(years))
+    last = explorer.validate(explorer.load_example("lund_simulated"), ["sin", "sam"], 6)
+    nri = last.table().set_index("measure").loc["nri"]
+    interval = f"({formats.number(nri.low)} to {formats.number(nri.high)})"
+    expect(page.locator(".pe-nri .pe-interval")).to_have_text(interval)
+    expect(page.locator(".pe-progress:visible")).to_have_count(0)
+
+    page.get_by_role("button", name="Competing deaths").click()
+    treatment = page.get_by_role("combobox", name="Competing events")
+    expect(treatment.locator("option:checked")).to_have_text("counted: real-world risk")
+    open_tab(page, "Measures")
+    for label, competing in [("censored: net risk", "censor"), ("counted: real-world risk", "count")]:
+        treatment.select_option(label=label)
+        table = explorer.validate(
+            explorer.load_example("mgus2"), explorer.Column("mspike"), 20, resamples=0, competing=competing
+        ).table()
+        auc = table.set_index("measure").loc["auc"]
+        shown = "{} ({} to {})".format(
+            *(formats.number(each, 3) for each in (auc.estimate, auc.low, auc.high))
+        )
+        expect(page.locator(".pe-measures")).to_contain_text(shown)

@@ -37,27 +37,38 @@ def words(blocks):
     return " ".join(soup(blocks).get_text(" ").split())
 
 
-def click(panel, value):
-    """Click the first element whose `data-pick` begins with this."""
-    element = soup(panel.blocks).select_one(f'[data-pick^="{value}"]:not([disabled])')
-    assert element, f"nothing to click for {value}"
-    panel._receive(None, {"kind": "pick", "value": element["data-pick"]}, [])
+def click(panel, name, **arguments):
+    """Click the first enabled element with this action, among whose arguments are these."""
+    for element in soup(panel.blocks).select(f'[data-action="{name}"]:not([disabled])'):
+        own = json.loads(element.get("data-arguments", "{}"))
+        if arguments.items() <= own.items():
+            return panel.act(name, **own)
+    raise AssertionError(f"nothing to click for {name} {arguments}")
 
 
 def saved(panel):
-    """The files that a panel downloads from now on, by name."""
-    files = {}
-    panel.download = files.__setitem__
+    """The files that the panel has offered since this was last called, by name."""
+    files = {each.name: each.read() for each in panel.downloads.values()}
+    panel.downloads.clear()
     return files
+
+
+def download(page, what, **arguments):
+    """The name and content of a file from the Compare page's Download tab."""
+    page.view = "download"
+    click(page.panel, what, **arguments)
+    page.jobs.wait()
+    [file] = saved(page.panel).items()
+    return file
 
 
 def totals(blocks):
     return [int(cell.text) for cell in soup(blocks).select(".pe-count")]
 
 
-def sarcoma_table(count=150):
+def sarcoma_table(count=150, seed=3):
     """A hospital's table, with ids and a risk of its own."""
-    table = pd.DataFrame(simulate("lund_simulated", count, seed=3)).rename(columns={"time": "years"})
+    table = pd.DataFrame(simulate("lund_simulated", count, seed=seed)).rename(columns={"time": "years"})
     table["event"] = (table["event"] == 1).astype(int)
     table.insert(0, "patient_id", [f"MRN-{7000 + at}" for at in range(count)])
     table["own_risk"] = np.random.default_rng(0).uniform(0.05, 0.9, count).round(6)

@@ -59,3 +59,14 @@ def test_a_value_that_is_refused_or_tidied_does_not_stay_on_screen(page):
     assert (typed.value, str(errors[0])) == (5, "Too short.")
     typed.choose(99)
     assert typed.value == page.horizon == 10
+
+
+def test_a_listener_that_an_earlier_one_removes_is_not_called():
+    class Counter(State):
+        count = traitlets.Int(0)
+
+    state, heard = Counter(), []
+    state.on_change(lambda _: state.off_change(heard.append))
+    state.on_change(heard.append)
+    state.count = 1
+    assert heard == []

@@ -6,110 +6,130 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.validation.ids import is_id
-from explorer.analysis.validation.predictions import Column, from_model
+from explorer.analysis.validation.predictions import Column
+from explorer.analysis.validation.ready import ReadyComparison
 from explorer.cohorts.cohort import Cohort
-from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model
 
 Source = Model | Column
 _LONGEST_HORIZON = 40
+_HORIZON_WITHOUT_A_MODEL = 5
+_MOST_USUAL_MODELS = 3
 
 
 class Offer(NamedTuple):
+    """A model or column, and how far a cohort takes it."""
+
     source: Source
     title: str
     usable: bool = True
     lacks: str = ""
-    """What the cohort is missing for it. A model that lacks something may still score some patients."""
+    """The inputs for which the cohort has no usable column, as a sentence."""
+    coverage: str = ""
+    """How many patients a comparison would keep, as a sentence. Empty if all, or none for want of columns."""
+    question: str | None = None
+    """A column that the user must answer a question about before the model can be judged."""
 
 
 def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
+    """Whether a model can be judged on a cohort.
+
+    Parameters
+    ----------
+    source : Model or Column
+    cohort : Cohort
+    favourable : bool
+        Whether unknown inputs count as their favourable level.
+
+    Returns
+    -------
+    Offer
+        Usable if `validate` would keep anyone: a patient of whom every input that applies is known. That
+        a result happens to be settled despite an unknown input is not enough.
+    """
     if isinstance(source, Column):
         return Offer(source, f"{source.name} ({source.kind})")
-    inputs = source.spec.inputs
-    if unclear := [known.label for name, known in inputs.items() if name in cohort.unclear]:
-        return Offer(source, source.name, False, f"Waits for your answer about: {', '.join(unclear)}.")
-    absent = [known.label for name, known in inputs.items() if name not in cohort.data]
-    if not absent:
-        return Offer(source, source.name)
-    lacks = f"Lacks: {', '.join(absent)}."
+    inputs = {name: source.spec.inputs[name] for name in source.spec.scoring_inputs}
+    if unclear := [name for name in inputs if name in cohort.unclear]:
+        waits = f"Waits for your answer about: {', '.join(inputs[name].label for name in unclear)}."
+        return Offer(source, source.title, False, waits, question=unclear[0])
+    absent = [input_spec.label for name, input_spec in inputs.items() if name not in cohort.data]
+    lacks = f"Lacks: {', '.join(absent)}." if absent else ""
     if len(absent) == len(inputs):
-        return Offer(source, source.name, False, lacks)
+        return Offer(source, source.title, False, lacks)
+    if not has_unknowns(cohort, [source]):
+        return Offer(source, source.title)
     if favourable:
-        return Offer(source, source.name, True, f"{lacks} Counted as favourable.")
-    scored = int(np.count_nonzero(~from_model(source, cohort, None)[1].patients))
-    some = f" Scores {scored:,} of {len(cohort.data):,} patients." if scored else ""
-    return Offer(source, source.name, bool(scored), lacks + some)
+        return Offer(source, source.title, True, lacks, "Unknown inputs count as favourable.")
+    scored = source.scored(cohort.data)
+    kept, everyone = np.count_nonzero(scored.complete & (scored.impossible == 0)), len(cohort.data)
+    coverage = f"Its inputs are known for {kept:,} of {everyone:,} patients."
+    if kept == everyone or (absent and not kept):
+        coverage = ""
+    return Offer(source, source.title, bool(kept), lacks, coverage)
 
 
-def numeric_columns(cohort: Cohort) -> dict[str, bool]:
-    """The columns that can be compared as a score, and whether each could also be a risk."""
-    columns = {name: values for name, values in cohort.data.items() if name not in ("time", "event")}
-    return {
-        str(name): bool(values.dtype.kind == "f" and values.min() >= 0 and values.max() <= 1)
-        for name, values in columns.items()
-        if values.dtype.kind in "biuf" and values.notna().any() and not is_id(name)
-    }
+def column_offers(cohort: Cohort) -> list[Column]:
+    """Each numeric column as a score, and also as a risk if it lies from 0 to 1.
+
+    A column with an open question is among them, so that choosing it can raise the question.
+    """
+    columns = []
+    for name in cohort.columns:
+        values = cohort.data[name]
+        if values.dtype.kind not in "biuf" or values.isna().all() or cohort.is_identifying(name):
+            continue
+        columns.append(Column(name))
+        if values.dtype.kind == "f" and values.min() >= 0 and values.max() <= 1:
+            columns.append(Column(name, "risk"))
+    return columns
 
 
 def can_be_anchored(sources: Sequence[Source], horizon: float | None) -> bool:
+    """Whether any of them predicts no risk until it is fitted to the cohort."""
     return horizon is not None and any(
         each.kind == "score" if isinstance(each, Column) else each.spec.curve is None for each in sources
     )
 
 
 def has_unknowns(cohort: Cohort, sources: Sequence[Source]) -> bool:
-    inputs = {name for each in sources if isinstance(each, Model) for name in each.spec.inputs}
+    """Whether an input of one of the models is unknown for some patient."""
+    inputs = {name for each in sources if isinstance(each, Model) for name in each.spec.scoring_inputs}
     return any(name not in cohort.data or cohort.data[name].hasnans for name in inputs)
 
 
 def horizons(cohort: Cohort) -> list[float]:
     """Whole years, or quarters for a short study, up to the end of follow-up."""
-    end = min(float(cohort.data["time"].max()), _LONGEST_HORIZON) if len(cohort.data) else 0
+    end = min(_end_of_follow_up(cohort), _LONGEST_HORIZON)
     step = 1.0 if end >= 3 else 0.25
     return [step * count for count in range(1, math.floor(end / step) + 1)]
 
 
-def usual_horizon(cohort: Cohort, sources: Sequence[Source]) -> float | None:
-    """The earliest of the models' own horizons, or the last that follow-up reaches."""
-    own = min((each.spec.horizon for each in sources if isinstance(each, Model)), default=5)
-    reached = horizons(cohort)
-    return float(own) if reached and own <= cohort.data["time"].max() else max(reached, default=None)
+def within_follow_up(cohort: Cohort, horizon: float | None) -> float | None:
+    """The horizon if follow-up reaches it, else the last of `horizons`."""
+    if horizon is None or horizon <= _end_of_follow_up(cohort):
+        return horizon
+    return max(horizons(cohort), default=None)
 
 
-class Ready(NamedTuple):
-    """A comparison that needs no choices."""
-
-    label: str
-    examples: tuple[str, ...]
-    """The cohorts that it suits, the preferred one first."""
-    names: tuple[str | Column, ...]
-    view: str = "reclassification"
-    horizon: float | None = None
-    """If not the usual one."""
-
-    @property
-    def sources(self) -> list[Source]:
-        return [each if isinstance(each, Column) else load_model(each) for each in self.names]
+def usual_horizon(sources: Sequence[Source]) -> float:
+    """The earliest of the models' own horizons."""
+    own = [each.spec.horizon for each in sources if isinstance(each, Model)]
+    return float(min(own, default=_HORIZON_WITHOUT_A_MODEL))
 
 
-READY = [
-    Ready("SIN vs SAM", ("lund_simulated", "helsinki_simulated"), ("sin", "sam")),
-    Ready("RSS1 vs AJCC/ATA", ("tcga_thyroid", "thyroid_simulated"), ("rss1", "ajcc8", "ata2015")),
-    Ready("Fong vs Pittsburgh", ("liver_simulated",), ("fong", "pittsburgh")),
-    Ready("Rotterdam on GBSG", ("gbsg", "rotterdam"), ("rotterdam",), "calibration"),
-    Ready("Competing deaths", ("mgus2",), (Column("mspike"),), "survival", 20),
-]
-
-
-def usual_sources(cohort: Cohort, offers: Sequence[Offer]) -> list[Source]:
-    """The papers' comparison as far as the cohort allows it, else any models that it has the inputs for."""
-    complete = [each.source for each in offers if each.usable and not each.lacks]
-    for ready in READY:
-        if cohort.name in ready.examples and cohort.source is None:
-            return ready.sources
-    for ready in READY:
-        if len(found := [each for each in ready.sources if each in complete]) > 1:
+def usual_sources(cohort: Cohort, offers: Sequence[Offer], ready: Sequence[ReadyComparison]) -> list[Source]:
+    """A ready comparison's models as far as the cohort allows, else any that it has the columns for."""
+    for comparison in ready:
+        if comparison.suits(cohort):
+            return comparison.sources
+    with_columns = [each.source for each in offers if each.usable and not each.lacks]
+    for comparison in ready:
+        found = [each for each in comparison.sources if each in with_columns]
+        if len(found) > 1:
             return found
-    return complete[:3] or [each.source for each in offers if each.usable][:1]
+    return with_columns[:_MOST_USUAL_MODELS] or [each.source for each in offers if each.usable][:1]
+
+
+def _end_of_follow_up(cohort: Cohort) -> float:
+    return float(cohort.data["time"].max()) if cohort.has_outcomes and len(cohort.data) else 0

@@ -5,7 +5,8 @@ import ipywidgets as w
 from explorer.analysis.validation.cell import Cell
 from explorer.figures.blocks import Block
 from explorer.figures.validation.reclassified import PAGE, cell_patients, patient_heading
-from explorer.widgets.compare.results import Results
+from explorer.widgets.compare.analysis import Analysis
+from explorer.widgets.core.binding import Changes
 from explorer.widgets.core.landmark import Landmark
 from explorer.widgets.core.layout import box, dispose, show
 from explorer.widgets.core.panel import Panel
@@ -14,57 +15,54 @@ from explorer.widgets.explore.explorer import Explorer
 
 
 class CellList(w.Box):
-    def __init__(self) -> None:
-        self.marked: tuple[int, int] | None = None
+    def __init__(self, state: Analysis) -> None:
+        self._state, self._page = state, 0
         self.explorer: Explorer | None = None
         self.panel, self.heading = TablePanel(), Panel()
         self.landmark, self._patient_landmark = Landmark(), Landmark()
         self._opened = box([self._patient_landmark, self.heading], "pe-stack pe-patient pe-hidden")
-        self._shown: Results | None = None
-        self._page = 0
-        self.panel.on_pick(self._picked)
+        self.panel.on_action("page", self._turn_to)
+        self.panel.on_action("patient", self.open_patient)
+        self.panel.on_action("close", lambda: state.update(cell=None))
         super().__init__([box([self.landmark, self.panel]), self._opened], _dom_classes=["pe-stack"])
-
-    def mark(self, cell: tuple[int, int] | None) -> None:
-        self.marked, self._page = cell, 0
-        self._close_patient()
-
-    def display(self, shown: Results | None) -> None:
-        """The marked cell's patients follow the cut-offs, for as long as it exists and has any."""
-        self._shown = shown
-        total = shown.moves.counts.total if shown and shown.moves else None
-        if self.marked and (
-            total is None or not all(map(int.__lt__, self.marked, total.shape)) or not total[self.marked]
-        ):
-            self.mark(None)
-        if self.marked or self.panel.blocks:
-            self.panel.draw(self._list)
+        state.on_change(self._follow, ["cell", "cuts", "view", "cohort", "models", "horizon"])
+        self._follow({})
 
     def open_patient(self, position: int) -> None:
+        """Show the cell's patient at this position in the list, with sliders."""
         self._close_patient()
         show(self._opened, True)
         self.heading.draw(lambda: self._explore(position))
         self._patient_landmark.reveal()
 
+    def _follow(self, changes: Changes) -> None:
+        """The list follows the cut-offs, and an opened patient outlives them."""
+        if changes.keys() - {"cuts", "view", "results", "report"}:
+            self._page = 0
+            self._close_patient()
+        show(self, self._state.view == "reclassification")
+        if self._state.cell or self.panel.blocks:
+            self.panel.draw(self._list)
+
+    def _turn_to(self, number: int) -> None:
+        self._page = number
+        self.panel.draw(self._list)
+
     def _cell(self) -> Cell | None:
-        return (
-            Cell(self._shown.moves, *self.marked)
-            if self._shown and self._shown.moves and self.marked
-            else None
-        )
+        return Cell(self._state.results.moves, *self._state.cell) if self._state.cell else None
 
     def _list(self) -> list[Block]:
-        if (cell := self._cell()) is None or self._shown is None:
+        if (cell := self._cell()) is None:
             return []
         self._page = min(self._page, (len(cell) - 1) // PAGE)
-        return cell_patients(self._shown.report, cell, self._page)
+        return cell_patients(self._state.report, cell, self._page)
 
     def _explore(self, position: int) -> list[Block]:
-        if (cell := self._cell()) is None or self._shown is None or position >= len(cell):
+        if (cell := self._cell()) is None or position >= len(cell):
             return []
-        report = self._shown.report
+        report = self._state.report
         self.explorer = Explorer(cell.models, cell.patient(position), views=["result", "why", "what_if"])
-        if report.horizon in self.explorer.case.horizons:
+        if report.horizon and report.horizon <= self.explorer.case.horizon_limit:
             self.explorer.case.horizon = report.horizon
         self._opened.children = [self._patient_landmark, self.heading, self.explorer]
         return [patient_heading(report, cell.row(position))]
@@ -75,11 +73,3 @@ class CellList(w.Box):
             dispose([self.explorer])  # so that no patient's values stay in the page's state
         self.explorer = None
         show(self._opened, False)
-
-    def _picked(self, value: str) -> None:
-        match value.split(":"):
-            case ["page", page]:
-                self._page = int(page)
-                self.display(self._shown)
-            case ["patient", position]:
-                self.open_patient(int(position))

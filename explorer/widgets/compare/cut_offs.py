@@ -1,73 +1,115 @@
-"""Sliders for the cut-offs between classes of risk."""
+"""The cut-offs between classes of risk, each with a slider and a box to type in."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as w
 
-from explorer.widgets.core.layout import button, make, show
+from explorer.errors import InputError
+from explorer.scoring.inputs import typed_number
+from explorer.widgets.compare.analysis import Analysis
+from explorer.widgets.core.binding import Binding, Changes, bind
+from explorer.widgets.core.layout import box, button, make, show
+from explorer.widgets.core.panel import Panel, failure
 
 _MOST = 4
 _STEP = 0.5
 """In percentage points."""
+_FOLLOWS = ("results", "view")
+
+
+class CutOff(NamedTuple):
+    """The controls of one cut-off, and the box that holds them."""
+
+    slider: Binding
+    typed: Binding
+    row: w.Box
 
 
 class CutOffs(w.Box):
-    """Calls `moved` with the new risks, or with None to go back to the usual ones."""
+    """Controls for each of the state's `cuts` in turn, so handles may be dragged past each other."""
 
-    def __init__(self, moved: Callable[[tuple[float, ...] | None], object]) -> None:
-        self._moved, self._quiet = moved, False
-        self._risks: list[float] = []
-        self.sliders: list[w.FloatSlider] = []
+    def __init__(self, state: Analysis) -> None:
+        self._state = state
+        self.each: list[CutOff] = []
         self.add = button("+", self._add)
-        self.remove = button("−", lambda: self._set(sorted(self._risks)[:-1]))
-        self.reset = button("Reset", lambda: self._set(None))
+        self.remove = button("−", lambda: state.update(cuts=tuple(sorted(self._risks())[:-1])))
+        self.reset = button("Reset", lambda: state.update(cuts=None))
         self.add.tooltip, self.remove.tooltip = "Add a cut-off", "Remove the highest cut-off"
+        self.messages = Panel()
         super().__init__(_dom_classes=["pe-tools", "pe-cut-offs"])
+        state.on_change(self._draw, _FOLLOWS)
+        self._draw({})
 
-    def display(self, risks: Sequence[float], usual: bool) -> None:
-        """Handles that were dragged past each other stay where they are."""
-        self.reset.disabled = usual
-        if set(risks) == set(self._risks):
-            return
-        self._risks, self._quiet = list(risks), True
-        try:
-            self.sliders += [self._slider(at) for at in range(len(self.sliders), len(risks))]
-            for slider, risk in zip(self.sliders, risks, strict=False):
-                slider.value = _snapped(risk)
-        finally:
-            self._quiet = False
-        for at, slider in enumerate(self.sliders):
-            show(slider, at < len(risks))
-        self.add.disabled, self.remove.disabled = len(risks) >= _MOST, len(risks) < 2
-        self.children = [*self.sliders, self.add, self.remove, self.reset]
+    def _risks(self) -> tuple[float, ...]:
+        """In the order of the sliders. None, unless a table by risk is on screen."""
+        state = self._state
+        moves = state.results.moves if state.results and state.view == "reclassification" else None
+        if moves is None or moves.cuts is None:
+            return ()
+        return tuple(state.cuts or moves.cuts)
 
-    def _slider(self, at: int) -> w.FloatSlider:
+    def _draw(self, changes: Changes) -> None:
+        count = len(self._risks())
+        show(self, count > 0)
+        if count > len(self.each):
+            self.each += map(self._controls, range(len(self.each), count))
+            self.children = [
+                *(each.row for each in self.each),
+                self.add,
+                self.remove,
+                self.reset,
+                self.messages,
+            ]
+        for position, each in enumerate(self.each):
+            show(each.row, position < count)
+        self.add.disabled, self.remove.disabled = count >= _MOST, count < 2
+        self.reset.disabled = self._state.cuts is None
+        if self.messages.blocks and changes.keys() - {"results", "report"}:
+            self.messages.show([])
+
+    def _controls(self, position: int) -> CutOff:
+        def percent() -> float:
+            return 100 * self._risks()[position]
+
+        label = f"Cut-off {position + 1}, %"
         limits: dict[str, Any] = {"min": _STEP, "max": 100 - _STEP, "step": _STEP}
-        slider = make(w.FloatSlider, description=f"Cut-off {at + 1}, %", readout_format=".1f", **limits)
-        slider.observe(partial(self._dragged, at), "value")
-        return slider
+        tie = partial(
+            bind, state=self._state, visible=lambda: position < len(self._risks()), follows=_FOLLOWS
+        )
+        slider = tie(
+            make(w.FloatSlider, description=label, readout=False, **limits),
+            read=lambda: _snapped(percent()),
+            write=lambda dragged: self._move(position, _snapped(dragged)),
+        )
+        typed = tie(
+            make(w.Text, description=label, continuous_update=False),
+            read=lambda: f"{percent():.4g}",
+            write=lambda text: self._move(position, _typed_percent(text)),
+            refused=lambda error: self.messages.show([failure(error)]),
+        )
+        return CutOff(slider, typed, box([slider.control, typed.control], "pe-cut-off"))
 
-    def _dragged(self, at: int, change: Any) -> None:
-        """On drawing a handle, the browser sends its value back with rounding noise. That is no drag."""
-        if not self._quiet and at < len(self._risks) and abs(change.new - change.old) > _STEP / 100:
-            self._risks[at] = round(change.new / 100, 6)
-            self._moved(tuple(sorted(set(self._risks))))
+    def _move(self, position: int, percent: float) -> None:
+        risks = list(self._risks())
+        if position < len(risks):
+            risks[position] = round(percent / 100, 12)
+            self._state.cuts = tuple(risks)
 
     def _add(self) -> None:
         """In the middle of the widest class."""
-        low, high = max(pairwise([0, *sorted(self._risks), 1]), key=lambda ends: ends[1] - ends[0])
-        self._set(sorted([*self._risks, _snapped((low + high) / 2) / 100]))
-
-    def _set(self, risks: list[float] | None) -> None:
-        if risks:
-            self._risks = []
-            self.display(risks, usual=False)
-        self._moved(tuple(sorted(set(risks))) if risks else None)
+        low, high = max(pairwise([0, *sorted(self._risks()), 1]), key=lambda ends: ends[1] - ends[0])
+        self._state.cuts = tuple(sorted([*self._risks(), _snapped(100 * (low + high) / 2) / 100]))
 
 
-def _snapped(risk: float) -> float:
+def _typed_percent(text: str) -> float:
+    percent = typed_number(text.strip().removesuffix("%"))
+    if not 0 < percent < 100:
+        raise InputError(f"A cut-off is a risk above 0% and below 100%, so {percent:g}% was not taken.")
+    return percent
+
+
+def _snapped(percent: float) -> float:
     """The browser would snap a handle to a step, and send that back as if it had been dragged."""
-    return min(max(round(100 * risk / _STEP) * _STEP, _STEP), 100 - _STEP)
+    return min(max(round(percent / _STEP) * _STEP, _STEP), 100 - _STEP)

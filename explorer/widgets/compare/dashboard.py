@@ -1,161 +1,182 @@
-"""The compare dashboard. Results that need no bootstrap show at once, and its intervals follow."""
+"""The Compare page."""
 
-import threading
-import time
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.validation.report import Report
+from explorer.analysis.validation.report import Source
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.loading import load_example
+from explorer.figures.blocks import Block
 from explorer.figures.html import notice
 from explorer.figures.validation.summary import summary
+from explorer.widgets.compare.address import Address
+from explorer.widgets.compare.analysis import Analysis, NotReady
 from explorer.widgets.compare.cell_list import CellList
-from explorer.widgets.compare.cohort_bar import FIRST_EXAMPLE, CohortBar
+from explorer.widgets.compare.cohort_choice import CohortChoice, open_first
 from explorer.widgets.compare.downloads import Downloads
-from explorer.widgets.compare.results import Results, view
-from explorer.widgets.compare.right_of_way import RightOfWay
 from explorer.widgets.compare.sidebar import Sidebar
-from explorer.widgets.compare.study import NotReady, Study
 from explorer.widgets.compare.toolbar import Toolbar
-from explorer.widgets.core.jobs import Background, Progress
-from explorer.widgets.core.layout import box, show
+from explorer.widgets.core.binding import Changes
+from explorer.widgets.core.layout import box, dispose
 from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
 
-_ANALYSIS = ("cohort", "models", "horizon", "favourable", "anchor")
-_CLASSES = ("cuts", "pair", "by")
-_LOOKS = ("view", "subgroup", "groups_of")
-_WITH_INTERVALS = ("measures", "calibration", "published")
-_PAUSE = 0.3
-"""Seconds without a change before the bootstrap starts, so that it takes no time from a drag."""
-_LARGE = 20_000
+_SHOW_EVERY_INTERVAL = {"measures", "calibration", "published"}
 
 
-class Compare(w.Box):
-    """Given a cohort, it offers no choice of another. Set or observe the traits of `study`.
+class Compare(Analysis, w.Box):
+    """Which of several models does better on a cohort: the controls, the verdict and every view.
 
-    `models` are ids, paths, Models or Columns, the reference first. By default they suit the cohort.
+    Each attribute below but `jobs` is a trait. Set it, observe it, or set several as one change with
+    `update`. None of them is widget state, so a saved notebook does not hold the cohort.
+
+    Parameters
+    ----------
+    cohort : Cohort or str, optional
+        A cohort, or an example's id. Without one, the page offers ready comparisons, examples and an upload.
+    models : list, optional
+        Ids, paths, Models or Columns, the reference first; or one alone. By default, those that suit.
+    resamples : int
+        For the bootstrap's intervals. 0 does without them.
+    **choices
+        First values of the other traits.
+
+    Attributes
+    ----------
+    cohort : Cohort
+        A restriction of the present cohort keeps the other choices. Other patients reset them.
+    models : list of Model or Column
+    horizon : float or None
+        In years. None is all follow-up.
+    competing : {"count", "censor", None}
+        How competing events are treated. None counts them if any model gives a real-world risk.
+    favourable : bool
+        The sensitivity analysis in which an unknown input takes its best level.
+    anchor : bool
+        Whether scores, and models without a curve, get risks from a fit on this cohort.
+    cuts : tuple of float or None
+        The risks that divide the classes, in any order. None is the usual ones.
+    pair : (str, str) or None
+        The names of the models to reclassify from and to. None is the first two.
+    by : {"risk", "group"}
+        What the reclassification table crosses.
+    cell : (int, int) or None
+        The row and column of that table whose patients are listed.
+    view : str
+        "reclassification", "measures", "survival", "discrimination", "calibration", "usefulness",
+        "subgroups", "patients", "published" or "download".
+    subgroup : str or None
+        The column of the Subgroups tab.
+    groups_of : str or None
+        The name of the model whose groups divide the Patients tab.
+    resamples : int
+    report : Report or None
+        Read-only: what `explorer.validate` gives for these choices. It changes once more when the
+        bootstrap's intervals arrive.
+    problem : Exception or None
+        Read-only: why there is no report.
+    jobs : Jobs
+        `jobs.wait()` returns when the report is final.
+
+    Examples
+    --------
+    >>> import explorer
+    >>> compare = Compare(explorer.load_example("lund_simulated"), ["sin", "sam"], resamples=0)
+    >>> compare.update(horizon=5, cuts=(0.3,))
+    >>> compare.report.reclassification("sam").shape
+    (4, 6)
     """
 
     def __init__(
-        self, cohort: Cohort | None = None, models: Sequence[Any] | None = None, resamples: int = 1000
+        self,
+        cohort: Cohort | str | None = None,
+        models: Source | Sequence[Source] | None = None,
+        resamples: int = 1000,
+        **choices: Any,
     ) -> None:
-        self.study = study = Study(load_example(FIRST_EXAMPLE) if cohort is None else cohort, models)
-        self.resamples = resamples
-        self.results: Results | None = None
-        self._way = RightOfWay()
-        self.cohorts = CohortBar(study, self._way) if cohort is None else None
-        self.sidebar, self.toolbar, self.cell = Sidebar(study), Toolbar(study), CellList()
+        super().__init__(_dom_classes=["pe-stack", "pe-compare"])
+        if models:
+            choices["models"] = list(models) if isinstance(models, list | tuple) else [models]
+        with self.batch():
+            self.resamples = resamples
+            if cohort is None:
+                open_first(self)
+            else:
+                self.cohort = load_example(cohort) if isinstance(cohort, str) else cohort
+            self.update(**choices)
+
         self.summary, self.panel, self.details = Panel(), TablePanel(), TablePanel()
-        self.background, self.downloads = Background("Bootstrap intervals"), Downloads(self.panel)
-        self._validated: Report | None = None
-        self._seen: dict[tuple[str, ...], list[Any]] = {}
-        self._drawing = threading.RLock()
-        self.panel.on_pick(self._picked)
-        self.cell.panel.on_pick(self._picked)
-        answer = [self.summary, self.toolbar, self.downloads, self.panel, self.cell, self.details]
-        drawer, named = ([self.cohorts.drawer], [self.cohorts.panel]) if self.cohorts else ([], [])
-        side = box([*named, self.sidebar, self.background], "pe-stack pe-sidebar")
-        super().__init__(
-            [*drawer, box([side, box(answer)], "pe-split")], _dom_classes=["pe-stack", "pe-compare"]
-        )
-        study.observe(self._follow)
-        self._follow()
+        self.downloads = Downloads(self, self.panel)
+        self.on_change(self._draw)  # before the controls listen, so that the answer is the first message out
+        self.cohorts = CohortChoice(self) if cohort is None else None
+        self.sidebar = Sidebar(self, self.cohorts.bar.ask if self.cohorts else None)
+        self.cell_list, self.toolbar = CellList(self), Toolbar(self)
+        self.panel.on_action("cell", self._toggle_cell)
+        answer = box([self.summary, self.toolbar, self.panel, self.cell_list, self.details])
+
+        self.address = None
+        above: list[w.Widget] = []
+        side: list[w.Widget] = [self.sidebar, self.jobs]
+        if self.cohorts:
+            self.address = Address(self)
+            above = [self.address.panel, self.cohorts.bar.drawer]
+            side = [self.cohorts.ready, self.cohorts.bar.panel, self.cohorts.offer, *side]
+        self.children = [*above, box([box(side, "pe-stack pe-sidebar"), answer], "pe-split")]
+        self._draw_view()
+        self.summary.draw(self._verdict)
 
     @property
-    def report(self) -> Report | None:
-        """The report on show, with the bootstrap's intervals once `background.wait()` returns."""
-        return self.results.report if self.results else None
+    def study(self) -> "Compare":
+        """The widget itself, which is its own state."""
+        return self
 
-    def pick_cell(self, cell: tuple[int, int] | None) -> None:
-        with self._drawing:
-            self.cell.mark(cell)
-            self._draw()
-        if cell:
-            self.cell.landmark.reveal()
+    def close(self) -> None:
+        """Stop the work in hand, and close the widgets within."""
+        self.jobs.cancel()
+        dispose(self.children)
+        super().close()
 
-    def _changed(self, traits: tuple[str, ...]) -> bool:
-        """Several traits that were set together each notify, and only the first notice is news."""
-        values = [getattr(self.study, name) for name in traits]
-        changed, self._seen[traits] = values != self._seen.get(traits), values
-        return changed
+    def _draw(self, changes: Changes) -> None:
+        if "view" in changes:
+            self.panel.show([])
+        if self._view_is_touched(changes):
+            self._draw_view()
+        if changes.keys() & {"report", "problem"} and not self._only_the_table_moved(changes):
+            self.summary.draw(self._verdict)
 
-    def _follow(self, change: Any = None) -> None:
-        analysis, classes, looks = map(self._changed, (_ANALYSIS, _CLASSES, _LOOKS))
-        with self._way.taken():
-            if analysis or classes:
-                self._recompute(analysis, keep_cell=not analysis and change.name == "cuts")
-            elif looks:
-                with self._drawing:
-                    if change.name == "view":
-                        self.panel.show([])
-                    self._draw()
+    def _only_the_table_moved(self, changes: Changes) -> bool:
+        """The verdict does not depend on the classes, so it keeps its intervals through a drag."""
+        chosen = changes.keys() - {"results", "report", "cell"}
+        return bool(chosen) and chosen <= {"cuts", "pair", "by"}
 
-    def _recompute(self, afresh: bool, keep_cell: bool) -> None:
-        self.background.cancel()
-        with self._drawing:
-            self.results = None
-            if not keep_cell:
-                self.cell.mark(None)
-            try:
-                if afresh or self._validated is None:
-                    self._validate()
-                assert self._validated
-                self.results = Results.of(self._validated, self.study)
-            except Exception as error:
-                self._validated = None
-                self.summary.show([notice(str(error)) if isinstance(error, NotReady) else failure(error)])
-            self._draw()
-        if self.results and self.resamples:
-            self.background.run(partial(self._resample_pair, self.results), self._deliver_pair)
+    def _view_is_touched(self, changes: Changes) -> bool:
+        """Intervals that arrive redraw only the views that show them, so the user's zoom is left alone."""
+        before, now = changes.get("results"), self.results
+        if changes.keys() - {"results", "report"} or before is None or now is None:
+            return True
+        if self.view == "reclassification" and now.moves:
+            return before.for_pair is not now.for_pair
+        return "report" in changes and self.view in {*_SHOW_EVERY_INTERVAL, "reclassification"}
 
-    def _validate(self) -> None:
-        self._validated = None
-        if len(self.study.cohort.data) > _LARGE:
-            self.summary.show([notice("Computing…")])
-            self._draw()
-        self._validated = report = self.study.validate()
-        self.summary.show(summary(report, pending=bool(self.resamples)))
+    def _draw_view(self) -> None:
+        results = self.results
+        if self.view == "download":
+            self.panel.draw(self.downloads.view)
+        else:
+            self.panel.draw(lambda: results.view(self, self.cell) if results else [])
+        if self.details.blocks or self.view == "reclassification":
+            self.details.draw(lambda: results.details(self) if results else [])
 
-    def _resample_pair(self, results: Results, progress: Progress) -> Results:
-        """The NRI comes first: it is quick, and it is what the page opens on."""
-        time.sleep(_PAUSE)
-        progress(0, 1)
-        return results.with_pair_intervals(self.resamples, progress)
+    def _verdict(self) -> list[Block]:
+        if isinstance(self.problem, NotReady):
+            return [notice(str(self.problem))]
+        if self.problem:
+            return [failure(self.problem)]
+        return summary(self.report, pending=self.report.resamples != self.resamples)
 
-    def _deliver_pair(self, results: Results) -> None:
-        with self._drawing:
-            self.results = results
-            if self.study.view == "reclassification":
-                self._draw()
-        self.background.run(self._way.yielding(results.with_all_intervals), self._deliver)
-
-    def _deliver(self, results: Results) -> None:
-        with self._drawing:
-            self.results = results
-            self.summary.draw(lambda: summary(results.report))
-            if self.study.view in _WITH_INTERVALS or results.moves is None:
-                self._draw()
-
-    def _draw(self) -> None:
-        shown, crossing = self.results, self.study.view == "reclassification"
-        self.cell.display(shown)
-        self.panel.draw(lambda: view(shown, self.study, self.cell.marked, self.resamples) if shown else [])
-        if crossing or self.details.blocks:
-            self.details.draw(lambda: shown.beneath() if shown and crossing else [])
-        show(self.cell, crossing)
-        self.toolbar.display(shown)
-
-    def _picked(self, value: str) -> None:
-        match value.split(":", 1):
-            case ["cell", place]:
-                row, column = map(int, place.split(":"))
-                self.pick_cell(None if self.cell.marked == (row, column) else (row, column))
-            case ["close"]:
-                self.pick_cell(None)
-            case ["download", what] if self.report:
-                self.downloads.start(what, self.report.using(resamples=self.resamples), self.study.subgroup)
+    def _toggle_cell(self, row: int, column: int) -> None:
+        self.cell = None if self.cell == (row, column) else (row, column)
+        if self.cell:
+            self.cell_list.landmark.reveal()

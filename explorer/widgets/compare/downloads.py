@@ -1,33 +1,81 @@
-"""Making the files of the Download tab. Those that need the bootstrap are made in the background."""
+"""The Download tab. A file holds what was on screen when it was asked for, whatever is chosen next."""
 
-from functools import partial
+from collections.abc import Callable
+from itertools import count
+from typing import Literal, NamedTuple
 
 from explorer.analysis.validation.recipe import model_files, to_python
 from explorer.analysis.validation.report import Report
+from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.io import export
+from explorer.cohorts.scored import scored_pieces
+from explorer.figures import compare_page
 from explorer.figures import report as written
-from explorer.figures.validation.components import file_name
-from explorer.widgets.core.jobs import Background, Progress
+from explorer.figures.blocks import Block
+from explorer.figures.validation.labels import file_name
+from explorer.widgets.compare.analysis import Analysis
+from explorer.widgets.core.jobs import Progress
 from explorer.widgets.core.panel import Panel
 
 
-class Downloads(Background):
-    def __init__(self, panel: Panel) -> None:
-        super().__init__("Preparing the file")
-        self._panel = panel
+class _ScoredSetting(NamedTuple):
+    """What labels scored rows, in which no unknown input is ever filled."""
 
-    def start(self, what: str, report: Report, subgroup: str | None) -> None:
-        """`what` is report, tables, python, or the name of one of `model_files`."""
-        self.run(partial(_file, what, report, subgroup), lambda file: self._panel.download(*file))
+    cohort: Cohort
+    horizon: float | None
+    filled: None = None
 
 
-def _file(what: str, report: Report, subgroup: str | None, progress: Progress) -> tuple[str, bytes]:
-    if what == "python":
-        return "repeat_validation.py", to_python(report).encode()
-    if model := model_files(report).get(what):
-        return what, model.to_toml().encode()
-    report.estimates(progress)
-    by = [*written.USUAL_SUBGROUPS, *filter(None, [subgroup])]
-    if what == "tables":
-        return file_name(report, "validation tables") + ".xlsx", export.to_xlsx(written.tables(report, by))
-    return file_name(report, "validation report") + ".html", written.page(report, by)
+class Downloads:
+    def __init__(self, state: Analysis, panel: Panel) -> None:
+        self._state, self._panel, self._serial = state, panel, count()
+        panel.on_action("report", lambda: self._after_bootstrap("report", "html", written.page))
+        panel.on_action("tables", lambda: self._after_bootstrap("tables", "xlsx", _workbook))
+        panel.on_action("scored", self._scored_rows)
+        panel.on_action("python", self._python)
+        panel.on_action("model_file", self._model_file)
+
+    def view(self) -> list[Block]:
+        state, results = self._state, self._state.results
+        if results is None:
+            return compare_page.downloads(None, [], state.scored_models, state.horizon)
+        subgroups = results.reported_subgroups(state)
+        return compare_page.downloads(results.final, subgroups, state.scored_models, state.horizon)
+
+    def _after_bootstrap(
+        self, what: str, extension: str, write: Callable[[Report, list[str]], bytes]
+    ) -> None:
+        if (results := self._state.results) is None:
+            return
+        report, subgroups = results.final, results.reported_subgroups(self._state)
+
+        def work(progress: Progress) -> bytes:
+            report.estimates(progress)
+            return write(report, subgroups)
+
+        name = f"{file_name(report, 'validation', what)}.{extension}"
+        self._state.jobs.run(
+            f"download {next(self._serial)}",
+            work,
+            lambda data: self._panel.download(name, data),
+            label=f"Preparing the {what}",
+        )
+
+    def _scored_rows(self, kind: Literal["csv", "xlsx"]) -> None:
+        state = self._state
+        pieces = scored_pieces(state.cohort, state.scored_models, state.horizon, kind)
+        name = file_name(_ScoredSetting(state.cohort, state.horizon), "scored rows")
+        self._panel.download(f"{name}.{kind}", pieces)
+
+    def _python(self) -> None:
+        if results := self._state.results:
+            name = file_name(results.final, "repeat validation").replace("-", "_")
+            self._panel.download(f"{name}.py", to_python(results.final).encode())
+
+    def _model_file(self, file: str) -> None:
+        if self._state.report and (model := model_files(self._state.report).get(file)):
+            self._panel.download(file, model.to_toml().encode())
+
+
+def _workbook(report: Report, subgroups: list[str]) -> bytes:
+    return export.to_xlsx(written.tables(report, subgroups))

@@ -1,76 +1,135 @@
-"""Choosing the models, the reference, the horizon, and what to do about unknown inputs."""
+"""Choosing the models, the reference, the horizon, and how to treat competing events and unknown inputs."""
+
+from collections.abc import Callable
 
 import ipywidgets as w
-import traitlets
 
 from explorer.analysis.validation import eligibility
 from explorer.analysis.validation.predictions import Column
-from explorer.figures.validation.choosing import model_list
+from explorer.figures.compare_page import model_list
 from explorer.formats import years
 from explorer.scoring.model import Model
-from explorer.widgets.compare.selects import Select
-from explorer.widgets.compare.study import Study
-from explorer.widgets.core.layout import make, show
+from explorer.widgets.compare.analysis import Analysis
+from explorer.widgets.core.binding import Binding, Changes, Options, bind
+from explorer.widgets.core.layout import make
 from explorer.widgets.core.model_upload import ModelUpload, set_apart
 from explorer.widgets.core.panel import Panel
 
+_COLUMN_AS = {"score": "as a score (higher is worse)", "risk": "as the risk by the horizon"}
+_TREATED = {"count": "counted", "censor": "censored"}
+
+
+def dropdown(label: str) -> w.Dropdown:
+    return make(w.Dropdown, "pe-choice", description=label)
+
 
 class Sidebar(w.Box):
-    def __init__(self, study: Study) -> None:
-        self.study, self.models = study, Panel()
-        self.models.on_pick(lambda value: study.toggle(study.offers[int(value.partition(":")[2])].source))
-        self.reference = Select("Reference", study.lead_with)
-        self.horizon = Select("Horizon", lambda years: study.set_trait("horizon", years))
-        self.column = Select("Add", self._add_column)
+    """`ask(column)` puts a column's open question to the user. A page without a cohort bar cannot."""
+
+    def __init__(self, state: Analysis, ask: Callable[[str], None] | None) -> None:
+        self._state, self._ask, self.models = state, ask, Panel()
+        self._awaited: Column | None = None
+        """The column to add once its question has been answered."""
+        if ask:
+            self.models.on_action("ask", lambda column: ask(column))
+        state.on_change(self._add_awaited, ["cohort"])
+        self.models.on_action("model", lambda position: state.toggle(state.offers[position].source))
+        state.on_change(self._list_models, ["cohort", "models", "favourable"])
+        self._list_models({})
         self.upload = ModelUpload(self._add_model)
-        self.anchor = self._switch("anchor", "Anchor on this cohort the models that predict no risk")
-        self.favourable = self._switch(
-            "favourable", "Count unknown as the favourable level (sensitivity analysis)"
+        self.column = bind(
+            dropdown("Add"),
+            state,
+            options=self._columns,
+            read=lambda: None,
+            write=self._add,
+            visible=lambda: bool(state.columns),
+            follows=["cohort"],
         )
-        controls = [self.models, self.column.widget, self.upload, self.reference.widget, self.horizon.widget]
-        super().__init__([*controls, self.anchor, self.favourable], _dom_classes=["pe-stack"])
-        self._columns: list[tuple[str, Column | None]] = []
-        self._listed: object = None
-        study.observe(lambda _: self._display(), ["cohort", "models", "horizon", "favourable", "anchor"])
-        self._display()
+        self.reference = bind(
+            dropdown("Reference"),
+            state,
+            options=lambda: [
+                (each.title, each.source) for each in state.offers if each.source in state.models
+            ],
+            read=lambda: state.models[0],
+            write=state.lead_with,
+            visible=lambda: len(state.models) > 1,
+            follows=["cohort", "models"],
+        )
+        self.horizon = bind(
+            dropdown("Horizon"), state, "horizon", options=self._horizons, follows=["cohort", "horizon"]
+        )
+        self.competing = bind(
+            dropdown("Competing events"),
+            state,
+            "competing",
+            options=self._treatments,
+            visible=lambda: state.cohort.has_competing,
+            follows=["cohort", "models", "competing", "problem"],
+        )
+        self.anchor = self._switch(
+            "anchor",
+            "Anchor on this cohort the models that predict no risk",
+            lambda: eligibility.can_be_anchored(state.models, state.horizon),
+            ["models", "horizon"],
+        )
+        self.favourable = self._switch(
+            "favourable",
+            "Count unknown as the favourable level (sensitivity analysis)",
+            lambda: eligibility.has_unknowns(state.cohort, [each.source for each in state.offers]),
+            ["cohort", "models"],
+        )
+        choices = [self.reference, self.horizon, self.competing, self.anchor, self.favourable]
+        children = [self.models, self.column.control, self.upload, *(each.control for each in choices)]
+        super().__init__(children, _dom_classes=["pe-stack"])
 
-    def _switch(self, trait: str, label: str) -> w.Checkbox:
-        switch = make(w.Checkbox, description=label, indent=False)
-        traitlets.link((self.study, trait), (switch, "value"))
-        return switch
+    def _switch(self, trait: str, label: str, matters: Callable[[], bool], follows: list[str]) -> Binding:
+        """Shown while it is on, or would change something."""
+        return bind(
+            make(w.Checkbox, description=label, indent=False),
+            self._state,
+            trait,
+            visible=lambda: getattr(self._state, trait) or matters(),
+            follows=[trait, *follows],
+        )
 
-    def _add_column(self, column: Column | None) -> None:
-        if column:
-            self.study.models = list(dict.fromkeys([*self.study.models, column]))
-            self._display()
+    def _list_models(self, _: Changes) -> None:
+        self.models.show([model_list(self._state.offers, self._state.models, can_ask=bool(self._ask))])
+
+    def _columns(self) -> Options:
+        columns = [(f"{each.name}, {_COLUMN_AS[each.kind]}", each) for each in self._state.columns]
+        return [("a cohort column…", None), *columns]
+
+    def _horizons(self) -> Options:
+        state = self._state
+        if state.cohort.has_outcomes:
+            offered, without = set(eligibility.horizons(state.cohort)), "all follow-up"
+        else:
+            offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "each model's own"
+        if state.horizon:
+            offered.add(state.horizon)
+        return [*((years(each), each) for each in sorted(offered)), (without, None)]
+
+    def _treatments(self) -> Options:
+        state, automatic = self._state, "as suits the models"
+        if state.competing is None and state.report:
+            automatic = f"{_TREATED[state.report.competing]}, {automatic}"
+        return [(automatic, None), ("counted: real-world risk", "count"), ("censored: net risk", "censor")]
+
+    def _add(self, source: Column | Model | None) -> None:
+        if self._ask and isinstance(source, Column) and source.name in self._state.cohort.unclear:
+            self._awaited = source
+            self._ask(source.name)
+        elif source:
+            self._state.models = [*self._state.models, source]
+
+    def _add_awaited(self, changes: Changes) -> None:
+        awaited, self._awaited, cohort = self._awaited, None, self._state.cohort
+        is_same_file = cohort.source is changes["cohort"].source
+        if awaited in self._state.columns and is_same_file and awaited.name not in cohort.unclear:
+            self._add(awaited)
 
     def _add_model(self, model: Model) -> None:
-        others = [each.source for each in self.study.offers if isinstance(each.source, Model)]
-        self.study.toggle(set_apart(model, others))
-
-    def _display(self) -> None:
-        study, cohort = self.study, self.study.cohort
-        self.models.show([model_list(study.offers, study.models)])
-        if self._listed is not cohort:
-            self._listed, self._columns = cohort, _column_options(eligibility.numeric_columns(cohort))
-        self.column.offer(self._columns, None)
-        titles = {each.source: each.title for each in study.offers}
-        self.reference.offer([(titles[each], each) for each in study.models], next(iter(study.models), None))
-        reached = (
-            sorted({*eligibility.horizons(cohort), *filter(None, [study.horizon])})
-            if cohort.has_outcomes
-            else []
-        )
-        self.horizon.offer(
-            [*((years(each), each) for each in reached), ("all follow-up", None)], study.horizon
-        )
-        show(self.anchor, study.anchor or eligibility.can_be_anchored(study.models, study.horizon))
-        show(self.favourable, study.favourable or eligibility.has_unknowns(cohort, list(titles)))
-
-
-def _column_options(numeric: dict[str, bool]) -> list[tuple[str, Column | None]]:
-    options: list[tuple[str, Column | None]] = [("a cohort column…", None)]
-    for name, could_be_risk in numeric.items():
-        options.append((f"{name}, as a score (higher is worse)", Column(name)))
-        options += [(f"{name}, as the risk by the horizon", Column(name, "risk"))] * could_be_risk
-    return options
+        others = [each.source for each in self._state.offers if isinstance(each.source, Model)]
+        self._add(set_apart(model, others))

@@ -1,19 +1,23 @@
-"""The state of the compare dashboard. Its controls and views all follow these traits."""
+"""What the user has chosen on the Compare page. Its controls and views all follow these traits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import traitlets as t
 
 from explorer.analysis.validation import eligibility
-from explorer.analysis.validation.eligibility import Offer, Ready, Source
+from explorer.analysis.validation.eligibility import Offer, Source
 from explorer.analysis.validation.predictions import Column
+from explorer.analysis.validation.ready import ReadyComparison, ready_comparisons
+from explorer.analysis.validation.reclassification import checked_cuts
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.scored import models_for
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model
+from explorer.widgets.core.binding import Changes, State
 
 VIEWS = {
     "reclassification": "Reclassification",
@@ -27,106 +31,164 @@ VIEWS = {
     "published": "Papers",
     "download": "Download",
 }
+FRESH: dict[str, Any] = {
+    "competing": None,
+    "favourable": False,
+    "anchor": False,
+    "cuts": None,
+    "pair": None,
+    "by": "risk",
+    "subgroup": None,
+    "groups_of": None,
+}
+"""The choices that belong to one source of patients, as they begin. So do the models and the horizon."""
 
 
-class NotReady(InputError):
-    """Nothing is wrong, but there is nothing to compare yet."""
+class Study(State):
+    """The traits that `Compare` documents, and how they follow a change of cohort.
 
+    A restriction, or another reading of the same file, keeps the user's choices. If it rules out a model
+    or shortens the follow-up, the model and the horizon come back when it is lifted. Patients from another
+    source begin afresh, whatever their file is called.
+    """
 
-class Study(t.HasTraits):
     cohort: Any = t.Instance(Cohort)
     models: Any = t.List()
-    """Models and Columns, the reference first. Ids and paths may be given."""
     horizon = t.Float(None, allow_none=True)
+    competing = t.Enum(["count", "censor"], None, allow_none=True)
     favourable = t.Bool(False)
     anchor = t.Bool(False)
     cuts: Any = t.Tuple(default_value=None, allow_none=True)
-    """None for the usual ones."""
-    pair: Any = t.Tuple(default_value=None, allow_none=True)
-    """The names of the models to reclassify from and to. None for the first two."""
+    pair: Any = t.Tuple(t.Unicode(), t.Unicode(), default_value=None, allow_none=True)
     by = t.Enum(["risk", "group"], "risk")
     view = t.Enum(list(VIEWS), "reclassification")
     subgroup = t.Unicode(None, allow_none=True)
     groups_of = t.Unicode(None, allow_none=True)
-    """The model whose groups divide the table of patients."""
 
-    def __init__(self, cohort: Cohort, models: Sequence[Any] | None = None) -> None:
-        super().__init__()
+    def __init__(self, **widget_settings: Any) -> None:
+        self.ready = ready_comparisons()
+        self.offers: list[Offer] = []
+        """The disease's models, then the user's own and their columns."""
+        self.columns: list[Column] = []
+        """The cohort's columns that could be compared."""
+        self.reported_subgroups: list[str] = []
+        """The columns that the user has divided the patients by, which the report therefore has."""
         self._added: list[Source] = []
-        self._offers: tuple[Any, list[Offer]] = (None, [])
-        self.cohort = cohort
-        self.models = list(models) if models else self._usual()
-        self._begin()
+        self._wanted: dict[str, Any] = {}
+        """The models and the horizon as they were last set on purpose."""
+        super().__init__(**widget_settings)
 
     @t.validate("models")
-    def _loaded(self, proposal: Any) -> list[Source]:
-        models = [each if isinstance(each, Column) else load_model(each) for each in proposal.value]
-        known = [*models_for(self.cohort), *self._added]
-        self._added += [each for each in dict.fromkeys(models) if each not in known]
-        return models
+    def _load_models(self, proposal: Any) -> list[Source]:
+        sources = [each if isinstance(each, Column) else load_model(each) for each in proposal.value]
+        return list(dict.fromkeys(sources))
 
-    @property
-    def offers(self) -> list[Offer]:
-        """The disease's models, then the user's own and their columns."""
-        sources = list(dict.fromkeys([*models_for(self.cohort), *self._added]))
-        if (key := (self.cohort, self.favourable, sources)) != self._offers[0]:
-            self._offers = key, [eligibility.offer(each, self.cohort, self.favourable) for each in sources]
-        return self._offers[1]
+    @t.validate("horizon")
+    def _check_horizon(self, proposal: Any) -> float | None:
+        if proposal.value is not None and not 0 < proposal.value < float("inf"):
+            raise InputError(f"horizon must be a number of years above 0, or None, not {proposal.value!r}.")
+        return proposal.value
 
-    def use(self, cohort: Cohort) -> None:
-        """Change cohort. The user's choices outlive a restriction or a new reading of the same file."""
-        before, was_usual = self.cohort, self.models == self._usual()
-        with self.hold_trait_notifications():
-            self.cohort, numeric = cohort, eligibility.numeric_columns(cohort)
-            same = (before.name, before.disease) == (cohort.name, cohort.disease)
-            self.favourable = self.favourable and same
-            self._added = [
-                each for each in self._added if isinstance(each, Model) or (same and each.name in numeric)
-            ]
-            usable = [each.source for each in self.offers if each.usable]
-            kept = [each for each in self.models if each in usable and same and not was_usual]
-            self.models = kept or self._usual()
-            if not (same and before.has_outcomes):
-                self._begin()
-            elif self.horizon and cohort.has_outcomes and self.horizon > cohort.data["time"].max():
-                self.horizon = eligibility.usual_horizon(cohort, self.models)
+    @t.validate("cuts")
+    def _check_cuts(self, proposal: Any) -> tuple[float, ...] | None:
+        if proposal.value is not None:
+            checked_cuts(sorted(set(proposal.value)))
+        return proposal.value
 
-    def start(self, ready: Ready) -> None:
-        """Take up a ready comparison, on the present cohort."""
-        with self.hold_trait_notifications():
-            self.models = ready.sources
-            self._begin()
-            self.horizon, self.view, self.by = ready.horizon or self.horizon, ready.view, "risk"
+    def reconcile(self, changes: Changes) -> None:
+        if "cohort" in changes and not _same_source(changes["cohort"], self.cohort):
+            self._begin_afresh()
+        self._wanted |= {name: getattr(self, name) for name in self.requested & {"models", "horizon"}}
+        if "cohort" in changes:
+            self.columns = eligibility.column_offers(self.cohort)
+        if changes.keys() & {"cohort", "models", "favourable"}:
+            self._list_offers(reuse=not changes.keys() & {"cohort", "favourable"})
+        if "cohort" in changes:
+            self._fit_to_cohort()
+        if self.subgroup and self.subgroup not in self.reported_subgroups:
+            self.reported_subgroups.append(self.subgroup)
+
+    def start(self, ready: ReadyComparison, example: Cohort) -> None:
+        """Take up a ready comparison on its example. No earlier restriction or choice survives."""
+        cohort, sources = ready.restrict(example), ready.sources
+        horizon = eligibility.within_follow_up(cohort, ready.horizon or eligibility.usual_horizon(sources))
+        self.reported_subgroups = []
+        choices = FRESH | {"competing": ready.competing, "view": ready.view}
+        self.update(cohort=cohort, models=sources, horizon=horizon, **choices)
 
     def toggle(self, source: Source) -> None:
+        """Tick a model or column, or untick it."""
         others = [each for each in self.models if each != source]
         self.models = others if source in self.models else [*others, source]
 
     def lead_with(self, source: Source) -> None:
-        self.models = [source, *(each for each in self.models if each != source)]
+        """Make a model or column the reference."""
+        self.models = [source, *self.models]
 
-    def validate(self) -> Report:
-        """Without the bootstrap, and with the usual cut-offs."""
-        if not self.cohort.has_outcomes:
-            raise NotReady(
-                "This cohort has no follow-up and status, so no model can be judged on it. Its patients can "
-                "still be scored: download the scored rows where the cohort is chosen."
-            )
-        if not self.models:
-            raise NotReady("Tick a model, add a column of the cohort, or open a model file.")
-        missing: Any = "favourable" if self.favourable else "exclude"
-        return validate(
-            self.cohort, self.models, self.horizon, resamples=0, missing=missing, anchor=self.anchor
+    @property
+    def own_models(self) -> list[Model]:
+        """Those on offer that are not the disease's."""
+        return [each for each in self._added if isinstance(each, Model)]
+
+    def validation(self) -> Callable[..., Report]:
+        """The call that judges the models as they are now chosen: no bootstrap, and the usual cut-offs."""
+        return partial(
+            validate,
+            self.cohort,
+            self.models,
+            self.horizon,
+            resamples=0,
+            missing="favourable" if self.favourable else "exclude",
+            anchor=self.anchor,
+            competing=self.competing,
         )
 
-    def _usual(self) -> list[Source]:
-        return eligibility.usual_sources(self.cohort, self.offers)
+    def _begin_afresh(self) -> None:
+        self._wanted, self.reported_subgroups = {}, []
+        self._added = [*self.own_models]
+        for name, value in FRESH.items():
+            if name not in self.requested:
+                self.set_trait(name, value)
 
-    def _begin(self) -> None:
-        self.horizon = (
-            eligibility.usual_horizon(self.cohort, self.models) if self.cohort.has_outcomes else None
-        )
-        self.cuts = self.pair = self.subgroup = self.groups_of = None
-        self.favourable = self.anchor = False
-        if len(self.models) == 1 and self.view == "reclassification":
+    def _list_offers(self, reuse: bool) -> None:
+        built_in = models_for(self.cohort)
+        if "models" in self.requested:
+            self._added += [each for each in self.models if each not in [*built_in, *self._added]]
+        added = [each for each in self._added if isinstance(each, Model) or self._has_column(each)]
+        earlier = {each.source: each for each in self.offers} if reuse else {}
+        self.offers = [
+            earlier.get(source) or eligibility.offer(source, self.cohort, self.favourable)
+            for source in dict.fromkeys([*built_in, *added])
+        ]
+
+    def _has_column(self, column: Column) -> bool:
+        asked_for_now = "models" in self.requested and column in self.models
+        return asked_for_now or column.name in self.cohort.columns
+
+    def _fit_to_cohort(self) -> None:
+        if "models" not in self.requested:
+            usable = [each.source for each in self.offers if each.usable]
+            kept = [each for each in self._wanted.get("models", ()) if each in usable]
+            self.models = kept or self._usual_models()
+        if "horizon" not in self.requested:
+            wanted = self._wanted.setdefault("horizon", eligibility.usual_horizon(self.models))
+            self.horizon = eligibility.within_follow_up(self.cohort, wanted)
+        if len(self.models) == 1 and self.view == "reclassification" and "view" not in self.requested:
             self.view = "measures"
+
+    def _usual_models(self) -> Sequence[Source]:
+        sources = eligibility.usual_sources(self.cohort, self.offers, self.ready)
+        offered = [each.source for each in self.offers]
+        for source in sources:
+            if source not in offered:
+                self._added.append(source)
+                self.offers.append(eligibility.offer(source, self.cohort, self.favourable))
+        return sources
+
+
+def _same_source(before: Any, cohort: Cohort) -> bool:
+    """`before` is no Cohort when the page opens."""
+    if not isinstance(before, Cohort):
+        return False
+    same_kind = (before.example, before.disease) == (cohort.example, cohort.disease)
+    return same_kind and before.identity.source == cohort.identity.source

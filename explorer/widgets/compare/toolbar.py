@@ -1,57 +1,84 @@
 """The tabs, and the controls that belong to one of them."""
 
-import ipywidgets as w
-import traitlets
+from itertools import permutations
 
-from explorer.widgets.compare import results
+import ipywidgets as w
+
+from explorer.widgets.compare.analysis import Analysis
 from explorer.widgets.compare.cut_offs import CutOffs
-from explorer.widgets.compare.results import Results
-from explorer.widgets.compare.selects import Select
-from explorer.widgets.compare.study import VIEWS, Study
+from explorer.widgets.compare.sidebar import dropdown
+from explorer.widgets.compare.study import VIEWS
+from explorer.widgets.core.binding import Changes, Options, bind
 from explorer.widgets.core.layout import box, make, show
 
 
 class Toolbar(w.Box):
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        options = [(label, view) for view, label in VIEWS.items()]
-        tabs = make(w.RadioButtons, "pe-tabs", description="View", options=options)
-        traitlets.link((study, "view"), (tabs, "value"))
-        self.pair = Select("From", lambda pair: study.set_trait("pair", pair))
-        self.by = Select("By", lambda by: study.set_trait("by", by), w.RadioButtons)
-        self.cut_offs = CutOffs(lambda cuts: study.set_trait("cuts", cuts))
-        self.subgroup = Select("Divide by", lambda name: study.set_trait("subgroup", name))
-        self.groups_of = Select("Groups of", lambda name: study.set_trait("groups_of", name))
-        tools = {
-            "reclassification": [self.pair.widget, self.by.widget, self.cut_offs],
-            "subgroups": [self.subgroup.widget],
-            "patients": [self.groups_of.widget],
-        }
-        self._tools = {view: box(own, "pe-tools pe-view-tools pe-hidden") for view, own in tools.items()}
-        super().__init__([tabs, *self._tools.values()], _dom_classes=["pe-stack"])
+    def __init__(self, state: Analysis) -> None:
+        self._state = state
+        self.tabs = bind(
+            make(w.RadioButtons, "pe-tabs", description="View"),
+            state,
+            "view",
+            options=lambda: [(label, view) for view, label in VIEWS.items()],
+            follows=["view"],
+        )
+        self.pair = bind(
+            dropdown("From"),
+            state,
+            "pair",
+            options=self._pairs,
+            read=lambda: (state.results.moves.against, state.results.moves.model),
+            visible=self._crosses,
+        )
+        self.by = bind(
+            make(w.RadioButtons, "pe-choice", description="By"),
+            state,
+            "by",
+            options=lambda: [("risk", "risk"), ("group", "group")],
+            visible=lambda: self._crosses() and self._pair_has_risks(),
+        )
+        self.cut_offs = CutOffs(state)
+        self.subgroup = bind(
+            dropdown("Divide by"),
+            state,
+            "subgroup",
+            options=lambda: [(label, name) for name, label in state.report.subgroup_columns.items()],
+            read=lambda: state.results.subgroup(state),
+            visible=lambda: self._shows("subgroups") and len(state.report.subgroup_columns) > 1,
+        )
+        self.groups_of = bind(
+            dropdown("Groups of"),
+            state,
+            "groups_of",
+            options=lambda: [(each.title, name) for name, each in state.report.predictions.items()],
+            read=lambda: state.results.groups_of(state),
+            visible=lambda: self._shows("patients") and len(state.report.predictions) > 1,
+        )
+        tools = [
+            self.pair.control,
+            self.by.control,
+            self.cut_offs,
+            self.subgroup.control,
+            self.groups_of.control,
+        ]
+        self._tools = box(tools, "pe-tools pe-view-tools")
+        super().__init__([self.tabs.control, self._tools], _dom_classes=["pe-stack"])
+        state.on_change(self._show_tools, ["view", "results"])
+        self._show_tools({})
 
-    def display(self, shown: Results | None) -> None:
-        study = self.study
-        for view, tools in self._tools.items():
-            show(tools, view == study.view and shown is not None and bool(shown.moves or view == "subgroups"))
-        if shown is None:
-            return
-        report, moves = shown.report, shown.moves
-        titles = {name: each.title for name, each in report.predictions.items()}
-        if study.view == "subgroups":
-            columns = [(label, name) for name, label in report.subgroup_columns.items()]
-            self.subgroup.offer(columns, results.subgroup(report, study))
-        elif study.view == "patients":
-            self.groups_of.offer(
-                [(title, name) for name, title in titles.items()], results.groups_of(report, study)
-            )
-        elif study.view == "reclassification" and moves:
-            pairs = [(f"{titles[a]} to {titles[b]}", (a, b)) for a in titles for b in titles if a != b]
-            self.pair.offer(pairs, (moves.against, moves.model))
-            have_risks = all(
-                report.predictions[name].risk is not None for name in (moves.against, moves.model)
-            )
-            self.by.offer([("risk", "risk"), ("group", "group")] * have_risks, study.by)
-            show(self.cut_offs, moves.cuts is not None)
-            if moves.cuts:
-                self.cut_offs.display(moves.cuts, usual=study.cuts is None)
+    def _show_tools(self, _: Changes) -> None:
+        show(self._tools, self._crosses() or self._shows("subgroups") or self._shows("patients"))
+
+    def _shows(self, view: str) -> bool:
+        return self._state.view == view and self._state.results is not None
+
+    def _crosses(self) -> bool:
+        return self._shows("reclassification") and self._state.results.moves is not None
+
+    def _pair_has_risks(self) -> bool:
+        moves, predictions = self._state.results.moves, self._state.report.predictions
+        return all(predictions[name].risk is not None for name in (moves.against, moves.model))
+
+    def _pairs(self) -> Options:
+        titles = {name: each.title for name, each in self._state.report.predictions.items()}
+        return [(f"{titles[old]} to {titles[new]}", (old, new)) for old, new in permutations(titles, 2)]

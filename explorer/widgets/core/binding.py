@@ -108,6 +108,8 @@ class State(traitlets.HasTraits):
             finally:
                 changes, self._unannounced, self.requested = self._unannounced, {}, set()
             for listener, names in list(self._listeners):
+                if (listener, names) not in self._listeners:
+                    continue  # an earlier listener removed it
                 if names is None or not names.isdisjoint(changes):
                     listener(changes)
         self.requested = set()

@@ -15,17 +15,9 @@ from explorer.figures.validation.components import sheets
 from explorer.scoring.catalog import model_from_fields
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.compare.study import VIEWS
-from tests.compare.helpers import HOSTILE, charts, click, read, sarcoma_table, saved, soup
+from tests.compare.helpers import HOSTILE, charts, click, download, read, sarcoma_table, saved, soup, words
 
 read_excel = partial(pd.read_excel, engine="openpyxl")
-
-
-def download(page, what):
-    page.study.view, files = "download", saved(page.panel)
-    click(page.panel, f"download:{what}")
-    page.downloads.wait()
-    [(name, data)] = files.items()
-    return name, data
 
 
 def repeated(script):
@@ -42,22 +34,26 @@ def parsed(report, tmp_path):
     return BeautifulSoup(text, "html.parser")
 
 
-def test_every_table_and_chart_of_a_simulated_cohort_says_so_when_downloaded():
-    page = Compare(resamples=0)
+def test_every_table_and_chart_names_simulated_data_and_a_restriction_when_downloaded():
+    page = Compare(explorer.load_example("lund_simulated").where(depth="deep"), resamples=0)
     seen = 0
     for view in VIEWS:
-        page.study.view = view
+        page.view = view
         for panel in (page.panel, page.details):
-            files = saved(panel)
             for sheet in sheets(panel.blocks):
-                click(panel, f"save:csv:{sheet.key}")
+                click(panel, "save_table", kind="csv", key=sheet.key)
+            files = saved(panel)
             assert len(files) >= len(soup(panel.blocks).select("table"))
             for name, data in files.items():
                 assert "simulated" in name
-                assert set(pd.read_csv(io.BytesIO(data))["source"]) == {"lund_simulated (simulated data)"}
+                [source] = set(pd.read_csv(io.BytesIO(data))["source"])
+                assert "simulated" in source
+                assert page.cohort.restrictions[0].text in source
             for chart in charts(panel.blocks):
                 assert "simulated" in chart.name
-                assert "Simulated data" in [note["text"] for note in chart.layout["annotations"]]
+                stamps = " ".join(note["text"] for note in chart.layout["annotations"])
+                assert "Simulated data" in stamps
+                assert "deep" in stamps
             seen += len(files) + len(charts(panel.blocks))
     assert seen > 25
 
@@ -65,9 +61,9 @@ def test_every_table_and_chart_of_a_simulated_cohort_says_so_when_downloaded():
 @pytest.mark.parametrize(("kind", "reader"), [("csv", pd.read_csv), ("xlsx", read_excel)])
 def test_the_downloaded_measures_are_the_librarys_unrounded(kind, reader):
     page = Compare(resamples=0)
-    page.study.view, files = "measures", saved(page.panel)
-    click(page.panel, f"save:{kind}")
-    table, expected = reader(io.BytesIO(*files.values())), page.report.table()
+    page.view = "measures"
+    click(page.panel, "save_table", kind=kind)
+    table, expected = reader(io.BytesIO(*saved(page.panel).values())), page.report.table()
     assert table["measure"].tolist() == expected["measure"].tolist()
     np.testing.assert_allclose(
         table[["estimate", "low", "p"]], expected[["estimate", "low", "p"]], rtol=1e-12
@@ -77,9 +73,9 @@ def test_the_downloaded_measures_are_the_librarys_unrounded(kind, reader):
 def test_columns_that_differ_only_in_case_download_their_own_tables():
     data = pd.DataFrame({"time": [1.0, 2, 3, 4], "event": 1, "score": [1, 1, 2, 2], "Score": [7, 8, 8, 8]})
     page = Compare(explorer.Cohort(data), [explorer.Column("score"), explorer.Column("Score")], resamples=0)
-    page.study.view, files = "survival", saved(page.panel)
-    click(page.panel, f"save:csv:{[*sheets(page.panel.blocks)][1].key}")
-    assert pd.read_csv(io.BytesIO(*files.values()))["group"].tolist() == [7, 8]
+    page.view = "survival"
+    click(page.panel, "save_table", kind="csv", key=[*sheets(page.panel.blocks)][1].key)
+    assert pd.read_csv(io.BytesIO(*saved(page.panel).values()))["group"].tolist() == [7, 8]
 
 
 def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path, monkeypatch):
@@ -90,13 +86,11 @@ def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path,
     mine = model_from_fields(explorer.load_model("sam").fields() | {"name": "Mine"})
     models = ["sin", mine, explorer.Column("own_risk", "risk"), explorer.Column('it\'s a "score"')]
     page = Compare(read(tmp_path / "ours.csv").where(depth="deep"), models, resamples=20)
-    with page.study.hold_trait_notifications():
-        page.study.horizon, page.study.cuts = 5, (0.15, 0.425)
-        page.study.favourable = page.study.anchor = True
-    name, data = download(page, "sam.toml")
+    page.update(horizon=5, cuts=(0.15, 0.425), favourable=True, anchor=True)
+    name, data = download(page, "model_file")
     (tmp_path / name).write_bytes(data)
     script = download(page, "python")[1].decode()
-    page.background.wait()
+    page.jobs.wait()
     assert soup(page.panel.blocks).select_one("pre").text == script
     pd.testing.assert_frame_equal(repeated(script).table(), page.report.table())
 
@@ -105,8 +99,8 @@ def test_the_python_reads_an_uploaded_file_as_the_user_confirmed_it(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     sarcoma_table().rename(columns={"years": "follow-up years"}).to_csv("ours.csv", index=False, sep=";")
     page = Compare(resamples=0)
-    page.cohorts.picker.open_file((tmp_path / "ours.csv").read_bytes(), "ours.csv")
-    page.cohorts.picker.act("use")
+    page.cohorts.bar.picker.open_file((tmp_path / "ours.csv").read_bytes(), "ours.csv")
+    page.cohorts.bar.picker.act("use")
     assert page.report.patients == 150
     pd.testing.assert_frame_equal(repeated(download(page, "python")[1]).table(), page.report.table())
 
@@ -191,3 +185,70 @@ def test_a_report_that_cannot_be_written_says_why(tmp_path):
     report = explorer.validate(explorer.load_example("lund_simulated"), "sin", resamples=0)
     with pytest.raises(explorer.InputError, match="cannot be written"):
         report.to_html(tmp_path / "no such folder" / "report.html")
+
+
+def test_a_restriction_is_named_in_the_sidebar_and_in_every_file(page):
+    page.cohort = page.cohort.where(depth="deep")
+    restriction = page.cohort.restrictions[0].text
+    assert restriction in words(page.cohorts.bar.panel.blocks)
+    files = dict(download(page, what) for what in ("report", "tables", "scored", "python"))
+    assert all("restricted" in name for name in files)
+    report, tables, scored, script = files.values()
+    assert restriction in BeautifulSoup(report.partition(b"<script>")[0], "html.parser").h1.text
+    for sheet in read_excel(io.BytesIO(tables), sheet_name=None).values():
+        assert restriction in sheet.to_csv()
+    assert restriction in scored.decode()
+    assert repeated(script).cohort.restrictions == page.cohort.restrictions
+
+
+@pytest.mark.parametrize(("kind", "reader"), [("csv", pd.read_csv), ("xlsx", read_excel)])
+def test_scored_rows_hold_the_models_and_horizon_on_screen(kind, reader):
+    mine = model_from_fields(explorer.load_model("sam").fields() | {"id": "mine", "name": "Mine"})
+    page = Compare(read(sarcoma_table()), ["sin", mine], resamples=0, horizon=3)
+    table = reader(io.BytesIO(download(page, "scored", kind=kind)[1]))
+    assert [name for name in table if "_survival_" in name] == ["sin_survival_3y", "mine_survival_3y"]
+    np.testing.assert_allclose(table["mine_survival_3y"], mine.predict(page.cohort.data, 3)["survival"])
+
+
+def test_the_cohort_bar_scores_with_the_same_models_and_horizon(page):
+    page.update(models=["sam"], horizon=4)
+    page.cohorts.bar.reveal(True)
+    picker = page.cohorts.bar.picker
+    click(picker.panel, "scored", kind="csv")
+    table = pd.read_csv(io.BytesIO(*saved(picker.panel).values()))
+    assert [name for name in table if "_survival_" in name] == ["sam_survival_4y"]
+
+
+def test_the_report_has_the_subgroups_of_the_page(page):
+    page.view = "subgroups"
+    first = page.toolbar.subgroup.control.label
+    assert f"By subgroup: {first}".lower() in download(page, "report")[1].decode().lower()
+    page.view = "subgroups"
+    for column in ("depth", "necrosis"):
+        page.toolbar.subgroup.choose(column)
+    report = download(page, "report")[1].decode().lower()
+    for column in ("depth", "necrosis"):
+        assert f"By subgroup: {page.report.subgroup_columns[column]}".lower() in report
+
+
+def test_downloads_queue_and_each_holds_what_was_on_screen_when_it_was_asked_for():
+    page = Compare(resamples=20, view="download")
+    click(page.panel, "tables")
+    click(page.panel, "report")
+    page.horizon = 5
+    click(page.panel, "tables")
+    page.jobs.wait()
+    first, report, second = (each.read() for each in page.panel.downloads.values())
+    assert b"by 10 years" in report
+    horizons = [set(read_excel(io.BytesIO(book), sheet_name=1)["horizon_years"]) for book in (first, second)]
+    assert horizons == [{10}, {5}]
+
+
+def test_the_python_warns_before_it_is_saved_only_if_it_holds_identifying_values():
+    table = sarcoma_table()
+    page = Compare(read(table).where(depth="deep"), resamples=0, view="download")
+    assert "identif" not in words(page.panel.blocks)
+    page.cohort = read(table).where(patient_id=list(table["patient_id"][5:]))
+    assert "Download the Python, with identifying values" in words(page.panel.blocks)
+    assert "MRN-" not in words(page.panel.blocks)
+    assert b"MRN-7005" in download(page, "python")[1]
