@@ -1,4 +1,8 @@
-"""Our pages under `explorer` against the stock page under default Voilà, in one Chromium."""
+"""Our pages under `explorer` against the stock page under default Voilà, in one Chromium.
+
+The stock page is the sarcoma page as it is usually made, with plotly's FigureWidgets. It is the first
+release's benchmarks/stock_page.py, run with that release, so that the yardstick does not move.
+"""
 
 import math
 import statistics
@@ -14,6 +18,7 @@ import nbformat
 
 import explorer
 from benchmarks.browser import Browser, Tab, chromium
+from benchmarks.released import released
 from benchmarks.timing import duration, print_table, verdict
 from explorer.scoring.inputs import defaults
 from explorer.server.notebooks import SHIPPED, notebook_names
@@ -22,7 +27,7 @@ from tests.browser import launch
 from tests.browser.launch import Site
 from tests.server.visitor import end_kernel
 
-VISITS, MOVES, DRAGS = 3, 40, 3
+VISITS, MOVES, DRAGS = 3, 30, 1
 CURVE = ".js-plotly-plot .js-line"
 SLIDER = ".pe-input-size_cm"
 SAM = explorer.load_model("sam")
@@ -43,20 +48,20 @@ class Use:
 
 
 @contextmanager
-def _stock(chart_count: int, preheat: bool) -> Iterator[Site]:
-    with tempfile.TemporaryDirectory() as folder:
-        code = f"from benchmarks.stock_page import stock_page\nstock_page({chart_count})"
+def _stock(preheat: bool) -> Iterator[Site]:
+    with tempfile.TemporaryDirectory() as folder, released() as release:
+        code = "from benchmarks.stock_page import stock_page\nstock_page(chart_count=4)"
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
         nbformat.write(notebook, Path(folder, "sarcoma.ipynb"))
         options = ["--no-browser", "--Voila.ip=127.0.0.1", f"--port={launch.free_port()}"]
         command = [sys.executable, "-m", "voila", folder, *options, f"--preheat_kernel={preheat}"]
-        with launch.running(command, env={"PYTHONPATH": str(launch.ROOT)}) as site:
+        with launch.running(command, env={"PYTHONPATH": str(release)}) as site:
             yield site
 
 
-def _serve(chart_count: int | None, preheat: bool) -> AbstractContextManager[Site]:
-    if chart_count:
-        return _stock(chart_count, preheat)
+def _serve(is_stock: bool, preheat: bool) -> AbstractContextManager[Site]:
+    if is_stock:
+        return _stock(preheat)
     return launch.explorer() if preheat else launch.explorer("--preheat", 0)
 
 
@@ -116,11 +121,11 @@ def _kernel_id(tab: Tab) -> str:
     return tab.evaluate("JSON.parse(document.getElementById('jupyter-config-data').textContent).kernelId")
 
 
-def _measure(browser: Browser, chart_count: int | None) -> Use:
-    with _serve(chart_count, preheat=False) as site:
+def _measure(browser: Browser, is_stock: bool) -> Use:
+    with _serve(is_stock, preheat=False) as site:
         cold = _first_curves(browser, site, 0)
-    ready = 1 if chart_count else Settings.preheat
-    with _serve(chart_count, preheat=True) as site:
+    ready = 1 if is_stock else Settings.preheat
+    with _serve(is_stock, preheat=True) as site:
         preheated = _first_curves(browser, site, ready)
         with browser.tab() as tab:
             _visit(browser, tab, site, "sarcoma", CURVE, ready)
@@ -136,7 +141,7 @@ def _measure(browser: Browser, chart_count: int | None) -> Use:
     return Use(cold, preheated, move, slow, drag, loads["plotly"], loads["socketBytes"] / 1e6, memory / 1e6)
 
 
-def _report(ours: Use, stock: Use, lean: Use) -> None:
+def _report(ours: Use, stock: Use) -> None:
     rows = []
     for label, field in [
         ("First curve, cold kernel", "cold"),
@@ -145,24 +150,24 @@ def _report(ours: Use, stock: Use, lean: Use) -> None:
         ("Slider to paint, 95th percentile", "slow_move"),
         ("End of a fast drag to its last value", "drag"),
     ]:
-        mine, *others = (getattr(use, field) for use in (ours, stock, lean))
+        mine, *others = (getattr(use, field) for use in (ours, stock))
         rows.append([label, duration(mine), *(f"{duration(one)} ({one / mine:.1f}×)" for one in others)])
-    rows.append(["Loads of plotly.js", *(use.plotly_loads for use in (ours, stock, lean))])
-    rows.append(["Through the socket", *(f"{use.socket_mb:.2f} MB" for use in (ours, stock, lean))])
-    rows.append(["Kernel after use", *(f"{use.kernel_mb:.0f} MB" for use in (ours, stock, lean))])
+    rows.append(["Loads of plotly.js", *(use.plotly_loads for use in (ours, stock))])
+    rows.append(["Through the socket", *(f"{use.socket_mb:.2f} MB" for use in (ours, stock))])
+    rows.append(["Kernel after use", *(f"{use.kernel_mb:.0f} MB" for use in (ours, stock))])
     header = [
         "",
         "Ours",
         "Stock: curve, icons and two bars as FigureWidgets",
-        "One FigureWidget and our HTML",
     ]
     print_table("The sarcoma page, with an empty browser cache", header, rows)
 
-    sooner, default, share = stock.cold / ours.cold, stock.cold / ours.preheated, ours.move / stock.move
+    cold, preheated = stock.cold / ours.cold, stock.preheated / ours.preheated
+    share = ours.move / stock.move
     targets = [
-        ("First curve, both cold", f"{sooner:.1f}× sooner", "3×", sooner >= 3),
-        ("First curve, `explorer` against default Voilà", f"{default:.1f}× sooner", "5×", default >= 5),
-        ("Slider to paint, median", f"{share:.2f} of the stock page's", "0.5", share <= 0.5),
+        ("First curve, both cold", f"{cold:.1f}× sooner", "4×", cold >= 4),
+        ("First curve, both preheated", f"{preheated:.1f}× sooner", "4×", preheated >= 4),
+        ("Slider to paint, median", f"{share:.2f} of the stock page's", "0.4", share <= 0.4),
         ("Slider to paint, 95th percentile", duration(ours.slow_move), "100 ms", ours.slow_move < 0.1),
         ("End of a fast drag", f"{ours.drag / ours.move:.1f} single moves", "3", ours.drag <= 3 * ours.move),
         ("Loads of plotly.js", ours.plotly_loads, "1", ours.plotly_loads == 1),
@@ -183,7 +188,16 @@ def _every_page(browser: Browser) -> None:
     print_table("First paint of each page's results, under `explorer`", ["Page", "Time"], rows)
 
 
-def run() -> None:
+def compare_with_stock() -> None:
     with chromium() as browser:
-        _report(*(_measure(browser, chart_count) for chart_count in (None, 4, 1)))
+        _report(_measure(browser, is_stock=False), _measure(browser, is_stock=True))
+
+
+def run() -> None:
+    compare_with_stock()
+    with chromium() as browser:
         _every_page(browser)
+
+
+if __name__ == "__main__":
+    compare_with_stock()

@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 
 def unavailable(reason):
-    """Skip a test whose means are missing, except in CI, where everything must run."""
+    """Skip a test whose program is missing, except in CI, which installs them all."""
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
@@ -27,5 +27,5 @@ def shared_data():
     """Public patient files, which the repository does not hold."""
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        unavailable("the public patient files are not in ../shared/data")
+        pytest.skip("the public patient files are not in ../shared/data")
     return folder

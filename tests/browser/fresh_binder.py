@@ -39,7 +39,7 @@ class Built(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory, shared_data):
+def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("binder")
     clone, python = folder / "clone", folder / "env" / "bin" / "python"
     run("git", "clone", launch.ROOT, clone)
@@ -49,17 +49,24 @@ def built(tmp_path_factory, shared_data):
         patch.delenv("PYTHONPATH", raising=False)
         install_repo2dockers_base(python, folder)
         run(python, "-m", "pip", "install", "-r", "binder/requirements.txt", cwd=clone)
-        # With the files already in the cache, postBuild downloads nothing.
-        patch.setenv("EXPLORER_DATA", str(shutil.copytree(shared_data / "tcga_thyroid", folder / "data")))
-        assert download_size("tcga_thyroid") == 0
+        # No cache can be made below a file, so postBuild must do without the TCGA cohort, and asks no host.
+        patch.setenv("EXPLORER_DATA", str(folder / "constraints.txt" / "data"))
         patch.setenv("PATH", str(python.parent), prepend=os.pathsep)
-        yield Built(clone, python, run("binder/postBuild", cwd=clone))
+        output = run("binder/postBuild", cwd=clone)
+        patch.setenv("EXPLORER_DATA", str(folder / "data"))
+        yield Built(clone, python, output)
 
 
-def test_the_pins_are_complete_and_the_cohort_loads(built):
+def test_the_pins_are_complete_and_the_build_outlives_a_failed_download(built):
     assert "notebook==7.4.7" in run(built.python, "-m", "pip", "freeze").split()
     assert "No broken requirements" in built.output
-    assert "could not be fetched" not in built.output
+    assert "could not be fetched" in built.output
+
+
+def test_the_pinned_packages_read_the_tcga_cohort(built, shared_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("EXPLORER_DATA", str(shutil.copytree(shared_data / "tcga_thyroid", tmp_path / "data")))
+    assert download_size("tcga_thyroid") == 0
+    run(built.python, "-c", "import explorer; explorer.load_example('tcga_thyroid')", cwd=tmp_path)
 
 
 def test_a_dashboard_opens_under_a_prefix(built, open_page):

@@ -1,0 +1,90 @@
+"""The main path of each page, in Firefox."""
+
+import pytest
+from marionette_driver.keys import Keys
+
+from explorer.scoring.diseases import disease_ids
+from tests.browser import launch
+from tests.browser.firefox import firefox
+from tests.conftest import unavailable
+
+CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot')?.data)"
+TROUBLE = """[document.body.dataset.trouble, ...document.querySelectorAll('.pe-error, .pe-toast[role=alert]')]
+  .filter((each) => each && (each.checkVisibility?.() ?? true)).map((each) => each.textContent ?? each)"""
+
+
+class Tab:
+    """The few things that these tests ask of a page."""
+
+    def __init__(self, driver, site, downloads):
+        self.driver, self.site, self.downloads = driver, site, downloads
+
+    def open(self, name):
+        self.driver.navigate(self.site.url(name))
+        self.find("body[data-ready] .pe-panel > *")
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def evaluate(self, script):
+        return self.driver.execute_script(f"return {script}", sandbox=None)
+
+    def wait_for(self, script):
+        return launch.wait_until(lambda: self.evaluate(script), script, seconds=60)
+
+    def expect(self, text):
+        self.wait_for(f"document.body.innerText.includes({text!r})")
+
+    def press(self, text):
+        """Click the visible button, link or tab whose text begins with this."""
+        script = f"""[...document.querySelectorAll('button, a, label, summary')].find((each) =>
+          each.checkVisibility() && !each.disabled && each.textContent.trim().startsWith({text!r}))"""
+        self.wait_for(script).click()
+
+    def download(self, text):
+        before = set(self.downloads.iterdir())
+        self.press(text)
+
+        def finished():
+            new = set(self.downloads.iterdir()) - before
+            return len(new) == 1 and [path for path in new if path.suffix != ".part" and path.stat().st_size]
+
+        return launch.wait_until(finished, "the download", seconds=60)[0]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory, explorer_site):
+    if not launch.find_firefox():
+        unavailable("no Firefox was found on PATH")
+    downloads = tmp_path_factory.mktemp("downloads")
+    with firefox(tmp_path_factory.mktemp("profile"), downloads) as driver:
+        yield Tab(driver, explorer_site, downloads)
+
+
+@pytest.fixture
+def tab(browser):
+    yield browser
+    trouble = browser.evaluate(TROUBLE)
+    browser.driver.navigate("about:blank")
+    assert trouble == []
+
+
+def test_the_front_page_leads_to_the_lessons(tab):
+    tab.open("index")
+    tab.press("Lessons")
+    tab.find(".pe-body a[href^=lesson-]").click()
+    tab.find(".js-plotly-plot .js-line")
+
+
+@pytest.mark.parametrize("disease", disease_ids())
+def test_a_disease_page_follows_its_slider_and_keeps_it_on_reload(tab, disease):
+    tab.open(disease)
+    tab.find(".js-plotly-plot .js-line")
+    before = tab.evaluate(CURVES)
+    for slider in tab.driver.find_elements("css selector", ".pe-form [role=slider]")[:3]:
+        slider.send_keys(Keys.END)
+    tab.wait_for(f"{CURVES} !== {before!r} && location.search")
+    launch.settle(tab.site.process)
+    moved = tab.evaluate(CURVES)
+    tab.driver.refresh()
+    tab.wait_for(f"{CURVES} === {moved!r}")
