@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from tests.browser import launch
 from tests.browser.launch import Site
 from tests.server.visitor import end_kernel
 
-VISITS, MOVES, DRAGS = 3, 30, 1
+VISITS, MOVES = 3, 30
 CURVE = ".js-plotly-plot .js-line"
 SLIDER = ".pe-input-size_cm"
 SAM = explorer.load_model("sam")
@@ -59,17 +59,22 @@ def _stock(preheat: bool) -> Iterator[Site]:
             yield site
 
 
-def _serve(is_stock: bool, preheat: bool) -> AbstractContextManager[Site]:
-    if is_stock:
-        return _stock(preheat)
-    return launch.explorer() if preheat else launch.explorer("--preheat", 0)
+@dataclass
+class Contender:
+    """A running server, and how many kernels it keeps ready."""
+
+    site: Site
+    ready: int
+
+    def is_at_rest(self) -> bool:
+        return len(self.site.kernels()) == self.ready
 
 
-def _visit(browser: Browser, tab: Tab, site: Site, name: str, selector: str, ready: int) -> float:
-    """Seconds to the first paint of `selector`, from a quiet server with `ready` kernels waiting."""
-    launch.wait_until(lambda: len(site.kernels()) == ready, "the server to be at rest")
-    launch.settle(site.process, browser.process)
-    tab.go(site.url(name))
+def _visit(browser: Browser, tab: Tab, contender: Contender, name: str, selector: str) -> float:
+    """Seconds to the first paint of `selector`, once the server and the browser are quiet."""
+    launch.wait_until(contender.is_at_rest, "the server to be at rest")
+    launch.settle(contender.site.process, browser.process)
+    tab.go(contender.site.url(name))
     return tab.evaluate(f"probe.shown({selector!r})") / 1000
 
 
@@ -107,35 +112,46 @@ def _drag(tab: Tab) -> float:
     return _caught_up(tab)
 
 
-def _first_curves(browser: Browser, site: Site, ready: int) -> float:
-    taken = []
+@contextmanager
+def _ours_and_stock(preheat: bool) -> Iterator[list[Contender]]:
+    """Both servers, each keeping one kernel ready or none."""
+    ready = int(preheat)
+    with launch.explorer("--preheat", ready) as ours, _stock(preheat) as stock:
+        yield [Contender(ours, ready), Contender(stock, ready)]
+
+
+def _rest(contenders: list[Contender]) -> None:
+    launch.wait_until(lambda: all(each.is_at_rest() for each in contenders), "the servers to be at rest")
+    launch.settle(*(each.site.process for each in contenders))
+
+
+def _first_curves(browser: Browser, contenders: list[Contender]) -> list[float]:
+    """Each one's median. They take turns, so that whatever else slows the machine slows both."""
+    taken: list[list[float]] = [[] for _ in contenders]
     for _ in range(VISITS):
-        with browser.tab() as tab:
-            taken.append(_visit(browser, tab, site, "sarcoma", CURVE, ready))
-            # Default Voilà leaves the kernel of a closed page running.
-            end_kernel(site, _kernel_id(tab))
-    return statistics.median(taken)
+        for times, contender in zip(taken, contenders, strict=True):
+            _rest(contenders)
+            with browser.tab() as tab:
+                times.append(_visit(browser, tab, contender, "sarcoma", CURVE))
+                # Default Voilà leaves the kernel of a closed page running.
+                end_kernel(contender.site, _kernel_id(tab))
+    return [statistics.median(times) for times in taken]
 
 
 def _kernel_id(tab: Tab) -> str:
     return tab.evaluate("JSON.parse(document.getElementById('jupyter-config-data').textContent).kernelId")
 
 
-def _measure(browser: Browser, is_stock: bool) -> Use:
-    with _serve(is_stock, preheat=False) as site:
-        cold = _first_curves(browser, site, 0)
-    ready = 1 if is_stock else Settings.preheat
-    with _serve(is_stock, preheat=True) as site:
-        preheated = _first_curves(browser, site, ready)
-        with browser.tab() as tab:
-            _visit(browser, tab, site, "sarcoma", CURVE, ready)
-            launch.wait_until(lambda: len(site.kernels()) > ready, "the next kernel to start")
-            launch.settle(site.process, browser.process)
-            loads = tab.evaluate("probe.loads()")
-            tab.evaluate(f"probe.watch({SLIDER!r})")
-            moves = _moves(tab)
-            drag = statistics.median(_drag(tab) for _ in range(DRAGS))
-            memory = site.kernel(_kernel_id(tab)).memory_info().rss
+def _use(browser: Browser, contender: Contender, cold: float, preheated: float) -> Use:
+    site = contender.site
+    with browser.tab() as tab:
+        _visit(browser, tab, contender, "sarcoma", CURVE)
+        launch.wait_until(lambda: len(site.kernels()) > contender.ready, "the next kernel to start")
+        launch.settle(site.process, browser.process)
+        loads = tab.evaluate("probe.loads()")
+        tab.evaluate(f"probe.watch({SLIDER!r})")
+        moves, drag = _moves(tab), _drag(tab)
+        memory = site.kernel(_kernel_id(tab)).memory_info().rss
     slow = statistics.quantiles(moves, n=20, method="inclusive")[-1]
     move = statistics.median(moves)
     return Use(cold, preheated, move, slow, drag, loads["plotly"], loads["socketBytes"] / 1e6, memory / 1e6)
@@ -150,16 +166,12 @@ def _report(ours: Use, stock: Use) -> None:
         ("Slider to paint, 95th percentile", "slow_move"),
         ("End of a fast drag to its last value", "drag"),
     ]:
-        mine, *others = (getattr(use, field) for use in (ours, stock))
-        rows.append([label, duration(mine), *(f"{duration(one)} ({one / mine:.1f}×)" for one in others)])
+        mine, theirs = getattr(ours, field), getattr(stock, field)
+        rows.append([label, duration(mine), f"{duration(theirs)} ({theirs / mine:.1f}×)"])
     rows.append(["Loads of plotly.js", *(use.plotly_loads for use in (ours, stock))])
     rows.append(["Through the socket", *(f"{use.socket_mb:.2f} MB" for use in (ours, stock))])
     rows.append(["Kernel after use", *(f"{use.kernel_mb:.0f} MB" for use in (ours, stock))])
-    header = [
-        "",
-        "Ours",
-        "Stock: curve, icons and two bars as FigureWidgets",
-    ]
+    header = ["", "Ours", "Stock: curve, icons and two bars as FigureWidgets"]
     print_table("The sarcoma page, with an empty browser cache", header, rows)
 
     cold, preheated = stock.cold / ours.cold, stock.preheated / ours.preheated
@@ -182,7 +194,7 @@ def _every_page(browser: Browser) -> None:
     rows = []
     with launch.explorer() as site, browser.tab() as tab:
         for name in ["index", *(Path(file).stem for file in notebook_names(SHIPPED))]:
-            content = _visit(browser, tab, site, name, ".pe-panel > *", Settings.preheat)
+            content = _visit(browser, tab, Contender(site, Settings.preheat), name, ".pe-panel > *")
             rows.append([name if rows else "index, empty cache", duration(content)])
             tab.go("about:blank")
     print_table("First paint of each page's results, under `explorer`", ["Page", "Time"], rows)
@@ -190,7 +202,12 @@ def _every_page(browser: Browser) -> None:
 
 def compare_with_stock() -> None:
     with chromium() as browser:
-        _report(_measure(browser, is_stock=False), _measure(browser, is_stock=True))
+        with _ours_and_stock(preheat=False) as contenders:
+            cold = _first_curves(browser, contenders)
+        with _ours_and_stock(preheat=True) as contenders:
+            preheated = _first_curves(browser, contenders)
+            _rest(contenders)
+            _report(*(_use(browser, *each) for each in zip(contenders, cold, preheated, strict=True)))
 
 
 def run() -> None:

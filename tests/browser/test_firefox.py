@@ -3,9 +3,13 @@
 import pytest
 from marionette_driver.keys import Keys
 
+import explorer
+from explorer.formats import whole
 from explorer.scoring.diseases import disease_ids
+from explorer.scoring.inputs import defaults
 from tests.browser import launch
 from tests.browser.firefox import firefox
+from tests.compare.helpers import sarcoma_table
 from tests.conftest import unavailable
 
 CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot')?.data)"
@@ -88,3 +92,27 @@ def test_a_disease_page_follows_its_slider_and_keeps_it_on_reload(tab, disease):
     moved = tab.evaluate(CURVES)
     tab.driver.refresh()
     tab.wait_for(f"{CURVES} === {moved!r}")
+
+
+def test_compare_goes_from_an_upload_to_its_report(tab, tmp_path):
+    path = tmp_path / "ours.csv"
+    sarcoma_table().rename(columns={"years": "follow-up years"}).to_csv(path, index=False)
+    tab.open("compare")
+    tab.find(".pe-crossing .pe-count")
+    tab.press("Change cohort or upload")
+    tab.find("input[aria-label='Cohort file']").send_keys(str(path))
+    tab.press("Use these patients")
+    tab.wait_for("document.querySelector('.pe-cohort-line').innerText.includes('ours.csv')")
+    tab.press("Done")
+    tab.press("Download")
+    assert "ours.csv" in tab.download("Report").read_text(encoding="utf-8")
+
+
+def test_build_fits_a_model_that_can_be_tried_and_downloaded(tab):
+    tab.open("build")
+    tab.expect("A Cox model on")
+    tab.press("2 Try it")
+    tab.find(".pe-answer b")
+    model = explorer.load_model(tab.download("Download the model"))
+    survival = model.predict(defaults(model.spec.inputs))["survival"][0]
+    assert tab.find(".pe-answer b").text == str(whole(survival))

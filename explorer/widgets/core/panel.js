@@ -280,9 +280,6 @@ function render({ model, el }) {
       act(actor);
     }
     if (target.dataset.picture) savePicture(target);
-    const picked = target.closest("[data-pick]");
-    if (picked) model.send({ kind: "pick", value: picked.dataset.pick });
-    if (target.closest("[data-print]")) window.print();
   });
   const open = () => model.send({ kind: "open", address: location.href });
   const stop = onReconnect(model, open);

@@ -72,7 +72,6 @@ class Panel(AnyWidget):
         self.downloads: dict[int, Download] = {}
         self._download_ids = count()
         self._actions: dict[str, Callable[..., object]] = {}
-        self._on_pick: list[Callable[[str], None]] = []
         self._on_open: list[Callable[[str], None]] = []
         self.on_msg(self._receive)
 
@@ -129,9 +128,6 @@ class Panel(AnyWidget):
         """Say whether there is work to lose. While any panel has some, leaving the page asks first."""
         self.unsaved = bool(unsaved)
 
-    def on_pick(self, callback: Callable[[str], None]) -> None:
-        self._on_pick.append(callback)
-
     def on_open(self, callback: Callable[[str], None]) -> None:
         """Call back with the page's address, before the first blocks are shown."""
         self._on_open.append(callback)
@@ -148,9 +144,6 @@ class Panel(AnyWidget):
                 self._send_piece(message["id"], message["at"])
             case "downloaded":
                 self.downloads.pop(message["id"], None)
-            case "pick":
-                for callback in self._on_pick:
-                    callback(message["value"])
             case "plotly":
                 self.send({"kind": "plotly"}, [plotly_js().read_bytes()])
 

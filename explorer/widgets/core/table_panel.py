@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 
 from explorer.cohorts.io import export
-from explorer.errors import InputError
 from explorer.figures.blocks import Block
 from explorer.figures.validation.components import sheets
-from explorer.widgets.core.panel import Panel, failure
+from explorer.widgets.core.panel import Panel
 
 
 class TablePanel(Panel):
+    """Shows the download buttons of its tables and pictures, which a plain Panel hides."""
+
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         super().__init__(blocks)
         self.add_class("pe-saves-tables")
         self.on_action("save_table", self.save)
-        self.on_pick(self._picked)
 
     def save(self, key: str, kind: str) -> None:
         """Download the table with this key, as "csv" or "xlsx", if it is still shown."""
@@ -23,11 +23,3 @@ class TablePanel(Panel):
                 write = export.to_xlsx if kind == "xlsx" else export.to_csv
                 self.download(f"{sheet.name}.{kind}", write(sheet.frame()))
                 return
-
-    def _picked(self, value: str) -> None:
-        match value.split(":"):
-            case ["save", "csv" | "xlsx" as kind, key]:
-                try:
-                    self.save(key, kind)
-                except InputError as error:
-                    self.show([*self.blocks, failure(error)])

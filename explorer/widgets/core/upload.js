@@ -1,4 +1,4 @@
-// Sends a file to the kernel piece by piece, and reports changes to the form controls in the enclosing box.
+// Sends a file to the kernel piece by piece. It is chosen with the button, or dropped on the enclosing box.
 
 const PIECE = 2 ** 21;
 
@@ -61,11 +61,6 @@ function render({ model, el }) {
       },
       { signal: leaving.signal, capture: true },
     );
-  const report = (control, value) => model.send({ kind: "control", address: control.dataset.pick, value });
-  inBox("change", ({ target }) => {
-    if (target.dataset.pick) report(target, target.type === "checkbox" ? target.checked : target.value);
-  });
-  inBox("click", ({ target }) => target.matches("button[data-pick]") && report(target, ""));
   inBox("dragover", (event, box) => (event.preventDefault(), box.classList.add("pe-dropping")));
   inBox("dragleave", (_, box) => box.classList.remove("pe-dropping"));
   inBox("drop", (event, box) => {

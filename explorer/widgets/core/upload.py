@@ -1,11 +1,10 @@
-"""The way in for a user's file and for their answers about it.
+"""The way in for a user's file.
 
-Both travel as messages, never as widget state, so a saved notebook holds nothing of them. A file comes in
+It travels as messages, never as widget state, so a saved notebook holds nothing of it. It comes in
 pieces, each asked for after the last, so its size is not bound by the socket's.
 """
 
 import io
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +16,15 @@ from explorer.widgets.core.panel import script
 
 
 class Upload(AnyWidget):
-    """Its traits describe a cohort file unless others are given."""
+    """A button that takes a file, which may also be dropped on the enclosing `pe-cohort` box.
+
+    Parameters
+    ----------
+    on_file : callable
+        Given the file's bytes and its name.
+    **traits
+        The wording, and the limit in bytes. By default they describe a cohort file.
+    """
 
     _esm = script("upload.js")
     label = t.Unicode("Upload a file…").tag(sync=True)
@@ -29,15 +36,9 @@ class Upload(AnyWidget):
         f"or drop it here: Excel, CSV, ods, SPSS or Stata, up to {limits.MAX_BYTES // limits.MEGABYTE} MB"
     ).tag(sync=True)
 
-    def __init__(
-        self,
-        on_file: Callable[[bytes, str], None],
-        on_control: Callable[..., None] | None = None,
-        **traits: Any,
-    ) -> None:
-        """`on_file` gets the bytes and the name; `on_control` an action, the new value and its arguments."""
+    def __init__(self, on_file: Callable[[bytes, str], None], **traits: Any) -> None:
         super().__init__(**traits)
-        self._on_file, self._on_control = on_file, on_control
+        self._on_file = on_file
         # The browser can set any synced trait, so the limit that counts is kept apart.
         self._limit, self._too_large = self.limit, self.too_large
         self._id = ""
@@ -46,10 +47,7 @@ class Upload(AnyWidget):
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        if message.get("kind") == "control" and self._on_control:
-            action, *arguments = json.loads(message["address"])
-            self._on_control(action, message["value"], *arguments)
-        elif message.get("kind") == "piece":
+        if message.get("kind") == "piece":
             self._take(message, buffers[0] if buffers else b"")
         elif message.get("kind") == "resume":
             self._resume(message["id"])
