@@ -58,7 +58,7 @@ def act(page, draw):
 
     def upload():
         table = sarcoma_table(90, seed=draw.randrange(2))
-        table.loc[:9, "necrosis"] = None
+        table["necrosis"] = table["necrosis"].mask(table.index < 10)
         bar.cohort = read(table)
 
     def start_ready():

@@ -138,7 +138,7 @@ def test_anchoring_gives_fong_a_risk_and_says_that_it_is_flattered():
     assert "there is no NRI" in words(page.panel.blocks)
     page.sidebar.anchor.choose(True)
     assert words(page.panel.blocks).startswith("NRI")
-    assert "Fong was fitted on this cohort" in words(page.summary.blocks)
+    assert "Fong were fitted on these patients" in words(page.summary.blocks)
 
 
 def test_models_columns_and_the_reference_are_chosen_in_the_sidebar():
@@ -167,7 +167,7 @@ def test_a_model_says_what_it_lacks_and_the_sensitivity_analysis_is_labelled():
     assert soup(page.sidebar.models.blocks).select_one(".pe-offer").has_attr("disabled")
     page.sidebar.favourable.choose(True)
     click(page.sidebar.models, "model", position=0)
-    assert "depth as superficial in 150" in words(page.summary.blocks)
+    assert "Depth as superficial in 150" in words(page.summary.blocks)
     assert "sensitivity analysis" in words(page.panel.blocks)
 
 
@@ -238,7 +238,7 @@ def test_competing_events_can_be_counted_or_censored_where_there_are_any():
 
 def test_a_model_is_offered_for_the_patients_whom_a_comparison_keeps():
     table = sarcoma_table()
-    table.loc[:39, "necrosis"] = None
+    table["necrosis"] = table["necrosis"].mask(table.index < 40)
     page = Compare(read(table), ["sin"], resamples=0)
     assert page.report.patients == 110
     assert "Its inputs are known for 110 of 150 patients." in words(page.sidebar.models.blocks)

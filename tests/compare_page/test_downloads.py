@@ -100,7 +100,7 @@ def test_the_python_reads_an_uploaded_file_as_the_user_confirmed_it(tmp_path, mo
     sarcoma_table().rename(columns={"years": "follow-up years"}).to_csv("ours.csv", index=False, sep=";")
     page = Compare(resamples=0)
     page.cohorts.bar.picker.open_file((tmp_path / "ours.csv").read_bytes(), "ours.csv")
-    page.cohorts.bar.picker.act("use")
+    click(page.cohorts.bar.picker.panel, "use")
     assert page.report.patients == 150
     pd.testing.assert_frame_equal(repeated(download(page, "python")[1]).table(), page.report.table())
 
@@ -178,7 +178,8 @@ def test_the_workbook_lists_each_of_the_reports_tables():
     name, data = download(page, "tables")
     book = read_excel(io.BytesIO(data), sheet_name=None)
     assert name == "validation-tables-simulated-data.xlsx"
-    assert list(book) == list(written.tables(page.report)) == ["Contents", *book["Contents"]["sheet"]]
+    expected = written.tables(page.report, page.results.reported_subgroups(page))
+    assert list(book) == list(expected) == ["Contents", *book["Contents"]["sheet"]]
 
 
 def test_a_report_that_cannot_be_written_says_why(tmp_path):

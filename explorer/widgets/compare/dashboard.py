@@ -135,7 +135,7 @@ class Compare(Analysis, w.Box):
     def close(self) -> None:
         """Stop the work in hand, and close the widgets within."""
         self.jobs.cancel()
-        dispose(self.children)
+        dispose([*self.children, self.cohorts.bar] if self.cohorts else self.children)
         super().close()
 
     def _draw(self, changes: Changes) -> None:
