@@ -18,6 +18,8 @@ Trace = dict[str, Any]
 # Okabe and Ito's colour-blind-safe colours, continued with Paul Tol's.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#AA4499", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933"]
 INK, GREY, GRID = "#1c2733", "#5b6877", "#e6eaef"
+LETTERS_ACROSS_A_PHONE = 50
+"""Of small print within a chart, which plotly does not wrap."""
 
 
 @dataclass(frozen=True)

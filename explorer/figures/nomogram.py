@@ -79,10 +79,15 @@ def nomogram(model: Model, patient: Patient, horizon: float | None = None) -> li
 
     titles = [ruler.title for ruler in [*rulers[1:], *totals.rulers]]
     text = f"Nomogram of {model.title}. {'. '.join(titles)}."
+    if totals.has_chance:
+        text += f" {spec.assumption}"
     blocks: list[Block] = [heading(model.title)]
     if result.withheld:
         blocks.append(notice(result.remarks[0], "warning"))
-    chart = ruler_chart(rulers, totals.rulers, charts.colour(model.id), text, f"nomogram-{model.id}")
+    # Within the chart, so that a saved picture says whose it is and what it assumes.
+    small_print = [f"By {model.title}.", spec.assumption if totals.has_chance else ""]
+    colour = charts.colour(model.id)
+    chart = ruler_chart(rulers, totals.rulers, small_print, colour, text, f"nomogram-{model.id}")
     return [*blocks, chart, aside(" ".join([_GUIDE, *totals.notes]))]
 
 
@@ -96,6 +101,7 @@ class _Totals:
         self._mark = self._place(own_total)
         self.rulers: list[Ruler] = []
         self.notes: list[str] = []
+        self.has_chance = False
 
         most_points = (totals[-1] - totals[0]) / per_point
         ticks = [Tick(100 * at / most_points, f"{at:g}") for at in _round_numbers(0, most_points)]
@@ -130,8 +136,7 @@ class _Totals:
         self._add(title, percent(self._result.headline.value), self._chance_ticks(survival))
         if spec.competing:
             self.notes.append("The ruler of risk holds this patient's own hazard of the competing event.")
-        if spec.assumption:
-            self.notes.append(spec.assumption)
+        self.has_chance = True
 
     def _chance_ticks(self, survival: Floats) -> list[Tick]:
         totals = self._totals

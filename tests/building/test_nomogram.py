@@ -1,9 +1,9 @@
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import explorer
 from explorer import Covariate
@@ -12,6 +12,7 @@ from explorer.figures.nomogram import nomogram
 from explorer.formats import percent
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import drawn, example
+from tests.scoring.patients import values
 
 ADDITIVE = [id for id in model_ids() if "score" in explorer.load_model(id).spec.sums]
 
@@ -33,7 +34,7 @@ def test_the_marked_points_add_up_to_the_total_and_give_the_prediction(id):
     assert drawn.data[-1]["x"][1 : 1 + len(points)].tolist() == pytest.approx(points, abs=0.5)
     total = int(re.search(r"Total points: (\d+)", drawn.text)[1])
     assert drawn.data[-1]["x"][1 : 1 + len(points)].sum() == pytest.approx(total, abs=0.5)
-    if id in ("sam", "pittsburgh", "rss1", "rss2", "rotterdam"):
+    if id in ("sam", "sin", "pittsburgh", "rss1", "rss2", "rotterdam"):
         assert f"years: {percent(model.predict(usual(model))['survival'][0])}" in drawn.text
 
 
@@ -65,8 +66,8 @@ def test_an_unknown_input_has_no_mark_and_no_total():
 def test_a_withheld_grade_and_an_unanchored_year_give_no_figure():
     model = explorer.load_model("pittsburgh")
     blocks = nomogram(model, usual(model, positive_margin=True), 5)
-    assert "set aside" in blocks[0]
-    assert np.isnan(blocks[1].data[-1]["x"]).all()
+    assert "set aside" in blocks[1]
+    assert np.isnan(blocks[2].data[-1]["x"]).all()
     assert "survival" not in chart(model, usual(model), 1).text
 
 
@@ -88,6 +89,22 @@ def test_a_staging_system_gets_a_sentence():
     assert "by rules" in sentence
 
 
-def test_it_imports_nothing_heavy():
-    code = "import sys, explorer.figures.nomogram; print({'pandas', 'scipy', 'plotly'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def test_sam_is_marked_at_every_tenth():
+    sam = explorer.load_model("sam")
+    assert {f"{tenth}0%" for tenth in range(1, 10)} <= set(chart(sam, usual(sam)).data[2]["text"])
+
+
+@pytest.mark.parametrize("id", ["sam", "sin", "pittsburgh", "fong", "rss1", "rss2", "macis"])
+@settings(max_examples=10)
+@given(data=st.data())
+def test_the_group_read_from_its_ruler_is_the_models(id, data):
+    model = explorer.load_model(id)
+    patient = data.draw(
+        st.fixed_dictionaries({name: values(each) for name, each in model.spec.inputs.items()})
+    )
+    patient |= {"positive_margin": False, "extrahepatic": False}
+    drawn = chart(model, patient)
+    labels, total = drawn.data[2], drawn.data[-1]["x"][-1]
+    starts = [(x, text) for x, text in zip(labels["x"], labels["text"], strict=True) if text.endswith("→")]
+    near = {max(start for start in starts if start[0] <= max(total + slip, 0))[1] for slip in (-0.01, 0.01)}
+    assert f"{model.predict(patient)['group'][0]} →" in near

@@ -15,7 +15,6 @@ from explorer.formats import years
 from explorer.scoring.model import Model
 
 _MOST_MARKED_ANCHORS = 24
-_LETTERS_ACROSS_A_PHONE = 50
 _SILENT = {"showlegend": False, "hoverinfo": "skip"}
 _HOVER = "%{y:.0%} at %{x:.3~g} years"
 
@@ -27,8 +26,13 @@ class Line(NamedTuple):
     colour: str
 
 
-def curve_chart(lines: Sequence[Line], ranged: Sequence[PatientResult], height: int = 290) -> Chart:
-    """Comparable curves. Those in `ranged` show their range, as does any that has only a range."""
+def curve_chart(
+    lines: Sequence[Line], ranged: Sequence[PatientResult], height: int = 290, legend_title: str = ""
+) -> Chart:
+    """Comparable curves. Those in `ranged` show their range, as does any that has only a range.
+
+    If the lines are not named for their models, `legend_title` names the model, so that a saved picture does.
+    """
     first = lines[0].result
     model, end = first.model, max(line.result.times[-1] for line in lines)
     bands, traces = [], []
@@ -45,6 +49,8 @@ def curve_chart(lines: Sequence[Line], ranged: Sequence[PatientResult], height: 
         height,
         showlegend=True,
     )
+    if legend_title:
+        layout["legend"]["title"] = {"text": legend_title, "side": "top"}
     figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
     subject = words.with_proviso(words.quantity(model), model)
     text = f"Curves of {subject}. At {years(first.horizon)}: {figures}."
@@ -55,7 +61,7 @@ def axis_with_proviso(title: str, model: Model, **settings: Any) -> dict[str, An
     """A horizontal axis that carries the model's assumption, so that a saved picture does too."""
     small_print = [
         Markup('<br><span style="font-size:11.5px">{}</span>').format(line)
-        for line in textwrap.wrap(words.proviso(model), _LETTERS_ACROSS_A_PHONE)
+        for line in textwrap.wrap(words.proviso(model), charts.LETTERS_ACROSS_A_PHONE)
     ]
     return charts.axis(Markup().join([title, *small_print]), automargin=True, **settings)
 

@@ -4,6 +4,7 @@ Positions are in hundredths of the chart's width, and labels are spaced so that 
 """
 
 import math
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -52,7 +53,9 @@ def _labels(ticks: list[Tick]) -> Iterator[tuple[Tick, int, str]]:
                 break
 
 
-def ruler_chart(inputs: list[Ruler], totals: list[Ruler], colour: str, text: str, name: str) -> charts.Chart:
+def ruler_chart(
+    inputs: list[Ruler], totals: list[Ruler], small_print: list[str], colour: str, text: str, name: str
+) -> charts.Chart:
     """The inputs' rulers, then those of the total, with a dotted line through the patient's total."""
     strokes: list[tuple[float, float]] = []
     titles, labels, marks, top = [], [], [], 12
@@ -68,6 +71,10 @@ def ruler_chart(inputs: list[Ruler], totals: list[Ruler], colour: str, text: str
             labels.append((tick.at, level + 14 + _LINE * lane, tick.label, position))
         marks.append((ruler.mark, level))
         top = level + 38 + _LINE * max((lane for _, lane, _ in placed), default=0)
+    for sentence in small_print:
+        for line in textwrap.wrap(sentence, charts.LETTERS_ACROSS_A_PHONE):
+            labels.append((-1.5, top, line, "middle right"))
+            top += _LINE
 
     def words(entries: list[tuple[float, Any, str, str]], **font: Any) -> charts.Trace:
         keys = ("x", "y", "text", "textposition")

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from explorer.analysis.patient.result import (
     PatientResult,
@@ -28,8 +29,8 @@ from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
 from explorer.figures.html import aside, heading, swatch, table
 from explorer.figures.patient import words
+from explorer.figures.patient.cells import annotated, signed_bar
 from explorer.figures.patient.curves import Line, axis_with_proviso, curve_chart
-from explorer.figures.patient.why import signed_bar
 from explorer.formats import is_missing, number, percent, years
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
@@ -44,24 +45,24 @@ def _change(span: Span) -> str:
     if is_missing(span.least):
         return "no figure"
     ends = words.from_to(*(number(end, 0, signed=bool(end)) for end in span))
-    return f"{ends} {'point' if span.least == span.most and abs(span.most) == 1 else 'points'}"
+    unit = "point" if span.least == span.most and abs(span.most) == 1 else "points"
+    return annotated(f"{ends} {unit}")
 
 
 def _chance(result: PatientResult, span: Span) -> str:
     return words.percent_range(*span) or words.why_no_figure(result)[0]
 
 
-def _summary(result: PatientResult, span: Span) -> str:
-    """The group or score; then the chance, with the range that the Result view gives."""
-    if result.model.spec.curve is None:
-        return words.placing(result)
-    parts = [words.placing(result)] if result.groups else []
-    chance, whole_range = (
-        _chance(result, span),
-        words.percent_range(result.headline.low, result.headline.high),
-    )
-    parts.append(chance if whole_range in ("", chance) else f"{chance} ({whole_range})")
-    return ", ".join(parts)
+def _summary(result: PatientResult, span: Span) -> Markup:
+    """The chance, the range that the Result view gives, and the group."""
+    chance = _chance(result, span)
+    whole_range = words.percent_range(result.headline.low, result.headline.high)
+    beneath = []
+    if whole_range not in ("", chance):
+        beneath.append(f"range {whole_range}")
+    if result.groups:
+        beneath.append(words.placing(result))
+    return annotated(chance, *beneath)
 
 
 def _subject(result: PatientResult) -> str:
@@ -106,7 +107,7 @@ def a_against_b(
             Line(before[focus], "Patient A", charts.GREY),
             Line(focus, "Patient B", colours[focus.model.id]),
         ]
-        parts.insert(0, curve_chart(lines, [before[focus], focus], height))
+        parts.insert(0, curve_chart(lines, [before[focus], focus], height, focus.model.title))
     title = heading(f"Patient A and patient B, by {focus.model.title}")
     return [title, _differences(inputs, pinned, focus.patient), Row(parts)]
 
@@ -237,6 +238,7 @@ def one_input_alone(result: PatientResult, colour: str) -> list[Block]:
             for name, other, _ in alternatives
         ]
     }
+    caption = ""
     notes = ["These compare different patients. They are not the effects of treatments."]
     if any(not is_missing(other.score) for other in changed):
         columns["Score"] = [_score(other) for other in changed]
@@ -244,7 +246,8 @@ def one_input_alone(result: PatientResult, colour: str) -> list[Block]:
         columns[words.upper_first(spec.group_word)] = [" to ".join(one.groups) or "open" for one in changed]
     if quotable(model, result.horizon):
         chances = [_chance(other, found.after) for _, other, found in alternatives]
-        columns[words.upper_first(_subject(result))] = chances
+        columns[f"At {years(result.horizon)}"] = chances
+        caption = words.upper_first(_subject(result))
     if result.headline.is_given:
         longest = max(abs(_middle_change(alternative)) for alternative in alternatives) or 1
         columns["Change"] = [_change(found.change) for _, _, found in alternatives]
@@ -255,7 +258,7 @@ def one_input_alone(result: PatientResult, colour: str) -> list[Block]:
         notes.append(f"{words.upper_first(words.unknowns(result))}. {_SPANS}")
     return [
         heading(f"Changing one input alone, by {model.title}"),
-        table(list(columns), zip(*columns.values(), strict=True)),
+        table(list(columns), zip(*columns.values(), strict=True), caption),
         aside(" ".join(notes)),
     ]
 

@@ -8,25 +8,16 @@ from explorer.analysis.patient.result import PatientResult
 from explorer.figures.blocks import Block, Row
 from explorer.figures.html import aside, heading, swatch, table, template
 from explorer.figures.patient import words
+from explorer.figures.patient.cells import signed_bar
 from explorer.formats import is_missing, number
 from explorer.scoring.explain import Contribution, Explanation
 
 
-def signed_bar(fraction: float, colour: str, both_ways: bool) -> Markup:
-    """A bar of length `fraction` (-1 to 1). With `both_ways` it starts from the middle."""
-    if is_missing(fraction):
-        return Markup()
-    if not both_ways:
-        return template("patient/signed_bar", left=0, width=100 * fraction, colour=colour)
-    width = 50 * abs(fraction)
-    return template("patient/signed_bar", left=50 - width if fraction < 0 else 50, width=width, colour=colour)
-
-
 def _finding(part: Contribution) -> str:
-    finding = f"{part.label}: {part.value}"
+    finding = f"{part.label}: {part.value}" if part.value else part.label
     if not part.reference:
         return finding
-    return Markup('{} <span class="pe-aside">against {}</span>').format(finding, part.reference)
+    return Markup('{} <span class="pe-beneath">against {}</span>').format(finding, part.reference)
 
 
 def shares(result: PatientResult, explanation: Explanation, colour: str) -> Markup:
@@ -62,7 +53,15 @@ def reasons(result: PatientResult, colour: str) -> list[Block]:
         blocks += [shares(result, explanation, colour), aside(key)]
     if explanation.rules:
         blocks.append(template("patient/rules", rules=explanation.rules))
-    notes = [group.note for group in model.spec.groups if group.name == result.group and group.note]
+    spec = model.spec
+    notes = [
+        f"On this rule: {group.note}" for group in spec.groups if group.name == result.group and group.note
+    ]
+    if spec.competing:
+        notes.append(
+            "The score drives the hazard of the event alone. The risk depends on the competing event too, "
+            "whose terms are under “The model”."
+        )
     return [*blocks, *map(aside, notes)]
 
 

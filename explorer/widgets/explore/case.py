@@ -108,6 +108,10 @@ class Case(PatientState):
         return [view for view in VIEWS if can_cross or view != "reclassification"]
 
     @property
+    def disease_id(self) -> str:
+        return self.disease.id if self.disease else ""
+
+    @property
     def defaults(self) -> dict[str, Value]:
         return defaults(self.inputs)
 
@@ -140,9 +144,17 @@ class Case(PatientState):
         models = [model, *self._own_models]
         _disease(models)
         inputs = _inputs(models, self.disease)
-        pinned = None if self.pinned is None else defaults(inputs) | self.pinned
-        line_up = _line_up(models, inputs, self.disease)
-        self.update(**line_up, patient=defaults(inputs) | self.patient, pinned=pinned, view=self.views[0])
+        kept = [name for name in inputs if name in self.inputs and _alike(inputs[name], self.inputs[name])]
+
+        def carried_over(patient: Patient) -> Patient:
+            return defaults(inputs) | {name: patient[name] for name in kept}
+
+        self.update(
+            **_line_up(models, inputs, self.disease),
+            patient=carried_over(self.patient),
+            pinned=None if self.pinned is None else carried_over(self.pinned),
+            view=self.views[0],
+        )
 
     def use_preset(self, name: str) -> None:
         """Enter one of the disease's example patients, and show the models that it is about."""
@@ -270,12 +282,13 @@ def _inputs(models: Sequence[Model], disease: Disease | None) -> dict[str, Input
     for model in models:
         for name, input_spec in model.spec.inputs.items():
             first = inputs.setdefault(name, input_spec)
-            units = {first.unit.casefold(), input_spec.unit.casefold()} - {""}
-            if (
-                first.kind != input_spec.kind
-                or set(first.choices) != set(input_spec.choices)
-                or len(units) > 1
-            ):
+            if not _alike(first, input_spec):
                 raise InputError(f"{model.title} defines {first.label} differently from the other models.")
     order = [name for name in disease.inputs if name in inputs] if disease else []
     return {name: inputs[name] for name in [*order, *inputs]}
+
+
+def _alike(first: Input, second: Input) -> bool:
+    """Whether a value of one means the same as a value of the other."""
+    units = {first.unit.casefold(), second.unit.casefold()} - {""}
+    return first.kind == second.kind and set(first.choices) == set(second.choices) and len(units) <= 1

@@ -8,9 +8,7 @@ from typing import Any
 import ipywidgets as w
 import traitlets
 
-from explorer.errors import InputError
 from explorer.figures.html import template
-from explorer.scoring import inputs as inputs_module
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
 from explorer.widgets.core.binding import Binding, State, bind
@@ -140,11 +138,3 @@ class PatientForm(w.Box):
         }
         self.children = [field.box for field in self.fields.values()]
         dispose(field.box for field in replaced)
-
-
-def typed_number(typed: str) -> Any:
-    """Until Build reads its entries with `scoring.inputs.typed_number`."""
-    try:
-        return inputs_module.typed_number(typed)
-    except InputError:
-        return typed.strip() or None

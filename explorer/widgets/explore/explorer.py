@@ -11,10 +11,11 @@ from explorer.errors import InputError
 from explorer.figures.html import notice
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Patient
+from explorer.widgets import links
 from explorer.widgets.core.binding import Binding, bind
 from explorer.widgets.core.layout import box, button, choice, dispose, make, show, text
 from explorer.widgets.core.panel import Panel
-from explorer.widgets.explore import case_views, links, toolbar
+from explorer.widgets.explore import case_views, toolbar
 from explorer.widgets.explore.case import VIEWS, Case
 from explorer.widgets.explore.controls import PatientForm, bind_slider, typing_box
 from explorer.widgets.explore.fields import number_text
@@ -100,7 +101,7 @@ class Explorer(w.Box):
         self._draw()
         if linked:
             self.panel.on_open(self._follow_link)
-            case.on_change(lambda _: self.panel.remember(links.write_query(case.lasting_settings())))
+            case.on_change(lambda _: self._remember())
 
     def link(self) -> str:
         """A link to the case, opening on the view last looked at. Empty where links are not offered."""
@@ -199,9 +200,13 @@ class Explorer(w.Box):
         self.case.check()
         self.panel.print()
 
+    def _remember(self) -> None:
+        self.panel.remember(links.write_query(self.case.lasting_settings(), self.case.disease_id))
+
     def _follow_link(self, address: str) -> None:
+        case = self.case
         try:
-            self.case.update(**links.read_query(urlsplit(address).query, self.case.inputs))
+            case.update(**links.read_query(urlsplit(address).query, case.disease_id, case.inputs))
         except InputError as error:
             cause = str(error).removesuffix(".")
             self._draw(f"This link could not be opened: {cause}. Below is the default patient.")

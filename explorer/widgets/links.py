@@ -15,15 +15,16 @@ from explorer.scoring.inputs import Input, Value
 
 MAX_LENGTH = 4000
 _PATIENTS = {"b": "patient", "a": "pinned"}
-_WORDS = ("focus", "view", "across", "rows", "columns", "by")
+WORDS = ("focus", "view", "across", "rows", "columns", "by")
+"""The settings that are written as they stand."""
 
 Fields = dict[str, str]
 """A query's names and texts."""
 Settings = dict[str, Any]
 """Values for the traits of a `Case`."""
 
-MIGRATIONS: list[Callable[[Fields], Fields]] = []
-"""The function at position n turns the fields of version n + 1 into those of the next version.
+MIGRATIONS: list[Callable[[Fields, str], Fields]] = []
+"""The function at position n turns the fields of version n + 1, for a disease, into those of the next.
 
 To change the format, or what a field that is left out means, add a function here and store a link of
 the new version in tests/stored/. An input or level that is only renamed needs none: keep its old name
@@ -35,8 +36,11 @@ def current_version() -> int:
     return len(MIGRATIONS) + 1
 
 
-def write_query(settings: Settings) -> str:
-    """The query that `read_query` turns back into these settings."""
+def write_query(settings: Settings, disease: str) -> str:
+    """The query that `read_query` turns back into these settings.
+
+    Its version is the oldest in which it means the same, so that an older installation can open it too.
+    """
     fields = {
         f"{letter}.{name}": _written(value)
         for letter, trait in _PATIENTS.items()
@@ -44,10 +48,13 @@ def write_query(settings: Settings) -> str:
     }
     if "shown" in settings:
         fields["models"] = ",".join(settings["shown"])
-    for name in ("horizon", *_WORDS):
+    for name in ("horizon", *WORDS):
         if settings.get(name):
             fields[name] = _written(settings[name])
-    return urlencode(fields | {"v": str(current_version())}, safe=",")
+    version = current_version()
+    while version > 1 and MIGRATIONS[version - 2](fields, disease) == fields:
+        version -= 1
+    return urlencode(fields | {"v": str(version)}, safe=",")
 
 
 def _written(value: Value) -> str:
@@ -58,13 +65,15 @@ def _written(value: Value) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def read_query(query: str, inputs: Mapping[str, Input]) -> Settings:
+def read_query(query: str, disease: str, inputs: Mapping[str, Input]) -> Settings:
     """The settings in a query of any released version.
 
     Parameters
     ----------
     query : str
         What follows the address's "?".
+    disease : str
+        The id of the page's disease.
     inputs : mapping
         The page's inputs. One that a patient in the link leaves out is unknown.
 
@@ -81,11 +90,11 @@ def read_query(query: str, inputs: Mapping[str, Input]) -> Settings:
     if len(query) > MAX_LENGTH:
         raise InputError(f"it is longer than {MAX_LENGTH} characters")
     fields = dict(parse_qsl(query, keep_blank_values=True))
-    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", "horizon", *_WORDS) for key in fields):
+    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", "horizon", *WORDS) for key in fields):
         return {}
-    fields = _migrated(fields)
+    fields = _migrated(fields, disease)
 
-    settings: Settings = {word: fields[word] for word in _WORDS if word in fields}
+    settings: Settings = {word: fields[word] for word in WORDS if word in fields}
     for key, text in fields.items():
         letter, dot, written_name = key.partition(".")
         if dot and letter in _PATIENTS:
@@ -102,7 +111,7 @@ def read_query(query: str, inputs: Mapping[str, Input]) -> Settings:
     return settings
 
 
-def _migrated(fields: Fields) -> Fields:
+def _migrated(fields: Fields, disease: str) -> Fields:
     version = fields.get("v")
     if not version:
         raise InputError("its end was cut off")
@@ -111,7 +120,7 @@ def _migrated(fields: Fields) -> Fields:
     if int(version) > current_version():
         raise InputError("it comes from a newer release")
     for migrate in MIGRATIONS[int(version) - 1 :]:
-        fields = migrate(fields)
+        fields = migrate(fields, disease)
     return fields
 
 
@@ -126,7 +135,7 @@ def _input_called(name: str, inputs: Mapping[str, Input]) -> str:
 
 def case_link(disease: str, **settings: Any) -> str:
     """A link from one of our pages to a case on a disease's page."""
-    return f"{disease}.ipynb?{write_query(settings)}"
+    return f"{disease}.ipynb?{write_query(settings, disease)}"
 
 
 def shareable(address: str, disease: str, settings: Settings) -> str:
