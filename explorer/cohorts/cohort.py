@@ -13,12 +13,12 @@ from explorer.cohorts import privacy
 from explorer.cohorts.identity import Identity
 from explorer.cohorts.io.table import Table
 from explorer.cohorts.records import RESTRICTION, Exclusion, Note, Restriction, exclusion_table
-from explorer.cohorts.restrictions import Variable, literal, restrict
+from explorer.cohorts.restrictions import Variable, literal, restrict, scaled
 from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
-from explorer.scoring.patients import bound_columns, encode
+from explorer.scoring.patients import bound_columns
 
 OUTCOMES = ("censored", "event", "competing event")
 """What each code of the `event` column means."""
@@ -77,6 +77,10 @@ class Cohort:
     """For a column's name in the file, its name in `data`."""
     codes: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
     """For a column of `data`, the label or level that each of the file's codes stands for."""
+    factors: Mapping[str, float] = field(default_factory=dict)
+    """For a column's name in the file, what its numbers were multiplied by: 0.1 for `Size (mm)`."""
+    not_inputs: frozenset[str] = frozenset()
+    """Ordinary columns with an input's name. GBSG's `er` is a concentration, and PREDICT's is yes or no."""
     source: Table | None = None
     """The user's own table, with every row as it was given. An example has none."""
     source_inputs: pd.DataFrame | None = None
@@ -99,11 +103,20 @@ class Cohort:
 
     @property
     def has_outcomes(self) -> bool:
-        return "time" in self.data and "event" in self.data
+        """Whether there are events with times. See `has_events` for an outcome with no follow-up."""
+        return self.has_time and self.has_events
+
+    @property
+    def has_time(self) -> bool:
+        return "time" in self.data
+
+    @property
+    def has_events(self) -> bool:
+        return "event" in self.data
 
     @property
     def has_competing(self) -> bool:
-        return "event" in self.data and bool((self.data["event"] == 2).any())
+        return self.has_events and bool((self.data["event"] == 2).any())
 
     @property
     def is_any_death(self) -> bool:
@@ -126,10 +139,12 @@ class Cohort:
     def summary(self) -> str:
         """The counts, in a few words."""
         parts = [counted(len(self.data), "patient")]
-        if self.has_outcomes:
+        if self.has_events:
             parts.append(counted(int((self.data["event"] == 1).sum()), "event"))
             if competing := int((self.data["event"] == 2).sum()):
                 parts.append(counted(competing, "competing event"))
+            if not self.has_time:
+                parts.append("no follow-up times")
         else:
             parts.append("no outcomes")
         if len(self.excluded):
@@ -148,24 +163,20 @@ class Cohort:
         return {
             name: input_spec
             for name, input_spec in offered.items()
-            if name in self.data and name not in self.unclear and name not in self.namesakes
+            if name in self.data and name not in self.unclear and name not in self.not_inputs
         }
 
-    @cached_property
-    def namesakes(self) -> frozenset[str]:
-        """Columns that have the name of one of the disease's inputs, and values that it cannot have.
+    def withheld_from(self, inputs: Mapping[str, Input]) -> list[str]:
+        """The columns that a model with these inputs must not be given, though it asks for their names.
 
-        GBSG's `er` is a concentration, where PREDICT's is yes or no. Such a column is an ordinary one.
+        A model that was fitted on one of `not_inputs` means the column, and not the disease's input.
         """
-        if self.source is not None or not self.disease:
-            return frozenset()  # The reader gives an input's name to nothing else.
-        if self.whole is not None:
-            return self.whole.namesakes
-        return frozenset(
+        offered = load_disease(self.disease).inputs if self.disease else {}
+        return [
             name
-            for name, input_spec in load_disease(self.disease).inputs.items()
-            if name in self.data and encode(self.data, {name: input_spec})[1].any()
-        )
+            for name, input_spec in inputs.items()
+            if name in self.not_inputs and name in offered and input_spec.kind == offered[name].kind
+        ]
 
     @property
     def rows(self) -> pd.Series:
@@ -216,7 +227,8 @@ class Cohort:
         tests, **named
             For each column a value, a list of values, `{"not": [...]}`, or bounds named `above`,
             `at_least`, `below` and `at_most`. Bounds on dates are years. A column answers to its name in
-            the file too, and a coded value to its code and its label. Use `tests` for names with spaces.
+            the file too, in the file's unit, and a coded value to its code and its label. Use `tests` for
+            names with spaces.
 
         Returns
         -------
@@ -287,6 +299,8 @@ class Cohort:
 
     def _where(self, name: str, test: Any) -> "Cohort":
         values = self.column(name)
+        if name != self.column_name(name):
+            test = scaled(test, self.factors.get(name, 1))
         name = self.column_name(name)
         lowest, highest = bound_columns(name)
         variable = Variable(

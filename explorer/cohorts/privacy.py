@@ -59,6 +59,22 @@ def _are_record_numbers(numbers: np.ndarray) -> bool:
     return bool(distinct >= max(20, 0.9 * len(numbers)) and (is_crowded or numbers.min() >= 1000))
 
 
+def lone_extremes(values: ArrayLike) -> dict[float, str]:
+    """The "lowest" and the "highest" value, where too few patients share it for it to be shown.
+
+    Examples
+    --------
+    >>> lone_extremes([1, 1, 1, 1, 1, 2, 31])
+    {31.0: 'highest'}
+    """
+    numbers = np.asarray(values, dtype=float)
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return {}
+    ends = {float(numbers.min()): "lowest", float(numbers.max()): "highest"}
+    return {end: name for end, name in ends.items() if end != 0 and (numbers == end).sum() < SMALLEST_GROUP}
+
+
 def shareable_range(values: ArrayLike) -> tuple[float, float]:
     """Round limits that hold every value, and are no single patient's lowest or highest.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from explorer.cohorts import privacy
-from explorer.cohorts.privacy import MOST_LEVELS as MOST_LEVELS
 from explorer.cohorts.recognition import dates
 from explorer.cohorts.records import Restriction
 from explorer.cohorts.values import cells
@@ -19,6 +19,7 @@ from explorer.scoring import conditions
 from explorer.scoring.inputs import Input
 
 Mask = NDArray[np.bool_]
+_SIGNS = {"above": ">", "at_least": "≥", "below": "<", "at_most": "≤"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,17 @@ def restrict(variable: Variable, test: Any) -> Restricted:
     return result
 
 
+def scaled(test: Any, factor: float) -> Any:
+    """A test whose numbers are in the file's unit, in the cohort's."""
+    if factor == 1:
+        return test
+    if isinstance(test, Mapping):
+        return {key: scaled(item, factor) for key, item in test.items()}
+    if pd.api.types.is_list_like(test):
+        return [scaled(item, factor) for item in test]
+    return float(f"{float(test) * factor:.12g}") if isinstance(test, Real) else test
+
+
 def measured(column: pd.Series) -> pd.Series:
     """What bounds apply to: the column itself, or the years of its dates."""
     return dates.years(column).rename(f"year of {column.name}") if cells.holds_dates(column) else column
@@ -67,7 +79,7 @@ def _within(variable: Variable, test: Mapping[str, float]) -> Restricted:
     column = measured(variable.values)
     name = str(column.name)
     try:
-        condition: conditions.Condition = {name: conditions.Bounds(**test)}
+        conditions.Bounds(**test)
     except (ValidationError, TypeError):
         raise InputError(f"Bounds on {name} are numbers named above, at_least, below or at_most.") from None
     if not pd.api.types.is_numeric_dtype(column):
@@ -82,16 +94,36 @@ def _within(variable: Variable, test: Mapping[str, float]) -> Restricted:
             kept &= at_lowest & at_highest
             fails |= ~at_lowest & ~at_highest
 
-    is_private = (
-        variable.input_spec is None
-        and variable.unrestricted.dtype.kind in "iuf"
-        and privacy.is_identifying(variable.unrestricted)
-    )
-    if is_private:
-        text = f"{name} within the chosen bounds"
-    else:
-        text = conditions.describe(condition, {name: variable.input_spec} if variable.input_spec else {})
+    text, is_private = _bounds_in_words(variable, name, test)
     return Restricted(Restriction(str(variable.values.name), test, text, is_private), kept, ~kept & ~fails)
+
+
+def _bounds_in_words(variable: Variable, name: str, test: Mapping[str, float]) -> tuple[str, bool]:
+    """The wording, and whether it leaves out a number that could point to a patient."""
+    input_spec, column = variable.input_spec, variable.unrestricted
+    if input_spec is None and column.dtype.kind in "iuf" and privacy.is_identifying(column):
+        return f"{name} within the chosen bounds", True
+    extremes = _lone_extremes(variable)
+    public = {side: cut for side, cut in test.items() if cut is not None and cut not in extremes}
+    parts = []
+    if public:
+        inputs = {name: input_spec} if input_spec else {}
+        parts.append(conditions.describe({name: conditions.Bounds(**public)}, inputs))
+    label = conditions.lower_first(input_spec.label) if input_spec else name
+    hidden = [
+        f"{label} {_SIGNS[side]} its {extremes[cut]} value" for side, cut in test.items() if cut in extremes
+    ]
+    return " and ".join(parts + hidden), bool(hidden)
+
+
+def _lone_extremes(variable: Variable) -> dict[float, str]:
+    """The end of an input's own scale, such as grade 4, is nobody's in particular."""
+    numbers = measured(variable.unrestricted)
+    if numbers.dtype.kind not in "iuf":
+        return {}
+    extremes = privacy.lone_extremes(numbers.to_numpy(dtype=float, na_value=np.nan))
+    scale = variable.input_spec.limits if variable.input_spec else ()
+    return {value: end for value, end in extremes.items() if value not in scale}
 
 
 def _possible_values(
@@ -121,7 +153,9 @@ def _among(variable: Variable, test: Any) -> Restricted:
 
     has_own_levels = input_spec is not None and input_spec.kind != "number"
     is_private = not has_own_levels and (
-        privacy.is_identifying(variable.unrestricted) or privacy.tells_patients_apart(variable.unrestricted)
+        privacy.is_identifying(variable.unrestricted)
+        or privacy.tells_patients_apart(variable.unrestricted)
+        or (not variable.codes and bool(column[matches].isin(list(_lone_extremes(variable))).any()))
     )
     values = "the chosen values" if is_private else " or ".join(_shown(each, input_spec) for each in wanted)
     text = f"{column.name} {'≠' if is_negated else '='} {values}"

@@ -52,14 +52,15 @@ def coverage(cohort: Cohort) -> list[Coverage]:
     for model in models_for(cohort):
         needed = model.spec.scoring_inputs
         unclear = [name for name in needed if name in cohort.unclear]
-        absent = [name for name in needed if name not in cohort.data and name not in unclear]
+        data = cohort.data.drop(columns=cohort.withheld_from(model.spec.inputs))
+        absent = [name for name in needed if name not in data and name not in unclear]
         scored, gaps = 0, []
         if not unclear:
-            result = model.scored(cohort.data)
+            result = model.scored(data)
             is_open = np.isnan(result.score if "score" in model.spec.sums else result.rank) & ~result.withheld
             scored = int((~is_open).sum())
-            held = [name for name in needed if name in cohort.data]
-            gaps = [name for name in held if cohort.data[name][is_open].isna().any()]
+            held = [name for name in needed if name in data]
+            gaps = [name for name in held if data[name][is_open].isna().any()]
         found.append(Coverage(model, scored, absent, unclear, gaps))
     return found
 
@@ -172,6 +173,7 @@ class _ScoredRows:
 
     def _results(self, model: Model, inputs: pd.DataFrame) -> pd.DataFrame:
         spec, unclear = model.spec, self.cohort.unclear
+        inputs = inputs.drop(columns=self.cohort.withheld_from(spec.inputs), errors="ignore")
         horizon = spec.horizon if self.horizon is None else self.horizon
         if spec.curve and isinstance(horizon, int | float) and spec.curve.end < horizon < np.inf:
             results = model.predict(inputs)

@@ -113,6 +113,8 @@ class CohortFile(_Section):
     """Columns that must be known."""
     where: dict[str, Any] = {}
     """The study's inclusion rules, as tests of `Cohort.where`."""
+    exclude: dict[str, list[Level]] = {}
+    """Values that rule a patient out. An unknown value does not."""
     assume: dict[str, Level] = {}
     """Inputs that the file lacks, with the value taken for everyone."""
     keep: list[str] | None = None
@@ -136,6 +138,10 @@ class Example(_Section):
     downloads: list[Download] = []
     stand_in: str | None = None
     """An example to offer while this one has not been downloaded."""
+    variant_of: str | None = None
+    """The example that gives whatever this file does not."""
+    competing_as_event: bool = False
+    """Count the competing events as events."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -162,8 +168,11 @@ def find_example(id: str) -> Example:
 
 @cache
 def _read(path: Path, modified: int) -> Example:
+    fields = read_entry("examples", path.stem)
+    if "variant_of" in fields:
+        fields = read_entry("examples", fields["variant_of"]) | fields
     try:
-        return Example(**read_entry("examples", path.stem) | {"id": path.stem, "folder": path.parent})
+        return Example(**fields | {"id": path.stem, "folder": path.parent})
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "the file"

@@ -13,7 +13,8 @@ from explorer.cohorts.examples.simulate import simulate
 from explorer.cohorts.recognition.read_cohort import read_cohort
 from explorer.cohorts.records import RESTRICTION, STUDY_RULE, Exclusion, exclusion_table
 from explorer.scoring.catalog import load_model
-from explorer.scoring.patients import bound_columns
+from explorer.scoring.diseases import load_disease
+from explorer.scoring.patients import bound_columns, encode
 
 RECIPES: dict[str, Callable[[Path], Cohort]] = {
     "tcga_thyroid": tcga.from_folder,
@@ -60,6 +61,8 @@ def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
     """
     example = find_example(id)
     cohort = _patients(example, downloads.fetch(example, progress) if example.downloads else example.folder)
+    if example.competing_as_event:
+        cohort = replace(cohort, data=cohort.data.assign(event=cohort.data["event"].clip(upper=1)))
     return replace(
         cohort,
         name=id,
@@ -68,8 +71,15 @@ def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
         description=example.description,
         disease=example.disease,
         endpoint=example.endpoint or cohort.endpoint,
+        not_inputs=_not_inputs(cohort.data, example.disease),
         call=f"explorer.load_example({id!r})",
     )
+
+
+def _not_inputs(data: pd.DataFrame, disease: str | None) -> frozenset[str]:
+    """The columns that have an input's name, and values that it cannot have."""
+    inputs = load_disease(disease).inputs if disease else {}
+    return frozenset(name for name in data if name in inputs and encode(data, {name: inputs[name]})[1].any())
 
 
 def _patients(example: Example, folder: Path) -> Cohort:
@@ -87,11 +97,13 @@ def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
     """The study's rules are part of the example, and so are no restrictions that a user could lift."""
     cohort = read_cohort(folder / file.name, **{"disease": disease} | file.read)
     for name in file.require:
-        is_known = cohort.column(name).notna().to_numpy()
-        rule = Exclusion(STUDY_RULE, name, f"{name} is unknown")
-        left_out = exclusion_table(cohort.rows[~is_known], [rule] * int((~is_known).sum()))
-        cohort = replace(cohort.take(is_known), excluded=pd.concat([cohort.excluded, left_out]))
+        cohort = _without(
+            cohort, cohort.column(name).isna(), Exclusion(STUDY_RULE, name, f"{name} is unknown")
+        )
     cohort = cohort.where(file.where)
+    for name, values in file.exclude.items():
+        rule = Exclusion(STUDY_RULE, name, f"{name} is {' or '.join(map(str, values))}")
+        cohort = _without(cohort, cohort.column(name).isin(values), rule)
 
     # An example has no source table, and counts its rows from the index.
     data = cohort.data.set_axis(cohort.rows.to_numpy() - 1)
@@ -108,4 +120,10 @@ def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
         mappings=cohort.mappings,
         aliases=cohort.aliases,
         codes=cohort.codes,
+        factors=cohort.factors,
     )
+
+
+def _without(cohort: Cohort, is_out: pd.Series, rule: Exclusion) -> Cohort:
+    left_out = exclusion_table(cohort.rows[is_out], [rule] * int(is_out.sum()))
+    return replace(cohort.take(~is_out), excluded=pd.concat([cohort.excluded, left_out]))
