@@ -28,7 +28,7 @@ def firefox(profile, downloads):
             note = profile / "MarionetteActivePort"
             port = launch.wait_until(lambda: note.exists() and note.read_text(), "Firefox")
             driver = Marionette(host="127.0.0.1", port=int(port))
-            driver.start_session()
+            driver.start_session({"strictFileInteractability": False})
             driver.set_window_rect(width=1366, height=900)
             driver.timeout.implicit = launch.PATIENCE / 2
             yield driver

@@ -1,5 +1,7 @@
 """The main path of each page, in Firefox."""
 
+import json
+
 import pytest
 from marionette_driver.keys import Keys
 
@@ -12,7 +14,9 @@ from tests.browser.firefox import firefox
 from tests.compare.helpers import sarcoma_table
 from tests.conftest import unavailable
 
-CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot')?.data)"
+ANSWER = "document.querySelector('.pe-answer')?.textContent"
+# The kernel fills these boxes after it has sent the answer.
+TYPED = "[...document.querySelectorAll('.pe-form input[type=text]')].map((box) => Number(box.value)).join()"
 TROUBLE = """[document.body.dataset.trouble, ...document.querySelectorAll('.pe-error, .pe-toast[role=alert]')]
   .filter((each) => each && (each.checkVisibility?.() ?? true)).map((each) => each.textContent ?? each)"""
 
@@ -25,7 +29,8 @@ class Tab:
 
     def open(self, name):
         self.driver.navigate(self.site.url(name))
-        self.find("body[data-ready] .pe-panel > *")
+        self.find("body[data-ready] .pe-panel > *, .explorer-failure")
+        assert not self.evaluate("document.querySelector('.explorer-failure')?.textContent")
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
@@ -81,17 +86,22 @@ def test_the_front_page_leads_to_the_lessons(tab):
 
 
 @pytest.mark.parametrize("disease", disease_ids())
-def test_a_disease_page_follows_its_slider_and_keeps_it_on_reload(tab, disease):
+def test_a_disease_page_follows_its_sliders_and_keeps_them_on_reload(tab, disease):
     tab.open(disease)
     tab.find(".js-plotly-plot .js-line")
-    before = tab.evaluate(CURVES)
-    for slider in tab.driver.find_elements("css selector", ".pe-form [role=slider]")[:3]:
-        slider.send_keys(Keys.END)
-    tab.wait_for(f"{CURVES} !== {before!r} && location.search")
-    launch.settle(tab.site.process)
-    moved = tab.evaluate(CURVES)
+    sliders = tab.driver.find_elements("css selector", ".pe-form [role=slider]")
+
+    def move_all(key, end):
+        for slider in sliders:
+            slider.send_keys(key)
+        values = [float(slider.get_attribute(end)) for slider in sliders]
+        tab.wait_for(f"{TYPED} === {json.dumps(values)}.join()")
+        return tab.evaluate(ANSWER)
+
+    lowest, highest = move_all(Keys.HOME, "aria-valuemin"), move_all(Keys.END, "aria-valuemax")
+    assert lowest != highest
     tab.driver.refresh()
-    tab.wait_for(f"{CURVES} === {moved!r}")
+    tab.wait_for(f"{ANSWER} === {highest!r}")
 
 
 def test_compare_goes_from_an_upload_to_its_report(tab, tmp_path):
@@ -105,7 +115,7 @@ def test_compare_goes_from_an_upload_to_its_report(tab, tmp_path):
     tab.wait_for("document.querySelector('.pe-cohort-line').innerText.includes('ours.csv')")
     tab.press("Done")
     tab.press("Download")
-    assert "ours.csv" in tab.download("Report").read_text(encoding="utf-8")
+    assert "ours.csv" in tab.download("Download the report").read_text(encoding="utf-8")
 
 
 def test_build_fits_a_model_that_can_be_tried_and_downloaded(tab):

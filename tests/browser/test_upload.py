@@ -75,7 +75,7 @@ def test_the_tcia_workbook_goes_from_upload_to_report(open_picker, shared_data):
     page.get_by_label("Horizon", exact=True).select_option(label="all follow-up")
     expect(page.locator(".pe-page")).to_contain_text("0.569")
     page.get_by_label("Download", exact=True).check()
-    report = download(page, page.locator('[data-pick$="report"]')).decode()
+    report = download(page, page.get_by_role("button", name="Download the report")).decode()
     assert "0.569" in report
     assert "CRLM-CT-1" not in report
 
