@@ -50,7 +50,7 @@ def curve_chart(
         showlegend=True,
     )
     if legend_title:
-        layout["legend"]["title"] = {"text": legend_title, "side": "top"}
+        layout["legend"]["title"] = {"text": legend_title, "side": "top", "font": {"size": 13}}
     figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
     subject = words.with_proviso(words.quantity(model), model)
     text = f"Curves of {subject}. At {years(first.horizon)}: {figures}."

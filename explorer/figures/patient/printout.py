@@ -26,11 +26,11 @@ def printout(
         detail: list[Block] = [table_by_year(members, colours) for members in curve_sets(results)]
     else:
         title += ": patient B"
-        detail = a_against_b(results, focus, colours, inputs, pinned, height=190)
+        detail = a_against_b(results, focus, colours, inputs, pinned, with_chart=False)
     blocks = [
         heading(title),
         template("patient/inputs", inputs=inputs, patient=focus.patient),
-        *overview(results, focus, colours, height=200),
+        *overview(results, focus, colours, height=230),
         *detail,
         Markup().join(source(result.model) for result in results),
         notice(f"Prognosis Explorer. {CAVEAT}"),

@@ -77,7 +77,7 @@ def a_against_b(
     colours: Mapping[str, str],
     inputs: Mapping[str, Input],
     pinned: Patient,
-    height: int = 280,
+    with_chart: bool = True,
 ) -> list[Block]:
     """`results` are patient B's."""
     before = {result: patient_result(result.model, pinned, result.horizon) for result in results}
@@ -102,14 +102,14 @@ def a_against_b(
         tables.append(aside(f"{_SPANS} One that is unknown in both patients is the same in both."))
 
     parts: list[Block | list[Block]] = [tables]
-    if focus.has_curve or before[focus].has_curve:
+    if with_chart and (focus.has_curve or before[focus].has_curve):
         lines = [
             Line(before[focus], "Patient A", charts.GREY),
             Line(focus, "Patient B", colours[focus.model.id]),
         ]
-        parts.insert(0, curve_chart(lines, [before[focus], focus], height, focus.model.title))
+        parts.insert(0, curve_chart(lines, [before[focus], focus], 280, focus.model.title))
     title = heading(f"Patient A and patient B, by {focus.model.title}")
-    return [title, _differences(inputs, pinned, focus.patient), Row(parts)]
+    return [title, _differences(inputs, pinned, focus.patient), Row(parts, "pe-row pe-wide-last")]
 
 
 def _differences(inputs: Mapping[str, Input], a: Patient, b: Patient) -> str:
