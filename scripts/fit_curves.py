@@ -12,19 +12,19 @@ import tomli_w
 
 import explorer
 from explorer import Cohort, Covariate
-from explorer.analysis.building.anchor import SUM
 from explorer.analysis.building.to_model_file import stored_fit
 from explorer.cohorts.examples.simulate import simulate
 from explorer.scoring.catalog import model_from_fields
-from explorer.scoring.diseases import CATALOG
+from explorer.scoring.catalog_files import BUILT_IN
 
 MARKER = "# The rest is written by scripts/fit_curves.py.\n"
+SUM = "log_hazard"
 FIVE_YEARS = [1, 2, 3, 4, 5]
 SIN_PATIENTS = 500_000
 
 
 def written_part(id):
-    return (CATALOG / "models" / f"{id}.toml").read_text(encoding="utf-8").partition(MARKER)[0].rstrip()
+    return (BUILT_IN / "models" / f"{id}.toml").read_text(encoding="utf-8").partition(MARKER)[0].rstrip()
 
 
 def thyroid(id, cohort):
@@ -54,7 +54,7 @@ def sin():
         "population, with outcomes drawn from SAM (reconstructed)."
     )
     range_ = explorer.load_model("sam").fields()["curve"]["range"]
-    return terms, curve | {"sum": SUM, "note": note, "fitted_on": "", "range": range_}
+    return terms, curve | {"sum": SUM, "note": note, "range": range_}
 
 
 def rotterdam():
@@ -89,7 +89,7 @@ def main():
     for id, (terms, curve) in (fits | {"sin": sin(), "rotterdam": rotterdam()}).items():
         text = file_text(id, terms, curve)
         model_from_fields(tomllib.loads(text), id)
-        (CATALOG / "models" / f"{id}.toml").write_text(text, encoding="utf-8")
+        (BUILT_IN / "models" / f"{id}.toml").write_text(text, encoding="utf-8")
         print(f"{id}: baseline {rounded(curve['baseline'])}")
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.stats.followup import Floats, Integers, follow_up
+from explorer.stats.followup import Floats, Integers, follow_up, tolerance
 
 
 class Shares(NamedTuple):
@@ -109,7 +109,7 @@ class RiskSets:
 
     def steps_until(self, times: Floats) -> Integers:
         """How many event times have passed by each of `times`."""
-        return np.searchsorted(self.times, times * (1 + 1e-9), side="right")
+        return np.searchsorted(self.times, times + tolerance(times), side="right")
 
     def _for_each_event(self, values: Floats) -> Floats:
         if self.counts is not None:

@@ -29,6 +29,36 @@ backward <- function(d, kept) {
   }
 }
 
+# The real-world risks of the first three patients by year 2: two causes, and refits of fixed weights.
+competing <- function(d, long) {
+  d$id <- seq_len(nrow(d))
+  d$state <- factor(d$event, 0:2)
+  both <- coxph(Surv(time + 1, state) ~ age + size + marker, d, id = id, ties = "breslow")
+  causes <- lapply(1:2, function(k) coxph(Surv(time, event == k) ~ age + size + marker, d))
+  csc <- riskRegression::CSC(prodlim::Hist(time, event) ~ age + size + marker, d)
+  from_csc <- function(k) c(predict(csc, d[1:3, ], times = 2, cause = k, product.limit = TRUE)$absRisk)
+  # Within a step the causes share those who leave in the ratio of their hazards, as in survfit's multi-state curves.
+  incidence <- function(fits) sapply(1:3, function(row) {
+    steps <- sapply(fits, function(fit) {
+      curve <- survfit(fit, d[row, ], se.fit = FALSE)
+      diff(c(0, curve$cumhaz[curve$time <= 2 + 1e-9]))
+    })
+    total <- rowSums(steps)
+    colSums(steps / pmax(total, 1e-300) * exp(total - cumsum(total)) * (1 - exp(-total)))
+  })
+  cut <- transform(d, event = ifelse(time > 2 + 1e-9, 0, event), time = pmin(time, 2))
+  cut_long <- finegray(Surv(time + 1, factor(event, 0:2)) ~ ., cut, etype = "1")
+  gray <- function(terms, data) coxph(reformulate(terms, "Surv(fgstart, fgstop, fgstatus)"), data, weights = fgwt, cluster = id)
+  gray_risk <- function(fit) 1 - c(summary(survfit(fit, d[1:3, ], se.fit = FALSE), times = 3, extend = TRUE)$surv)
+  sloped <- gray("I(0.4 * size)", cut_long)
+  list(estimates = lapply(causes, estimates), risks = incidence(causes), csc = rbind(from_csc(1), from_csc(2)),
+       multi_state = t(summary(survfit(both, d[1:3, ]), times = 3)$pstate[1, , 2:3]),
+       offset_risks = incidence(list(coxph(Surv(time, event == 1) ~ offset(0.4 * size), d),
+                                     coxph(Surv(time, event == 2) ~ offset(-0.2 * size), d))),
+       gray_offset = gray_risk(gray("offset(0.4 * size)", long)), gray_slope = estimates(sloped),
+       gray_anchored = gray_risk(gray("size", long)))
+}
+
 answer <- function(d) {
   terms <- c("age", "size", "marker", "site", "noise")
   fit <- coxph(Surv(time, event == 1) ~ age + size + marker + site + noise, d)
@@ -42,7 +72,7 @@ answer <- function(d) {
   long <- finegray(Surv(time + 1, factor(event, 0:2)) ~ ., cbind(d, id = seq_len(nrow(d))), etype = "1")
   gray <- coxph(Surv(fgstart, fgstop, fgstatus) ~ age + size + marker + site + noise, long, weights = fgwt, cluster = id)
   shifted <- coxph(Surv(time, event == 1) ~ offset(0.4 * size), d)
-  list(data = d, cox = estimates(fit), aic = AIC(fit), forms = estimates(forms), bands = estimates(bands),
+  list(competing = competing(d, long), data = d, cox = estimates(fit), aic = AIC(fit), forms = estimates(forms), bands = estimates(bands),
        univariate = unlist(lapply(terms, function(term) unname(coef(coxph(reformulate(term, "Surv(time, event == 1)"), d))))),
        survival = curves$surv, low = curves$lower, high = curves$upper,
        baseline = list(time = steps$time, survival = steps$surv),

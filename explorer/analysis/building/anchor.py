@@ -10,7 +10,7 @@ from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.new_curve import Competing, Missing, NewCurve, counts_competing, scored_sample
 from explorer.analysis.building.sample import Sample
-from explorer.analysis.building.to_model_file import stored_fit
+from explorer.analysis.building.to_model_file import naming, stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
@@ -30,6 +30,7 @@ def anchor(
     cohort: Cohort,
     horizon: float | None = None,
     *,
+    name: str | None = None,
     on: Literal["score", "group"] | None = None,
     pool: Sequence[Sequence[str]] = (),
     times: Sequence[float] | None = None,
@@ -44,6 +45,8 @@ def anchor(
     cohort : Cohort
     horizon : float, optional
         Cut follow-up at this many years.
+    name : str, optional
+        By default the model keeps its name and id.
     on : {"score", "group"}, optional
         What the curve follows: the score, where there is one.
     pool : list of lists of str
@@ -72,7 +75,7 @@ def anchor(
     if spec.graded_by == "survival":
         raise InputError(f"The groups of {model.name} come from its own curve. Recalibrate it instead.")
     on = on or ("score" if "score" in spec.sums and not pool else "group")
-    offered = [name for name, has in {"score": "score" in spec.sums, "group": spec.groups}.items() if has]
+    offered = [each for each, has in {"score": "score" in spec.sums, "group": spec.groups}.items() if has]
     if on not in offered:
         raise InputError(f"{model.name} can be anchored on its {' or '.join(offered)}, not on {on!r}.")
     real_world = counts_competing(model, competing)
@@ -89,7 +92,11 @@ def anchor(
     change = Change(kind="anchored", text=f"Its curve was fitted on {sample.summary}.")
     new = NewCurve(model, sample, real_world)
     fields = new.fields({"curve": stored}, fitted.parameters, change, [*notes, fitted.too_few_events])
-    again = partial(anchor, horizon=horizon, on=on, pool=pool, competing=competing, missing=missing)
+    if name is not None:
+        fields |= naming(name)
+    again = partial(
+        anchor, horizon=horizon, name=name, on=on, pool=pool, competing=competing, missing=missing
+    )
     return new.with_origin(model_from_fields(fields), again)
 
 

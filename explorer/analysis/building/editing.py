@@ -10,17 +10,21 @@ from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.conditions import Bounds, describe
 from explorer.scoring.model import Model
+from explorer.scoring.provenance import Change
 from explorer.scoring.terms import NUMBERS
 from explorer.stats.estimates import Z
 
 Path = tuple[str | int, ...]
 
 _WORDS = {"se": "standard error"}
+_CURVES = {"curve": "Curve", "competing": "Curve of the competing event"}
 _CUTS = "Cut-points"
 _EDITED = "An edited copy of {}. Figures marked as the user's are not the authors', whatever the text says."
 
 
 class Figure(NamedTuple):
+    """One number of a model that can be typed over."""
+
     key: str
     """As in the model file, counting from 1: `sums.score[2].ratio`."""
     section: str
@@ -31,20 +35,50 @@ class Figure(NamedTuple):
 
 
 def model_figures(model: Model | str) -> list[Figure]:
-    """Every number that decides a score, a group, a curve or a stated range."""
+    """List every number of a model that decides a score, a group, a curve or a stated range.
+
+    Parameters
+    ----------
+    model : Model or str
+
+    Returns
+    -------
+    list of Figure
+        Each has a `key` for `edit_model`, its `section`, `row` and `quantity` in words, `value` and `status`.
+    """
     return [figure for figure, _ in _figures(load_model(model).fields())]
 
 
 def edit_model(model: Model | str, changes: Mapping[str, float], name: str | None = None) -> Model:
-    """A copy with new numbers, by the keys of `model_figures`. The original is not touched."""
+    """Copy a model with some new numbers, which take the status "user".
+
+    Parameters
+    ----------
+    model : Model or str
+    changes : dict
+        The new values, by the keys of `model_figures`.
+    name : str, optional
+
+    Returns
+    -------
+    Model
+        Marked as edited, if any number differs.
+
+    Examples
+    --------
+    >>> edit_model("sam", {"sums.score[1].ratio": 1.12}).changes[0].kind
+    'edited'
+    """
     model = load_model(model)
     fields = model.fields()
-    known = {figure.key: (figure, paths) for figure, paths in _figures(fields)}
+    figures = {figure.key: (figure, paths) for figure, paths in _figures(fields)}
     changed: list[Path] = []
     for key, value in changes.items():
-        if key not in known:
-            raise InputError(f"{model.name} has no figure {key}. Choose from: {', '.join(list(known)[:60])}.")
-        figure, paths = known[key]
+        if key not in figures:
+            raise InputError(
+                f"{model.name} has no figure {key}. Choose from: {', '.join(list(figures)[:60])}."
+            )
+        figure, paths = figures[key]
         if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
             raise InputError(f"{figure.row}: the {figure.quantity} must be a number, not {value!r}.")
         for path in paths if value != figure.value else ():
@@ -52,15 +86,15 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
             _owner(fields, path).update(status="user", note=f"Edited by the user, from {model.name}.")
             changed.append(path)
     _relabel(fields, changed, model)
-    notes = [_EDITED.format(model.name), *_drop_stale_range(fields, changed)] if changed else []
-    fields |= naming(name or f"{model.name}, edited") | {"notes": [*notes, *model.spec.notes]}
+    notes = [_drop_stale_range(fields, changed, curve) for curve in _CURVES]
+    fields["notes"] = list(dict.fromkeys(filter(None, [*notes, *model.spec.notes])))
+    fields |= naming(name or f"{model.name}, edited")
     if changed:
-        fields["summary"] = (
-            f"Edited by the user. {model.spec.summary.removeprefix('Edited by the user. ')}".strip()
-        )
+        fields["changes"] = [*model.changes, Change(kind="edited", text=_EDITED.format(model.name))]
     if fields["id"] == model.id:
         fields["id"] = f"{model.id[:70]}-edited"
-    return model_from_fields(fields, "The edited model")
+    edited = model_from_fields(fields, "The edited model")
+    return edited.with_origin(model.origin) if model.origin and not changed else edited
 
 
 def se_of_ratio(low: float, high: float) -> float:
@@ -79,34 +113,38 @@ def _relabel(fields: Fields, changed: list[Path], model: Model) -> None:
             for name, test in each.get("when", {}).items()
         }
         words = [subjects[each["input"]].label] if each.get("input") in subjects else []
-        words += [f"bend {each.get('basis', 1)}"] * ("knots" in each) + [describe(when, subjects)] * bool(
-            when
-        )
-        label = ", ".join(words + [f"capped at {each.get('cap', 0):g}"] * ("cap" in each))
+        if "knots" in each:
+            words.append(f"bend {each.get('basis', 1)}")
+        if when:
+            words.append(describe(when, subjects))
+        if "cap" in each:
+            words.append(f"capped at {each['cap']:g}")
+        label = ", ".join(words)
         each["label"] = label[:1].upper() + label[1:]
 
 
-def _drop_stale_range(fields: Fields, changed: list[Path]) -> list[str]:
-    """A range that was worked out for the old numbers says nothing about the new ones."""
-    curve = fields.get("curve", {})
+def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
+    """Drop a curve's range if it was worked out for the old numbers, and return the note that says so."""
+    curve = fields.get(field, {})
     kind, own = curve.get("range", {}).get("kind"), curve.get("sum", "score")
     feeding = {own, *(each.get("input") for each in fields.get("sums", {}).get(own, []))}
     on_groups = any("group" in each.get("when", {}) for each in fields.get("sums", {}).get(own, []))
     moved = any(
-        (path[0] == "sums" and path[1] in feeding and path[3] != "se") or (on_groups and path[0] != "curve")
+        (path[0] == "sums" and path[1] in feeding and path[3] != "se")
+        or (on_groups and path[0] not in _CURVES)
         for path in changed
     )
-    if kind == "confidence" and (moved or any(path[0] == "curve" for path in changed)):
-        del curve["range"]
-        return [
-            "The confidence interval belonged to the original fit, and is dropped. Recalibrate to get one."
-        ]
-    if kind == "extremes" and moved and not any(path[:3] == ("curve", "range", "sums") for path in changed):
+    if kind == "confidence" and (moved or any(path[0] == field for path in changed)):
+        # The range of a real-world risk needs both causes' own.
+        for name in _CURVES:
+            fields.get(name, {}).pop("range", None)
+        return "The confidence interval belonged to the original fit, and is dropped. Recalibrate to get one."
+    if kind == "extremes" and moved and not any(path[:3] == (field, "range", "sums") for path in changed):
         curve["range"].pop("sums", None)
-        return [
+        return (
             "The range now covers the baseline only: each group's extremes belonged to the original numbers."
-        ]
-    return []
+        )
+    return ""
 
 
 def _at(fields: Fields, path: Path) -> Any:
@@ -125,7 +163,8 @@ def _owner(fields: Fields, path: Path) -> Fields:
 def _figures(fields: Fields) -> list[tuple[Figure, list[Path]]]:
     """Each figure with its places. A cut-point that several terms or rules share is one figure."""
     found: dict[object, tuple[Figure, list[Path]]] = {}
-    for section, row, quantity, path in (*_of_sums(fields), *_of_cuts(fields), *_of_curve(fields)):
+    of_curves = (place for field in _CURVES for place in _of_curve(fields, field))
+    for section, row, quantity, path in (*_of_sums(fields), *_of_cuts(fields), *of_curves):
         steps, value = path[:-1] if path[-1] == "value" else path, _at(fields, path)
         key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps)[1:]
         figure = Figure(
@@ -156,7 +195,7 @@ def _of_cuts(fields: Fields) -> list[_Place]:
     def add(path: Path, when: Fields, purpose: str) -> None:
         for name, test in when.items():
             for side in test if isinstance(test, dict) else ():
-                quantity = side.replace("_", " ") + purpose * (name not in fields["inputs"])
+                quantity = side.replace("_", " ") + ("" if name in fields["inputs"] else purpose)
                 places.append((_CUTS, title(name), quantity, (*path, name, side)))
 
     for name, terms in fields.get("sums", {}).items():
@@ -173,14 +212,14 @@ def _of_cuts(fields: Fields) -> list[_Place]:
     return sorted(places, key=lambda place: place[1])
 
 
-def _of_curve(fields: Fields) -> Iterator[_Place]:
-    curve = fields.get("curve", {})
+def _of_curve(fields: Fields, field: str) -> Iterator[_Place]:
+    curve, section = fields.get(field, {}), _CURVES[field]
     for at, time in enumerate(curve.get("times", [])):
-        yield "Curve", "Baseline survival", f"year {time:.3g}", ("curve", "baseline", at)
+        yield section, "Baseline survival", f"year {time:.3g}", (field, "baseline", at)
     spread = curve.get("range", {})
     for key, quantity in (("baseline_se", "standard error"), ("baseline_margin", "margin")):
         if key in spread:
-            yield "Curve", "Range of the baseline", quantity, ("curve", "range", key)
+            yield section, "Range of the baseline", quantity, (field, "range", key)
     for group in spread.get("sums", {}):
         for at, end in enumerate(("lowest", "highest")):
-            yield "Curve", f"Range of the score in {group}", end, ("curve", "range", "sums", group, at)
+            yield section, f"Range of the score in {group}", end, (field, "range", "sums", group, at)

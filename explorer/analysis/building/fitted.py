@@ -16,6 +16,7 @@ from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term
 from explorer.stats.cox import COLLINEAR, SEPARATED, CoxFit, fit_sets
 from explorer.stats.fine_gray import robust
+from explorer.stats.followup import Flags
 
 MOST_TERMS = 100
 ENOUGH_EVENTS_PER_PARAMETER = 10
@@ -46,7 +47,7 @@ class Fitted:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        found = [note.text for note in self.sample.cohort.warnings]
+        found = list(self.sample.warnings)
         if self.too_few_events:
             found.append(self.too_few_events)
         return tuple(found)
@@ -119,6 +120,9 @@ class Fitted:
         rarest = min(
             ((self._events_among(side), wording(side, self.sample.inputs)) for side in sides), default=None
         )
+        if problem and (empty := next((side for side in sides if not self._holds(side).any()), None)):
+            nobody = wording(empty, self.sample.inputs)
+            return f"No estimate: no patient has {nobody}. Move that cut-off."
         if problem == SEPARATED and rarest and not rarest[0]:
             return (
                 f"No finite estimate: no patient in the level “{rarest[1]}” had the event, so the ratio "
@@ -147,9 +151,10 @@ class Fitted:
         return " ".join(notes)
 
     def _events_among(self, level: Condition) -> int:
-        return int(
-            np.count_nonzero(holds(level, self.sample.codes, self.sample.inputs) & self.sample.outcomes.event)
-        )
+        return int(np.count_nonzero(self._holds(level) & self.sample.outcomes.event))
+
+    def _holds(self, level: Condition) -> Flags:
+        return holds(level, self.sample.codes, self.sample.inputs)
 
     @cached_property
     def _correlation(self) -> Floats:

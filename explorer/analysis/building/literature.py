@@ -1,7 +1,7 @@
 """The third route: a score from published odds ratios, cut by ROC and anchored on a cohort."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.building.anchor import anchor
-from explorer.analysis.building.columns import fitted_to, input_for
+from explorer.analysis.building.columns import fitted_to, input_for, usable_inputs
 from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.new_curve import scored_sample
-from explorer.analysis.building.odds_ratios import Ratios, score_terms
+from explorer.analysis.building.odds_ratios import Ratios, input_named, score_terms
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import declared_kind, disease_horizon, outcome_fields
@@ -21,7 +21,9 @@ from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_h
 from explorer.analysis.building.to_model_file import CITATION, Fields, naming, with_storable_names
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
+from explorer.formats import listed
 from explorer.scoring.catalog import model_from_fields
+from explorer.scoring.conditions import lower_first
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
@@ -39,6 +41,8 @@ COMBINATIONS = {"sum": "The sum of", "log": "The sum of the logarithms of"}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LiteratureScore:
+    """A score from odds ratios, with its cut-off. Get one from `literature_score`."""
+
     unanchored: Model
     """The score alone."""
     scored: Sample | None
@@ -63,6 +67,24 @@ class LiteratureScore:
         scores = self.sample.codes["score"]
         assert self.cut is not None
         return scores >= self.cut
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The cohort's own warnings, and any cut-off or finding that none of its patients reaches."""
+        if self.scored is None:
+            return ()
+        found, spec = list(self.scored.warnings), self.unanchored.spec
+        if not self._high.any():
+            found.append(f"No patient's score reaches the cut-off of {self.cut:.5g}, so nobody is high-risk.")
+        elif self._high.all():
+            found.append(
+                f"Every patient's score reaches the cut-off of {self.cut:.5g}, so nobody is low-risk."
+            )
+        codes = encode(self.scored.patients.data, spec.inputs)[0]
+        absent = [each for each in spec.sums["score"] if not each.column(codes, spec.inputs).any()]
+        if absent:
+            found.append(f"No patient has {listed([lower_first(each.label) for each in absent], 'or')}.")
+        return tuple(found)
 
     def roc(self) -> Roc:
         """As in the paper: those seen to have the event against everyone else, however briefly followed."""
@@ -125,10 +147,33 @@ def literature_score(
     cut: float | None = None,
     disease: str | None = None,
 ) -> LiteratureScore:
-    """A score from odds ratios: `{"braf": 3.34, "sex": {"male": 1.53}, "size_cm": {"> 2": 2.69}}`.
+    """Make a score from published odds ratios, as Suh et al. did (Endocrinol Metab 2020;35:435).
 
-    A tuple of levels shares one ratio. `combine` is "sum" or "log". Without a `cut`, Youden's is taken
-    from the cohort. Without a cohort, the inputs are those of `disease` and the model has no curve.
+    Parameters
+    ----------
+    ratios : dict
+        For each input, by its name, label or heading in a paper, the ratio of each finding. Levels in a
+        tuple, or joined by "and", share one. "Yes" stands for every level but the one that means no.
+    cohort : Cohort, optional
+        Gives the cut-off and the curve.
+    horizon : float, optional
+        Cut follow-up at this many years.
+    combine : {"sum", "log"}
+        Add the ratios, with 1 for each reference level, or their logarithms.
+    cut : float, optional
+        The lowest high-risk score. By default Youden's, from the cohort.
+    disease : str, optional
+        Without a cohort, whose inputs are meant. The model then has no curve.
+
+    Returns
+    -------
+    LiteratureScore
+
+    Examples
+    --------
+    >>> table = {"Tumour size, cm": {"≤2": 1, ">2": 2.69}, "BRAF mutation": {"No": 1, "Yes": 3.34}}
+    >>> literature_score(table, disease="thyroid").table()["points"].tolist()
+    [1.0, 2.69, 1.0, 3.34]
     """
     if combine not in COMBINATIONS:
         raise InputError(f'combine is "sum" or "log", not {combine!r}.')
@@ -138,11 +183,14 @@ def literature_score(
         raise InputError(f"The cut-off must be a number, not {cut!r}.")
     require_horizon(horizon)
     if cohort is None:
+        if disease is None:
+            raise InputError("Give a cohort or a disease, so that the findings can be recognised.")
+        ratios = _by_name(ratios, load_disease(disease).inputs)
         endpoint, inputs = None, {name: _shared_input(disease, name) for name in ratios}
     else:
         require_outcomes(cohort)
         disease, endpoint = cohort.disease, cohort.endpoint
-        ratios = _by_column(ratios, cohort)
+        ratios = _by_name(ratios, usable_inputs(cohort)[0], cohort.column_name)
         inputs = {name: _cohort_input(cohort, name) for name in ratios}
     terms = score_terms(ratios, inputs, logarithms=combine == "log")
     fields: Fields = {
@@ -167,11 +215,16 @@ def literature_score(
     return LiteratureScore(model, sample, _best_cut(sample) if cut is None else cut, searched=cut is None)
 
 
-def _by_column(ratios: Ratios, cohort: Cohort) -> Ratios:
-    """Under the cohort's own names for its columns."""
-    found = {cohort.column_name(name): given for name, given in ratios.items()}
-    if len(found) < len(ratios):
-        raise InputError("A column is given twice, by two of its names. Give each once.")
+def _by_name(ratios: Ratios, inputs: Mapping[str, Input], column_name: Callable[[str], str] = str) -> Ratios:
+    """Under our own names, for headings as a file or a paper has them."""
+    found = {}
+    for heading, given in ratios.items():
+        name = column_name(heading)
+        if name not in inputs:
+            name = input_named(heading, inputs) or name
+        if name in found:
+            raise InputError(f"{heading} is given twice, by two of its names. Give it once.")
+        found[name] = given
     return found
 
 
@@ -182,9 +235,7 @@ def _cohort_input(cohort: Cohort, name: str) -> Input:
     return fitted_to(input_spec, known) if len(known) else input_spec
 
 
-def _shared_input(disease: str | None, name: str) -> Input:
-    if disease is None:
-        raise InputError("Give a cohort or a disease, so that the findings can be recognised.")
+def _shared_input(disease: str, name: str) -> Input:
     inputs = load_disease(disease).inputs
     if name not in inputs:
         raise InputError(f"{name} is not an input of {disease}. Choose from: {', '.join(inputs)}.")

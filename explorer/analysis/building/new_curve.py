@@ -93,9 +93,9 @@ class NewCurve:
             words = outcome_fields(cohort.disease, endpoint, kind)
             fields = words | kept | {"endpoint": endpoint, "outcome": kind.id}
 
-        added = [*notes, *(note.text for note in cohort.warnings), *sample_notes(self.sample)]
-        if self.real_world and not kind.counts_competing:
-            added.append(_NONE_RECORDED if kind is NET else "")
+        added = [*notes, *self.sample.warnings, *sample_notes(self.sample)]
+        if self.real_world and kind is NET:
+            added.append(_NONE_RECORDED)
         if spec.curve and spec.notes:
             added.append("The curve is new. What the notes below say of a curve is about the original one.")
         if cohort.simulated_from:

@@ -74,6 +74,11 @@ class Recalibration:
         return self.event.sample
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """What may bias the refit."""
+        return self.sample.warnings
+
+    @property
     def refits_slope(self) -> bool:
         return self.event.refits_slope
 
@@ -86,12 +91,18 @@ class Recalibration:
     @cached_property
     def report(self) -> Report:
         """Both models on the patients refitted on, the old one first. The new one's figures are apparent."""
-        after = Model(self.to_model().spec)
+        after = self.to_model()
         horizon = min(after.formula.curve.end, self.before.formula.curve.end)
         competing = "count" if self.real_world else "censor"
-        models = [Model(self.before.spec), after]
+        models = [self.before, after]
         return validate(
-            self.sample.cohort, models, horizon, resamples=0, competing=competing, missing=self.missing
+            self.sample.cohort,
+            models,
+            horizon,
+            resamples=0,
+            competing=competing,
+            missing=self.missing,
+            cross_validate=False,
         )
 
     def table(self) -> pd.DataFrame:

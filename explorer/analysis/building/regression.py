@@ -41,6 +41,13 @@ class Regression:
         return self.fitted.table()
 
     @property
+    def references(self) -> dict[str, str]:
+        """For each category or banded number, the level that its ratios are compared with."""
+        return {
+            effect.name: effect.reference_label for effect in self.fitted.effects if effect.reference_label
+        }
+
+    @property
     def left_out(self) -> tuple[str, ...]:
         """Who in the cohort is not in the fit, in sentences. `sample.left_out` has the records."""
         return tuple(record.text for record in self.sample.left_out)

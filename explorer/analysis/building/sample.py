@@ -86,6 +86,11 @@ class Sample:
         """The cohort of exactly these patients."""
         return self.cohort.take(np.sort(self.positions))
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the cohort's reading found that may bias any fit."""
+        return tuple(note.text for note in self.cohort.warnings)
+
     def take(self, patients: Flags | Integers) -> "Sample":
         return replace(
             self,

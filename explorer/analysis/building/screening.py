@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Covariate, Effect, compared, searched_cut
+from explorer.analysis.building.covariates import Covariate, Effect, compared, searched_cut, wording
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
@@ -81,6 +81,8 @@ def _screen_one(sample: Sample, scores: Floats, covariate: Covariate) -> Screene
     else:
         sides = _either_side(name, x.min())
     first = holds(sides[0], sample.codes, sample.inputs)
+    if first.all() or not first.any():
+        raise NotEstimable(f"No patient has {wording(sides[int(first.all())], sample.inputs)}.")
     p = log_rank(sample.outcomes, first).p
     worse, better = sides if scores[first].sum() >= 0 else sides[::-1]
     factor = compared(name, [worse], better, sample)._replace(searched=search is not None)

@@ -20,20 +20,21 @@ _DOUBT = 0.05
 _GOOD_SLOPE = 0.9
 
 
-def linearity(model: CoxModel) -> list[Block]:
-    inputs = model.fitted.sample.inputs
+def linearity(model: CoxModel, suffix: str = "") -> list[Block]:
+    """`suffix` tells the charts and their files from another cause's."""
+    inputs = model.sample.inputs
     names = [effect.name for effect in model.fitted.effects if inputs[effect.name].kind == "number"]
     if not names:
         return ["No covariate in this model is a number, so there is no form to check."]
     return [
         "Each dot is a tenth of the patients, with a ratio of its own. If the line, which is the form that "
         "you chose, runs through the dots' intervals, that form will do. If not, try another.",
-        Row([_deciles(model, name) for name in names], "pe-grid"),
+        Row([_deciles(model, name, suffix) for name in names], "pe-grid"),
     ]
 
 
-def _deciles(model: CoxModel, name: str) -> list[Block]:
-    sample, found = model.fitted.sample, model.linearity(name)
+def _deciles(model: CoxModel, name: str, suffix: str) -> list[Block]:
+    sample, found = model.sample, model.linearity(name)
     x, y, low, high, form = (
         found.deciles[column].to_numpy() for column in ("median", "coefficient", "low", "high", "fitted")
     )
@@ -52,12 +53,13 @@ def _deciles(model: CoxModel, name: str) -> list[Block]:
     if np.isnan(y).any():
         verdict += " A tenth with too few events has no dot."
     frame = charts.layout(charts.axis(sample.inputs[name].title), charts.axis("Log hazard ratio"), 290)
-    chart = common.stamped(sample, Chart(traces, frame, verdict, f"deciles {name}"))
+    chart = common.stamped(sample, Chart(traces, frame, verdict, f"deciles {name}{suffix}"))
     return [html.heading(common.label(sample, name), 3), verdict, chart]
 
 
-def proportional_hazards(model: CoxModel) -> list[Block]:
-    sample, tests = model.fitted.sample, model.proportional_hazards()
+def proportional_hazards(model: CoxModel, suffix: str = "") -> list[Block]:
+    """`suffix` tells the table and charts from another cause's."""
+    sample, tests = model.sample, model.proportional_hazards()
     doubted = [
         common.label(sample, name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER
     ]
@@ -73,14 +75,14 @@ def proportional_hazards(model: CoxModel) -> list[Block]:
     ]
     return [
         f"The model assumes that each hazard ratio stays the same throughout follow-up. {verdict}",
-        common.table(sample, "Test of proportional hazards", ["", "χ²", "df", "P"], rows, tests),
+        common.table(sample, f"Test of proportional hazards{suffix}", ["", "χ²", "df", "P"], rows, tests),
         "In a log-minus-log plot, proportional hazards give curves that keep the same distance apart.",
-        Row([_log_minus_log(model, effect.name) for effect in model.fitted.effects], "pe-grid"),
+        Row([_log_minus_log(model, effect.name, suffix) for effect in model.fitted.effects], "pe-grid"),
     ]
 
 
-def _log_minus_log(model: CoxModel, name: str) -> list[Block]:
-    sample, traces = model.fitted.sample, []
+def _log_minus_log(model: CoxModel, name: str, suffix: str) -> list[Block]:
+    sample, traces = model.sample, []
     for (level, curve), colour in zip(model.log_minus_log(name).items(), cycle(charts.PALETTE)):
         drawn = curve.thinned(300)
         inside = (drawn.time > 0) & (drawn.value > 0) & (drawn.value < 1)
@@ -92,7 +94,7 @@ def _log_minus_log(model: CoxModel, name: str) -> list[Block]:
     text = f"Log-minus-log curves by {title}. The table above tests whether they are parallel."
     return [
         html.heading(title, 3),
-        common.stamped(sample, Chart(traces, frame, text, f"log minus log {name}")),
+        common.stamped(sample, Chart(traces, frame, text, f"log minus log {name}{suffix}")),
     ]
 
 

@@ -1,6 +1,5 @@
-"""What the views of a fit share: its headline, its labelled tables and charts, and the forest plot."""
+"""What the views of a fit share: its headline, and its labelled tables and charts."""
 
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,13 +8,19 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
-from explorer.analysis.building.fitted import REMOVAL_P, Fitted, Selection
+from explorer.analysis.building.covariates import Effect
+from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
-from explorer.analysis.building.to_model_file import SIMULATED
+from explorer.analysis.building.selection import REMOVAL_P, Selection
+from explorer.analysis.building.to_model_file import sample_notes
 from explorer.figures import charts, html
-from explorer.figures.blocks import Block
+from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
+from explorer.figures.forest import ForestSeries, forest
 from explorer.figures.validation import components
+from explorer.figures.validation import labels as validation_labels
+from explorer.figures.validation.labels import badges
+from explorer.scoring.conditions import lower_first
 from explorer.stats.estimates import Estimate
 
 COLOUR, SECOND = charts.PALETTE[:2]
@@ -33,21 +38,31 @@ def table(
 
 
 def stamped(sample: Sample, chart: Chart, corner: str = "bottom right") -> Chart:
-    return components.stamped(sample, chart, corner)
+    return validation_labels.stamped(sample, chart, corner)
 
 
 def answer(sentence: str) -> Markup:
-    return Markup('<p class="pe-built">{}</p>').format(sentence)
+    return html.template("building/answer", sentence=sentence)
 
 
 def headline(sample: Sample, sentence: str, *warnings: str) -> list[Block]:
     """The result in a sentence, then whom it rests on."""
-    facts = [f"From {sample.summary}.", *sample.left_out, *[SIMULATED] * bool(sample.cohort.simulated_from)]
+    facts = [f"From {sample.summary}.", *sample_notes(sample)]
     return [
-        answer(sentence + components.badges(sample)),
+        answer(sentence + badges(sample)),
         html.aside(" ".join(facts)),
         *(html.notice(warning, "warning") for warning in warnings if warning),
     ]
+
+
+def net_risks(sample: Sample) -> str:
+    """The warning for a fit that censors competing events, if there were any."""
+    if not sample.competing.any():
+        return ""
+    return (
+        f"{formats.counted(int(sample.competing.sum()), 'patient')} had a competing event first. This model "
+        "supposes that nobody does, so its risks are higher than in real life."
+    )
 
 
 def label(sample: Sample, name: str) -> str:
@@ -78,47 +93,61 @@ def term_notes(fitted: Fitted) -> list[Block]:
     ]
 
 
-def forest(sample: Sample, labels: Sequence[str], series: Mapping[str, pd.DataFrame], title: str) -> Chart:
-    """`series` are tables of ratios with a row for each of `labels`. The first is drawn boldest."""
-    traces = [
-        charts.line([1, 1], [-0.6, len(labels) - 0.4], "No effect", charts.GREY, "dot", showlegend=False)
-    ]
-    for at, (name, rows) in enumerate(series.items()):
-        middle, low, high = rows[["ratio", "low", "high"]].to_numpy(dtype=float).clip(1e-4, 1e4).T
-        colour = SECOND if at else COLOUR
-        bars = {
-            "array": high - middle,
-            "arrayminus": middle - low,
-            "width": 0,
-            "color": colour,
-        }
-        height = np.arange(len(labels)) + 0.3 * (at - (len(series) - 1) / 2)
-        marker = {"color": colour, "size": 9, "symbol": "diamond-open" if at else "square"}
-        traces.append(
-            charts.points(middle, height, name, colour, marker=marker, error_x=bars, hoverinfo="x+name")
-        )
-    limits = np.concatenate([rows[["low", "high"]].to_numpy(dtype=float).ravel() for rows in series.values()])
-    ends = np.log10(np.clip(np.r_[limits[np.isfinite(limits)], 0.8, 1.25], 0.01, 100))
-    ticks = [0.01, 0.1, 1, 10, 100] if np.ptp(ends) > 2 else [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]
-    across = charts.axis(title, type="log", range=[ends.min() - 0.05, ends.max() + 0.05], tickvals=ticks)
-    wrapped = [Markup("<br>").join(textwrap.wrap(each, 22, max_lines=2, placeholder="…")) for each in labels]
-    down = charts.axis(
-        "",
-        range=[len(labels) - 0.4, -0.6],
-        tickvals=list(range(len(labels))),
-        ticktext=wrapped,
-        automargin=True,
+def references(effects: Sequence[Effect]) -> Markup:
+    """What each category's ratios are compared with."""
+    named = list(dict.fromkeys(effect.reference_label for effect in effects if effect.reference_label))
+    if not named:
+        return Markup()
+    return html.aside(
+        f"Reference {'level' if len(named) == 1 else 'levels'}, with a ratio of 1: {'; '.join(named)}."
     )
-    frame = charts.layout(across, down | {"showgrid": False}, 90 + 42 * len(labels))
-    text = f"Forest plot of the {title.lower()}. The table gives the same figures."
-    return stamped(sample, Chart(traces, frame, text, "forest plot"))
 
 
-def selection_table(selection: Selection) -> list[Block]:
+def forest_plot(sample: Sample, labels: Sequence[str], fits: Mapping[str, pd.DataFrame], title: str) -> Chart:
+    """`fits` are tables of ratios, with a row for each of `labels`."""
+    series = [
+        ForestSeries(name, colour, rows["ratio"], rows["low"], rows["high"])
+        for (name, rows), colour in zip(fits.items(), charts.PALETTE, strict=False)
+    ]
+    return stamped(sample, forest(labels, series, title))
+
+
+def side_by_side(
+    sample: Sample, caption: str, terms: Mapping[str, str], fits: Mapping[str, pd.DataFrame], guide: str
+) -> Row:
+    """Several fits' ratios as a table and a forest plot. `terms` are the rows' labels, by their `term`."""
+    aligned = {name: rows.set_index("term").reindex(terms) for name, rows in fits.items()}
+    header, rows = [""], [[text] for text in terms.values()]
+    for name, fit in aligned.items():
+        header += [name, "P"]
+        for row, found in zip(rows, fit.to_dict("records"), strict=True):
+            is_in_fit = isinstance(found["note"], str)
+            row += [ratio(found) if is_in_fit else "removed", formats.p_value(found["p"])]
+    numbers = pd.concat([fit.assign(fit=name) for name, fit in fits.items()], ignore_index=True)
+    shown: list[Block] = [table(sample, caption, header, rows, numbers), html.aside(guide)]
+    plot = forest_plot(sample, list(terms.values()), aligned, "Hazard ratio")
+    return Row([shown, plot], "pe-row pe-table-first")
+
+
+def term_labels(effects: Sequence[Effect]) -> dict[str, str]:
+    """Each term's label, by its name in a fit's table."""
+    return {
+        key: term.label for effect in effects for key, term in zip(effect.keys, effect.terms, strict=True)
+    }
+
+
+def covariates_named(fitted: Fitted) -> str:
+    """A few covariates by name, or else their number."""
+    if len(fitted.effects) > 3:
+        return formats.counted(len(fitted.effects), "covariate")
+    return formats.listed([lower_first(label(fitted.sample, effect.name)) for effect in fitted.effects])
+
+
+def selection_table(selection: Selection, caption: str = "Backward selection") -> list[Block]:
     sample, numbers = selection.fitted.sample, selection.table()
     rows = [(label(sample, name), outcome, formats.p_value(p)) for name, outcome, p in numbers.to_numpy()]
     return [
-        table(sample, "Backward selection", ["Covariate", "Outcome", "P"], rows, numbers),
+        table(sample, caption, ["Covariate", "Outcome", "P"], rows, numbers),
         html.aside(
             f"At each step the weakest covariate goes, while its likelihood-ratio P is {REMOVAL_P} or more."
         ),

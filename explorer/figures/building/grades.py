@@ -1,5 +1,7 @@
 """Risk grades: the result, and each step that led to it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from explorer import formats
@@ -19,13 +21,16 @@ from explorer.scoring.conditions import lower_first
 def headline(found: RiskGrades) -> list[Block]:
     labels = [lower_first(term.label) for term in found.fitted.terms]
     answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {formats.listed(labels)}"
-    answer += "; one more for those set aside" * bool(found.set_aside)
-    return common.headline(found.fitted.sample, answer, found.fitted.too_few_events, _by_chance(found))
+    if found.set_aside:
+        answer += "; one more for those set aside"
+    return common.headline(
+        found.sample, answer, *found.warnings, common.net_risks(found.sample), _by_chance(found)
+    )
 
 
 def _by_chance(found: RiskGrades) -> str:
     """In a simulated cohort the truth is known, and a false find should not pass for a real one."""
-    sample = found.fitted.sample
+    sample = found.sample
     if not sample.cohort.simulated_from:
         return ""
     truth = load_model(sample.cohort.simulated_from)
@@ -39,7 +44,7 @@ def _by_chance(found: RiskGrades) -> str:
 
 
 def grades(found: RiskGrades) -> list[Block]:
-    sample, curves, yearly = found.fitted.sample, found.curves(), found.by_grade()
+    sample, curves, yearly = found.sample, found.curves(), found.by_grade()
     colours = group_colours(len(curves))
     predicted = [
         charts.line(np.r_[0, own["year"]], np.r_[1, own["predicted"]], "", colour, "dash", showlegend=False)
@@ -76,7 +81,7 @@ def grades(found: RiskGrades) -> list[Block]:
 
 
 def screening(found: RiskGrades) -> list[Block]:
-    sample = found.fitted.sample
+    sample = found.sample
     rows = [
         [
             common.label(sample, row.name),
@@ -100,20 +105,22 @@ def screening(found: RiskGrades) -> list[Block]:
 
 def _search(sample: Sample, row: Screened) -> list[Block]:
     assert row.search
-    known, size = sample.inputs[row.name], np.abs(row.search.z)
+    input_spec, size = sample.inputs[row.name], np.abs(row.search.z)
     shown = np.union1d(np.linspace(0, len(size) - 1, 300).astype(int), [row.search.best])
     traces = [
         charts.line(row.search.cuts[shown], size[shown].round(3), "Each cut", common.COLOUR),
-        charts.points([row.search.cut], [size.max()], f"Best: {row.search.cut:g}", common.SECOND, 11),
+        charts.points([row.cut], [size.max()], f"Best: {row.cut:g}", common.SECOND, 11),
     ]
     down = charts.axis("Log-rank statistic, |z|", rangemode="tozero")
-    text = f"The best cut-point of {known.label} is {row.search.cut:g}."
-    chart = Chart(traces, charts.layout(charts.axis(known.title), down, 250), text, f"cut-points {row.name}")
-    return [html.heading(known.label, 3), common.stamped(sample, chart)]
+    text = f"The best cut-point of {input_spec.label} is {row.cut:g}."
+    chart = Chart(
+        traces, charts.layout(charts.axis(input_spec.title), down, 250), text, f"cut-points {row.name}"
+    )
+    return [html.heading(input_spec.label, 3), common.stamped(sample, chart)]
 
 
 def selection(found: RiskGrades) -> list[Block]:
-    sample, subsets, numbers = found.fitted.sample, found.subsets(), found.table()
+    sample, subsets, numbers = found.sample, found.subsets(), found.table()
     tried = [
         [
             ", ".join(common.label(sample, effect.name) for effect in trial.fitted.effects),
@@ -141,8 +148,15 @@ def selection(found: RiskGrades) -> list[Block]:
         Row([common.selection_table(found.selection), [closest, html.aside(rule)]]),
         Row(
             [
-                [final, *common.term_notes(found.fitted)],
-                common.forest(sample, labels, {"Together": numbers}, "Hazard ratio"),
+                [final, common.references(found.fitted.effects), *common.term_notes(found.fitted)],
+                common.forest_plot(sample, labels, {"Together": numbers}, "Hazard ratio"),
             ]
         ),
     ]
+
+
+VIEWS: dict[str, Callable[[RiskGrades], list[Block]]] = {
+    "Grades": grades,
+    "Screening": screening,
+    "Selection": selection,
+}

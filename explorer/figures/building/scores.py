@@ -3,7 +3,7 @@
 from explorer import formats
 from explorer.analysis.building.literature import LiteratureScore
 from explorer.analysis.building.recalibration import Recalibration
-from explorer.analysis.validation.measures import MeasureKey as Measure
+from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
@@ -12,10 +12,11 @@ from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import kaplan_meier
 from explorer.figures.validation import components
 from explorer.figures.validation.calibration import calibration_plot
+from explorer.figures.validation.labels import badges
 from explorer.formats import counted
 from explorer.scoring.model import Model
 
-_FLATTERED = "The new curve is judged here on the patients it was fitted to, which flatters it."
+_APPARENT = "The new curve is judged here on the patients it was fitted to, which flatters it."
 
 
 def score_headline(score: LiteratureScore) -> list[Block]:
@@ -23,7 +24,7 @@ def score_headline(score: LiteratureScore) -> list[Block]:
     answer = (
         f"High risk from a score of {score.cut:.5g}: sensitivity {sensitivity}, specificity {specificity}"
     )
-    return common.headline(score.sample, answer)
+    return common.headline(score.sample, answer, *score.warnings, common.net_risks(score.sample))
 
 
 def cut_off(score: LiteratureScore) -> list[Block]:
@@ -71,7 +72,12 @@ def points(score: LiteratureScore) -> list[Block]:
 def recalibration_headline(found: Recalibration) -> list[Block]:
     slope = formats.interval(found.slope.value, found.slope.low, found.slope.high)
     what = f"a new baseline and a slope of {slope}" if found.refits_slope else "a new baseline"
-    return common.headline(found.sample, f"{found.before.name}, with {what}")
+    return common.headline(
+        found.sample,
+        f"{found.before.name}, with {what}",
+        *found.warnings,
+        "" if found.real_world else common.net_risks(found.sample),
+    )
 
 
 def before_and_after(found: Recalibration) -> list[Block]:
@@ -80,7 +86,7 @@ def before_and_after(found: Recalibration) -> list[Block]:
         [
             components.term(measure),
             *(
-                components.estimate(report.estimates()[Measure(name, None, measure)], 3)
+                components.estimate(report.estimates()[MeasureKey(name, None, measure)], 3)
                 for name in report.predictions
             ),
         ]
@@ -95,8 +101,12 @@ def before_and_after(found: Recalibration) -> list[Block]:
             ]
         ),
         common.table(found.sample, caption, ["", "Before", "After"], rows, numbers),
-        html.aside(f"{_FLATTERED} The order of the patients, and so c, does not change."),
-        *(html.notice(caveat.text, "warning") for caveat in report.caveats if caveat.kind != "simulated"),
+        html.aside(f"{_APPARENT} The order of the patients, and so c, does not change."),
+        *(
+            html.notice(caveat.text, "warning")
+            for caveat in report.caveats
+            if caveat.kind != "simulated" and caveat.text not in found.warnings
+        ),
     ]
 
 
@@ -107,7 +117,7 @@ def _calibration(report: Report, name: str, title: str) -> list[Block]:
 def anchored_headline(report: Report, model: Model) -> list[Block]:
     answer = f"{model.name} had no survival curve, and now has one"
     return [
-        common.answer(answer + components.badges(report)),
+        common.answer(answer + badges(report)),
         html.aside(model.formula.curve.note),
     ]
 
@@ -115,7 +125,7 @@ def anchored_headline(report: Report, model: Model) -> list[Block]:
 def anchored(report: Report) -> list[Block]:
     return [
         *_calibration(report, report.reference, "Predicted against observed risk"),
-        html.aside(_FLATTERED),
+        html.aside(_APPARENT),
     ]
 
 
@@ -127,5 +137,5 @@ def edited(before: Model, after: Model, changes: int) -> list[Block]:
     )
     return [
         common.answer(f"A copy of {before.name}, {yours}"),
-        *(html.aside(note) for note in after.spec.notes[1:] if note not in before.spec.notes),
+        *(html.aside(note) for note in after.spec.notes if note not in before.spec.notes),
     ]
