@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from explorer.cohorts import privacy
-from explorer.cohorts.recognition import dates
 from explorer.cohorts.records import Restriction
-from explorer.cohorts.values import cells
+from explorer.cohorts.values import cells, dates
 from explorer.errors import InputError
 from explorer.scoring import conditions
 from explorer.scoring.inputs import Input

@@ -1,1 +1,10 @@
-"""From a table of cells to a cohort."""
+"""From a table of cells to a cohort, in stages that each run once.
+
+1. `profiles`: what each column is called and holds, helped by a standard export's `conventions`.
+2. A proposal from the names: `endpoints` for the outcome, `diseases` for the models' inputs.
+3. The proposed columns, read: `status`, `follow_up`, `input_columns`, `extra_columns`.
+4. Checks on the data, which confirm the proposal or make it a question: `outcome_checks`, `repeats`.
+5. `assembly` of the cohort, with its `notes`.
+
+`reading` runs the stages, `read_cohort` is their door from Python, and `draft` their door from a page.
+"""

@@ -1,33 +1,29 @@
-"""What the user has said about a file, and the questions that remain."""
+"""What the user has said about a file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
+from explorer.cohorts.values.questions import Question
 from explorer.errors import InputError
 
-
-class Question(InputError):
-    """The file is ambiguous. The dashboard shows `ask` beside the control for `keyword`."""
-
-    def __init__(self, ask: str, keyword: str, example: str) -> None:
-        super().__init__(ask, keyword, example)
-        self.ask, self.keyword, self.example = ask, keyword, example
-
-    def __str__(self) -> str:
-        return f"{self.ask} Pass {self.keyword}={self.example}."
+__all__ = ["Choices", "Question"]
 
 
 @dataclass(frozen=True)
 class Choices:
     """The keywords of `read_cohort`, which describes them."""
 
-    time: str | Sequence[str] | None = None
+    time: str | Sequence[str] | Literal[False] | None = None
     time_unit: str | None = None
     event: str | None = None
+    event_time: str | Sequence[str] | None = None
     event_values: Sequence[Any] | None = None
     competing_values: Sequence[Any] | None = None
     censored_values: Sequence[Any] | None = None
+    repeats: str | None = None
+    ignore: Sequence[str] = ()
+    unknown: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     columns: Mapping[str, str | None] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     levels: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
@@ -40,6 +36,10 @@ class Choices:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal cannot be {self.decimal!r}. Give '.' or ','.")
+        if self.repeats not in (None, "first", "keep"):
+            raise InputError(f"repeats cannot be {self.repeats!r}. Give 'first' or 'keep'.")
+        if self.time is False and (self.event_time or self.time_unit):
+            raise InputError("With time=False there is no follow-up. Leave out event_time= and time_unit=.")
         for keyword in ("columns", "units", "levels"):
             if not isinstance(getattr(self, keyword), Mapping):
                 raise InputError(f"{keyword} must be a dict, with the inputs' names as its keys.")

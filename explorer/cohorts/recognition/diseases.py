@@ -1,102 +1,115 @@
-"""Which column is which input, and which disease a table is about."""
+"""Which disease a table is about, if its columns leave little doubt."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition import input_columns
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.values import cells, headers
-from explorer.errors import InputError
+from explorer.cohorts.recognition.input_columns import has_levels
+from explorer.cohorts.recognition.input_matches import Match, match_inputs, share_fitting
+from explorer.cohorts.recognition.profiles import Profile, Profiles
+from explorer.cohorts.values import cells, headers, words
+from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import disease_ids, load_disease
-from explorer.scoring.inputs import Input, plain
+from explorer.scoring.inputs import Input
 
 _IN_ANY_FILE = {"age", "sex"}
+_TELLING_SHARE = 0.8
+_RARE_SHARE = 0.1
 
 
 class Recognised(NamedTuple):
     disease: str | None
-    inputs: dict[str, Input]
-    candidates: dict[str, list[str]]
-    """For each input that was found, the columns that could be it."""
+    inputs: Mapping[str, Input]
+    matches: dict[str, Match]
+    """For each input that was found, the columns that could give it."""
 
 
-def column_named(table: Table, name: object, keyword: str) -> str:
-    """The column that the user means, whatever the case and spacing."""
-    if name in list(table.cells.columns):
-        return str(name)
-    matches = [column for column in table.cells.columns if plain(column) == plain(name)]
-    if len(matches) != 1:
-        raise InputError(
-            f"{keyword}: there is no column {name!r}. Choose from {cells.quoted(table.cells.columns, 60)}."
-        )
-    return matches[0]
+class _Evidence(NamedTuple):
+    fitting: set[str]
+    """The inputs whose columns also hold the right kind of values: nodes as counts, or as N stages."""
+    telling: set[str]
+    """Of those, the ones that a table about another cancer would seldom hold."""
+
+    @property
+    def weight(self) -> int:
+        return len(self.fitting - _IN_ANY_FILE) + len(self.telling)
 
 
-def recognise(table: Table, choices: Choices, taken: Collection[str]) -> Recognised:
+def recognise(profiles: Profiles, choices: Choices, taken: Collection[str]) -> Recognised:
     """Find the inputs among the columns that are not `taken`."""
     told = {
-        name: None if column is None else column_named(table, column, "columns")
+        name: None if column is None else profiles.named(column, "columns")
         for name, column in choices.columns.items()
     }
-    free = {
-        name: headers.parse(name).forms
-        for name in table.cells.columns
-        if name not in {*taken, *told.values()}
-    }
+    free = [each for each in profiles if each.name not in {*taken, *told.values()}]
+    explained = {*choices.levels, *filter(None, map(profiles.find, choices.levels))}
     ids = [choices.disease] if choices.disease else disease_ids()
-    found = {id: _candidates(load_disease(id).inputs, free, told) for id in ids}
+    found = {id: match_inputs(profiles, load_disease(id).inputs, free, told, explained) for id in ids}
     if choices.disease:
         return Recognised(choices.disease, load_disease(choices.disease).inputs, found[choices.disease])
-    fitting = {id: _fitting(table, load_disease(id).inputs, found[id], told) for id in ids}
-    scores = {id: _score(id, fitting[id]) for id in ids}
-    best = [id for id in ids if scores[id] == max(scores.values())]
-    if len(best) == 1 and scores[best[0]][0] >= 2:
+    evidence = {id: _evidence(profiles, id, found[id], {*told, *explained}) for id in ids}
+    possible = [id for id in ids if not _has_rare_patients(free, id)]
+    heaviest = max((evidence[id].weight for id in possible), default=0)
+    best = [id for id in possible if evidence[id].weight == heaviest]
+    if len(best) > 1:
+        best = [id for id in best if evidence[id].telling] or best
+    if len(best) == 1 and _is_convincing(best[0], evidence[best[0]], free):
         return Recognised(best[0], load_disease(best[0]).inputs, found[best[0]])
-    return _of_any_disease(found, fitting)
+    return _of_any_disease(found, evidence)
 
 
-def _candidates(
-    inputs: Mapping[str, Input], free: Mapping[str, set[str]], told: Mapping[str, str | None]
-) -> dict[str, list[str]]:
-    found = {}
-    for name, spec in inputs.items():
-        forms = headers.forms_of(name, spec)
-        columns = [column for column in free if forms & free[column]]
-        if name in told:
-            columns = [column] if (column := told[name]) else []
-        elif name in columns and f"{name}.1" not in columns:
-            columns = [name]
-        if columns:
-            found[name] = columns
-    return found
+def _evidence(
+    profiles: Profiles, disease: str, matches: Mapping[str, Match], told: Collection[str]
+) -> _Evidence:
+    evidence = _Evidence(set(), set())
+    for name, match in matches.items():
+        spec, profile = load_disease(disease).inputs[name], profiles[match.columns[0]]
+        share = 1 if name in told or match.thresholds else share_fitting(profile, name, spec)
+        # Two codes may yet be explained.
+        is_coded = has_levels(spec) and profile.holds_numbers and len(profile.sample) <= 2
+        if share > (0 if has_levels(spec) else 0.5) or is_coded:
+            evidence.fitting.add(name)
+        is_telling = share >= _TELLING_SHARE or (is_coded and spec.kind == "boolean")
+        if is_telling and not words.wording_of(name).common:
+            evidence.telling.add(name)
+    return evidence
 
 
-def _fitting(
-    table: Table, inputs: Mapping[str, Input], candidates: Mapping[str, list[str]], told: Collection[str]
-) -> set[str]:
-    """The inputs whose columns also hold the right kind of values: nodes as counts, or as N stages."""
-    return {
-        name
-        for name, columns in candidates.items()
-        if name in told or input_columns.suits(table.cells[columns[0]], name, inputs[name])
-    }
+def _is_convincing(disease: str, evidence: _Evidence, free: Sequence[Profile]) -> bool:
+    """Two telling inputs; one, in a table that holds little else; or all that one of its models needs."""
+    found = len(evidence.fitting - _IN_ANY_FILE)
+    if found < 2:
+        return False
+    columns = sum(headers.role_of(each.header) not in ("id", *_IN_ANY_FILE) for each in free)
+    if len(evidence.telling) >= 2 or (evidence.telling and found > columns / 2):
+        return True
+    return any(load_model(id).spec.inputs.keys() <= evidence.fitting for id in load_disease(disease).models)
 
 
-def _score(id: str, found: set[str]) -> tuple[int, bool]:
-    """Among diseases with as many inputs found, one that lacks none wins."""
-    return len(found - _IN_ANY_FILE), found == set(load_disease(id).inputs)
+def _has_rare_patients(free: Sequence[Profile], disease: str) -> bool:
+    """Whether many patients are of a kind that seldom has the disease, as men are for breast cancer."""
+    for role, values in words.rare_values(disease).items():
+        for profile in free:
+            if headers.role_of(profile.header) == role:
+                first = profile.cells.iloc[:500]
+                if sum(profile.word(cells.text(value)) in values for value in first) > max(
+                    1, _RARE_SHARE * len(first)
+                ):
+                    return True
+    return False
 
 
-def _of_any_disease(found: Mapping[str, dict[str, list[str]]], fitting: Mapping[str, set[str]]) -> Recognised:
+def _of_any_disease(found: Mapping[str, dict[str, Match]], evidence: Mapping[str, _Evidence]) -> Recognised:
     """With no disease, each input is read by the definition that allows most."""
     inputs: dict[str, Input] = {}
-    candidates: dict[str, list[str]] = {}
-    for id, columns in found.items():
+    matches: dict[str, Match] = {}
+    for id in sorted(found, key=lambda id: -evidence[id].weight):
         for name, spec in load_disease(id).inputs.items():
             if name not in inputs or spec.limits[1] > inputs[name].limits[1]:
                 inputs[name] = spec
-            fits = name in fitting[id] or (spec.kind == "number" and columns.get(name) == [name])
-            if fits and not any(columns[name][0] in each for each in candidates.values()):
-                candidates.setdefault(name, columns[name])
-    return Recognised(None, inputs, candidates)
+            if (match := found[id].get(name)) is None:
+                continue
+            fits = name in evidence[id].fitting or (spec.kind == "number" and match.columns == [name])
+            if fits and not any(match.columns[0] in each.columns for each in matches.values()):
+                matches.setdefault(name, match)
+    return Recognised(None, inputs, matches)

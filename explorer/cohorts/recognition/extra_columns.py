@@ -1,71 +1,107 @@
 """The columns that are neither outcomes nor inputs. They keep their names."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from explorer.cohorts.recognition.choices import Question
-from explorer.cohorts.recognition.quantities import NumberReader
-from explorer.cohorts.values import cells, headers, words
-from explorer.cohorts.values.cells import Distinct
-from explorer.formats import counted
+from explorer.cohorts.recognition.profiles import Profile
+from explorer.cohorts.values import cells, headers
+from explorer.cohorts.values.codes import suspected_codes
+from explorer.cohorts.values.numbers import Numbers
+from explorer.cohorts.values.questions import Answer, Question
+from explorer.formats import counted, listed
+from explorer.scoring.inputs import Floats
 
 _MOST_LEVELS = 2000
+_MOST_CLASSES = 20
 
 
-def read_other(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
+class ExtraColumn(NamedTuple):
+    values: Any
+    note: str = ""
+    question: Question | None = None
+    """It is put only when the column is used."""
+
+
+def question_about_codes(column: str, codes: Sequence[float]) -> Question:
+    numbers = [int(code) if code.is_integer() else code for code in codes]
+    named, is_one = listed([str(number) for number in numbers]), len(numbers) == 1
+    ask = f"{'Does' if is_one else 'Do'} {named} in “{column}” stand for unknown?"
+    answers = [
+        Answer("Yes, unknown", {"unknown": {column: numbers}}),
+        Answer("No, a real value" if is_one else "No, real values", {"unknown": {column: []}}),
+    ]
+    return Question(ask, "unknown", f"{ {column: numbers} } if so, else { {column: []} }", answers)
+
+
+def read_extra(profile: Profile) -> ExtraColumn:
     """Numbers become numbers, and spellings of one level one category. Ids and prose stay."""
-    if column.dtype.kind in "biumM" and not (
-        column.dtype.kind == "i" and column.isin(words.MISSING_CODES).any()
-    ):
-        return column.array
-    if headers.names_id(headers.parse(str(column.name))):
-        return column
-    if column.dtype.kind in "if":
-        return reader.read(column).values
-    sample = cells.known_sample(column)
-    numeric = [found for value in sample if (found := cells.quantity(value))]
-    has_leading_zeros = any(
-        len(found.digits) > 1 and found.digits[0] == "0" and found.digits[1].isdigit() for found in numeric
+    column = profile.cells
+    if column.dtype.kind in "bmM" or headers.names_id(profile.header):
+        return ExtraColumn(column.array)
+    if column.dtype.kind in "iuf":
+        read = _checked(profile, profile.numbers.values)
+        is_unchanged = column.dtype.kind != "f" and not np.isnan(read.values).any()
+        return read._replace(values=column.array) if is_unchanged else read
+    if profile.holds_numbers and not _has_leading_zeros(profile):
+        try:
+            numbers = profile.numbers
+        except Question as question:
+            return ExtraColumn(_levels(profile), question=question)
+        if _is_measurement(profile, numbers):
+            read = _checked(profile, numbers.values / 100 if "%" in numbers.units else numbers.values)
+            if unread := int((numbers.unreadable | numbers.bounded).sum()):
+                note = f"“{profile.name}” holds numbers; text in {counted(unread, 'row')} counts as unknown."
+                return read._replace(note=note)
+            return read
+    is_prose = column.dtype != "category" and len(profile.sample) > 60
+    return ExtraColumn(column if is_prose else _levels(profile))
+
+
+def _checked(profile: Profile, values: Floats) -> ExtraColumn:
+    codes = [] if profile.is_vouched_for else suspected_codes(values)
+    if not codes:
+        return ExtraColumn(values)
+    masked = np.where(np.isin(values, codes), np.nan, values)
+    return ExtraColumn(masked, question=question_about_codes(profile.name, codes))
+
+
+def _has_leading_zeros(profile: Profile) -> bool:
+    texts = (value.strip() for value in profile.sample if isinstance(value, str))
+    return any(text[:1] == "0" and text[1:2].isdigit() for text in texts)
+
+
+def _is_measurement(profile: Profile, numbers: Numbers) -> bool:
+    if len(numbers.units) > 1 or ("%" in numbers.units and numbers.bare.any()):
+        return False
+    worded = numbers.unreadable | numbers.bounded
+    if not worded.any():
+        return True
+    # Among a few codes, such as stages 1, 2, 3 and 4a, the text is a level of its own.
+    distinct = pd.unique(numbers.values[~np.isnan(numbers.values)])
+    if len(distinct) < 8:
+        return False
+    is_numbering = (
+        len(distinct) <= _MOST_CLASSES and (distinct % 1 == 0).all() and distinct.max() <= _MOST_CLASSES
     )
-    if len(numeric) >= 0.5 * len(sample) and not has_leading_zeros:
-        numbers = _numbers(column, reader, notes)
-        if numbers is not None:
-            return numbers
-    return column if column.dtype != "category" and len(sample) > 60 else _levels(column)
+    subclasses = profile.cells[numbers.unreadable].astype(str).str.match(r"\s*\d+\s*[^\W\d]")
+    return not (is_numbering and len(subclasses) and subclasses.all())
 
 
-def _numbers(column: pd.Series, reader: NumberReader, notes: list[str]) -> Any:
-    try:
-        numbers = reader.read(column)
-    except Question as question:
-        notes.append(f"“{column.name}” is kept as text. {question.ask}")
-        return None
-    values, unreadable, units = numbers
-    if len(units) > 1 or ("%" in units and numbers.bare.any()):
-        return None
-    if unreadable.any():
-        # Among a few codes, such as stages 1, 2, 3 and 4a, the text is a level of its own.
-        if len(np.unique(values[~np.isnan(values)])) < 8:
-            return None
-        notes.append(
-            f"“{column.name}” holds numbers; text in {counted(int(unreadable.sum()), 'row')} counts "
-            "as unknown."
-        )
-    return values / 100 if "%" in units else values
-
-
-def _levels(column: pd.Series) -> Any:
-    distinct = Distinct.of(column)
+def _levels(profile: Profile) -> Any:
+    distinct = profile.distinct
     counts = distinct.counts()
     if np.count_nonzero(counts) > _MOST_LEVELS:
-        return column
+        return profile.cells
     spelling: dict[str, str] = {}
     levels: list[str | None] = [None] * len(counts)
+    has_plus = any(cells.tidy(value) == "+" for value in distinct.values)
     for at in np.argsort(-counts, kind="stable").tolist():
         value = distinct.values[at]
-        if counts[at] and not cells.means_unknown(value):
+        is_minus = has_plus and cells.tidy(value) == "-"
+        if counts[at] and (is_minus or not cells.means_unknown(value)):
             levels[at] = spelling.setdefault(cells.tidy(value), cells.text(value))
     categories = pd.Categorical(levels, categories=sorted(set(spelling.values())))
     return pd.Categorical.from_codes(categories.codes[distinct.codes], dtype=categories.dtype)

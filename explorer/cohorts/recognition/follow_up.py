@@ -1,127 +1,105 @@
-"""Each patient's follow-up in years, from a column of times or from dates."""
+"""Each patient's follow-up in years, from columns of times or from dates."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from explorer.cohorts.cohort import DAYS_A_YEAR
-from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition import dates, quantities
-from explorer.cohorts.recognition.choices import Choices, Question
-from explorer.cohorts.recognition.quantities import NumberReader
-from explorer.cohorts.values import cells, headers, words
+from explorer.cohorts.recognition.choices import Choices
+from explorer.cohorts.recognition.endpoints import Columns
+from explorer.cohorts.recognition.extra_columns import question_about_codes
+from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
+from explorer.cohorts.values import dates, words
+from explorer.cohorts.values.codes import suspected_codes
+from explorer.cohorts.values.questions import Answer, Question
 from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
 
-_LONGEST_YEARS = 100
-_A_YEAR = {"days": DAYS_A_YEAR, "weeks": DAYS_A_YEAR / 7, "months": 12, "years": 1}
+LONGEST_YEARS = 100
+_DAYS_A_YEAR = words.TIME_UNITS["years"]
+A_YEAR = {"days": _DAYS_A_YEAR, "weeks": _DAYS_A_YEAR / 7, "months": 12, "years": 1}
+
+
+class Fault(NamedTuple):
+    """Rows that cannot be used. The reason goes into reports, so it never quotes a cell."""
+
+    rows: Mask
+    kind: str
+    column: str | None
+    reason: str
 
 
 @dataclass
 class FollowUp:
-    columns: tuple[str, ...]
-    """A column of times; or the start date, then end dates of which the first filled one counts."""
+    columns: Columns
     unit: str | None = None
     day_first: bool | None = None
     years: Floats | None = None
     """None while there is a question."""
     question: Question | None = None
-    faults: list[tuple[NDArray[np.bool_], str]] = field(default_factory=list)
-    """Rows that cannot be used, and the reason."""
+    faults: list[Fault] = field(default_factory=list)
+    """Cells that could not be read. Those that are merely empty are not among them."""
 
-
-def candidates(table: Table, taken: list[str]) -> list[tuple[str, ...]]:
-    """The columns named like follow-up; failing that, each pair of a starting and an ending date."""
-    named = {name: headers.parse(name) for name in table.cells.columns if name not in taken}
-    times = [
-        name for name, header in named.items() if headers.names_time(header) and _holds_times(table, name)
-    ]
-    if times:
-        return [(name,) for name in times]
-    dated = [
-        name
-        for name, header in named.items()
-        if header.has(words.START_WORDS | words.END_WORDS)
-        and ("date" in header.words or cells.holds_dates(table.cells[name]))
-    ]
-    ends = [name for name in dated if named[name].has(words.END_WORDS)]
-    return [(start, end) for start in dated if start not in ends for end in ends]
-
-
-def _holds_times(table: Table, name: str) -> bool:
-    if headers.role(name) not in ("time", "event"):
-        return False  # The disease-free interval before a liver resection is an input.
-    sample = table.cells[name].iloc[:: max(1, len(table.cells) // 50)].tolist()
-    # A bare Year, Month or Day is part of a date.
-    return (
-        name.casefold() not in ("year", "month", "day")
-        and sum(cells.quantity(cell) is not None for cell in sample) >= len(sample) / 3
-    )
+    def add_fault(self, rows: Mask, reason: str) -> None:
+        self.faults.append(Fault(rows, "follow_up", self.columns[-1], reason))
 
 
 def read_follow_up(
-    table: Table, columns: tuple[str, ...], choices: Choices, reader: NumberReader
+    profiles: Profiles, columns: Columns, choices: Choices, usual_unit: str | None = None
 ) -> FollowUp:
+    """`usual_unit` serves where neither the user nor the column's name gives one."""
     result = FollowUp(columns)
     try:
-        years = (
-            _from_times(result, table, choices, reader)
-            if len(columns) == 1
-            else _from_dates(result, table, choices)
-        )
+        if len(columns) == 1:
+            result.years = _from_times(result, profiles[columns[0]], choices.time_unit, usual_unit)
+        else:
+            result.years = _from_dates(result, profiles, choices.day_first)
     except Question as question:
         result.question = question
-        return result
-    result.faults += [
-        (np.isnan(years), "follow-up is missing"),
-        (years < 0, "follow-up is negative" if len(columns) == 1 else "the end date is before the start"),
-        (years > _LONGEST_YEARS, f"follow-up is over {_LONGEST_YEARS} years"),
-    ]
-    result.years = years
     return result
 
 
-def _from_times(result: FollowUp, table: Table, choices: Choices, reader: NumberReader) -> Floats:
-    (name,) = result.columns
-    column = table.cells[name]
-    if column.dtype.kind == "m":
+def _unit_question(ask: str) -> Question:
+    answers = [Answer(unit.capitalize(), {"time_unit": unit}) for unit in A_YEAR]
+    return Question(ask, "time_unit", "'days', 'months' or 'years'", answers)
+
+
+def _from_times(result: FollowUp, profile: Profile, told_unit: str | None, usual_unit: str | None) -> Floats:
+    name = profile.name
+    if profile.cells.dtype.kind == "m":
         result.unit = "days"
-        return column.dt.total_seconds().to_numpy() / 86_400 / DAYS_A_YEAR
-    if cells.holds_dates(column):
-        raise Question(
-            f"“{name}” holds dates. Follow-up needs a start date and an end date.",
-            "time",
-            "('start date', 'end date')",
+        return profile.cells.dt.total_seconds().to_numpy() / 86_400 / _DAYS_A_YEAR
+    if profile.holds_dates:
+        ask = f"“{name}” holds dates. Follow-up needs a start date and an end date."
+        raise Question(ask, "time", "('start date', 'end date')")
+    told = words.UNITS.get(str(told_unit).casefold())
+    if told_unit is not None and told not in A_YEAR:
+        raise InputError(f"time_unit cannot be {told_unit!r}. Choose from: days, months, years.")
+    numbers = profile.numbers
+    stated = [unit for unit in (told, profile.header.unit, usual_unit) if unit in A_YEAR]
+    if not stated and numbers.bare.any():
+        raise _unit_question(f"Is “{name}” in days, months or years?")
+    result.unit = unit = next(each for each in (*stated, *numbers.units, "years") if each in A_YEAR)
+    converted = numbers.convert(str(unit), str(unit))
+    # A negative time is left out in any case.
+    codes = [] if profile.is_vouched_for else [code for code in suspected_codes(converted.values) if code > 0]
+    years = converted.values / A_YEAR[str(unit)]
+    too_long = (years > LONGEST_YEARS) & ~np.isin(converted.values, codes)
+    if too_long.sum() > max(1, 0.2 * len(years)):
+        raise _unit_question(
+            f"Read as {unit}, many times in “{name}” are over {LONGEST_YEARS} years. Which unit are they in?"
         )
-    told = choices.time_unit and words.UNITS.get(str(choices.time_unit).casefold())
-    if choices.time_unit is not None and told not in _A_YEAR:
-        raise InputError(f"time_unit cannot be {choices.time_unit!r}. Choose from: days, months, years.")
-    numbers = reader.read(column)
-    unit = told or headers.parse(name).unit
-    if unit not in _A_YEAR and numbers.bare.any():
-        raise Question(f"Is “{name}” in days, months or years?", "time_unit", "'days', 'months' or 'years'")
-    result.unit = unit = (
-        unit if unit in _A_YEAR else next((own for own in numbers.units if own in _A_YEAR), "years")
-    )
-    values, unreadable, _ = numbers.convert(str(unit), str(unit))
-    years = values / _A_YEAR[str(unit)]
-    if np.mean(years > _LONGEST_YEARS) > 0.2 and (years > _LONGEST_YEARS).sum() > 1:
-        raise Question(
-            f"Read as {unit}, many times in “{name}” are over {_LONGEST_YEARS} years. Which unit are "
-            "they in?",
-            "time_unit",
-            "'days', 'months' or 'years'",
-        )
-    result.faults.append((unreadable, "follow-up is not a number"))
-    if code := quantities.suspect_code(values):
-        result.faults.append((values == code, "follow-up looks like a code for unknown"))
+    if any(code / A_YEAR[str(unit)] <= LONGEST_YEARS for code in codes):
+        raise question_about_codes(name, codes)
+    result.add_fault(converted.unreadable | converted.bounded, "follow-up is not a number")
     return years
 
 
-def _from_dates(result: FollowUp, table: Table, choices: Choices) -> Floats:
-    result.day_first = dates.is_day_first(table, result.columns, choices.day_first)
-    start, *ends = read = [dates.read_dates(table, name, result.day_first) for name in result.columns]
+def _from_dates(result: FollowUp, profiles: Profiles, told_order: bool | None) -> Floats:
+    own = [value for name in result.columns for value in profiles[name].distinct.values]
+    others = (value for each in profiles if each.holds_dates for value in each.distinct.values)
+    result.day_first = dates.is_day_first(own, others, told_order)
+    start, *ends = read = [profiles[name].dates(result.day_first) for name in result.columns]
     for name, column in zip(result.columns, read, strict=True):
         if np.isnan(column.days).all() and column.unreadable.any():
             raise Question(
@@ -129,13 +107,13 @@ def _from_dates(result: FollowUp, table: Table, choices: Choices) -> Floats:
                 "time",
                 "a column of times, or ('start date', 'end date')",
             )
-    result.faults.append((start.unreadable, "the start is not a date"))
+    result.add_fault(start.unreadable, "the start is not a date")
     end = np.full(len(start.days), np.nan)
     for column in ends:
-        result.faults.append((np.isnan(end) & column.unreadable, "the end is not a date"))
+        result.add_fault(np.isnan(end) & column.unreadable & ~column.absent, "the end is not a date")
         end = np.where(np.isnan(end), column.days, end)
     # An odd future date is a slip. Many mean that the dates were shifted to hide identities.
     future = end > dates.today() + 1
     if future.sum() <= 0.02 * len(end):
-        result.faults.append((future, "the end date is in the future"))
-    return (end - start.days) / DAYS_A_YEAR
+        result.add_fault(future, "the end date is in the future")
+    return (end - start.days) / _DAYS_A_YEAR

@@ -1,78 +1,160 @@
 """Sentences that say how a table was read. They go into reports, so they quote no patient's values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from explorer.cohorts.cohort import OUTCOMES
-from explorer.cohorts.io import layout
 from explorer.cohorts.io.table import Table
+from explorer.cohorts.recognition.follow_up import FollowUp
 from explorer.cohorts.recognition.input_columns import InputColumn
-from explorer.cohorts.recognition.outcomes import Outcomes
-from explorer.cohorts.values import cells, headers
+from explorer.cohorts.recognition.input_levels import is_four_tier
+from explorer.cohorts.recognition.outcome_checks import entry_columns, is_uneven
+from explorer.cohorts.recognition.outcomes import Outcome
+from explorer.cohorts.recognition.profiles import Mask
+from explorer.cohorts.recognition.reading import Reading
+from explorer.cohorts.recognition.status import CENSORED, EVENT
+from explorer.cohorts.records import Note
+from explorer.cohorts.values import cells
 from explorer.formats import counted
 
-REPEATED = "Repeated patient id"
+_LISTED_ROWS = 8
 
 
-def describe(table: Table, outcomes: Outcomes, covariates: Mapping[str, InputColumn]) -> list[str]:
-    return [*_place(table), *_outcomes(outcomes), *_covariates(covariates), *_repeated_ids(table)]
+def describe(reading: Reading) -> Iterator[Note]:
+    table = reading.profiles.table
+    yield from (Note("layout", text) for text in _layout(reading))
+    yield from table.notes
+    yield from (Note("outcome", text) for text in _outcome(reading.outcome))
+    yield from _biases(reading)
+    yield from _repeats(reading)
+    for each in reading.inputs.values():
+        yield from (Note("input", text) for text in _input(each, table))
+    yield from (Note("column", each.note) for each in reading.extras.values() if each.note)
+    for name, values in reading.choices.unknown.items():
+        said = f"{cells.quoted(values, 12)} as unknown" if values else "its values as they stand"
+        yield Note("column", f"The user had “{name}” read with {said}.")
 
 
-def _place(table: Table) -> Iterator[str]:
+def mapping(read: InputColumn) -> str:
+    """What the user said about an input's values."""
+    spec = read.spec
+    if not read.told:
+        return f"{spec.label}: the user confirmed that “{read.column}” is to be read as it stands."
+    pairs = ", ".join(f"{cells.text(value)} as {spec.show(level)}" for value, level in read.told.items())
+    sentence = f"{spec.label}: the user had “{read.column}” read with {pairs}."
+    is_regraded = any(level and cells.key(value) != cells.key(level) for value, level in read.told.items())
+    if is_four_tier(read.name, spec) and is_regraded:
+        sentence += " The model was built on four tiers; mapping FNCLCC or other grades onto them is assumed."
+    return sentence
+
+
+def _layout(reading: Reading) -> Iterator[str]:
+    table, convention = reading.profiles.table, reading.profiles.convention
     if len(table.sheets) > 1:
         yield f"Read from the sheet “{table.sheet}”, one of {len(table.sheets)}."
     first, last = table.header_rows
     if last > 1:
         more = f"; the patients start below row {last}" if last > first else ""
         yield f"The column names are in row {first}{more}."
+    if convention.title:
+        yield f"Read by the conventions of this kind of export: {convention.title}."
 
 
-def _outcomes(outcomes: Outcomes) -> Iterator[str]:
-    time, events = outcomes.time, outcomes.events
-    if time is None or events is None:
-        yield outcomes.absent
-        return
+def _timing(time: FollowUp) -> str:
     start, *ends = (f"“{name}”" for name in time.columns)
+    if not ends:
+        return f"is {start}, in {time.unit}"
     order = {None: "", True: ", day first", False: ", month first"}[time.day_first]
-    yield (
-        f"Follow-up runs from {start} to {', or else '.join(ends)}{order}."
-        if ends
-        else f"Follow-up is {start}, in {time.unit}."
-    )
+    return f"runs from {start} to {', or else '.join(ends)}{order}"
+
+
+def _outcome(outcome: Outcome) -> Iterator[str]:
+    if outcome.status is None:
+        yield outcome.proposal.absent
+        return
+    yield f"Follow-up {_timing(outcome.time)}." if outcome.time else "The outcome has no follow-up time."
+    if outcome.event_time:
+        yield f"The time to the event {_timing(outcome.event_time)}."
+    if outcome.untimed_events:
+        yield (
+            "Timed by the end of follow-up, for want of a time of their own: "
+            f"{counted(outcome.untimed_events, 'event')}."
+        )
     meanings = [
-        f"{cells.quoted(values, 12)} as {outcome}"
-        for code, outcome in enumerate(OUTCOMES)
-        if (values := [each.text or "(blank)" for each in events.spellings if each.code == code])
+        f"{cells.quoted(values, 12)} as {name}"
+        for code, name in enumerate(OUTCOMES)
+        if (values := [each.text or "(blank)" for each in outcome.status.spellings if each.code == code])
     ]
-    yield f"Status is “{events.column}”, with {'; '.join(meanings)}."
+    yield f"Status is “{outcome.status.column}”, with {'; '.join(meanings)}."
 
 
-def _covariates(covariates: Mapping[str, InputColumn]) -> Iterator[str]:
-    for each in covariates.values():
-        if each.codes is not None and each.faulty is not None:
-            unknown = int(np.isnan(each.codes).sum() - each.faulty.sum())
-            converted = f", converted from {each.unit}" if each.unit and each.unit != each.spec.unit else ""
-            counts = f"; unknown in {counted(unknown, 'row')}" if unknown else ""
-            if converted or counts or each.column != each.name:
-                yield f"{each.spec.label} is “{each.column}”{converted}{counts}."
+def _biases(reading: Reading) -> Iterator[Note]:
+    outcome = reading.outcome
+    if outcome.status is None or (codes := outcome.status.codes) is None:
+        return
+    rows = outcome.in_scope
+    if reading.repeats and reading.choices.repeats != "keep":
+        rows = rows & ~reading.repeats.surplus
+    lost, events, censored = ~outcome.usable, rows & (codes == EVENT), rows & (codes == CENSORED)
+    if is_uneven(lost, events, censored):
+        direction = "better" if lost[events].mean() > lost[censored].mean() else "worse"
+        text = (
+            f"The rows left out differ by outcome: {lost[events].sum():,} of "
+            f"{events.sum():,} with the event and "
+            f"{lost[censored].sum():,} of {censored.sum():,} without it have no usable follow-up. Survival "
+            f"probably looks {direction} than it was."
+        )
+        yield Note("uneven_exclusions", text, serious=True)
+    for name in entry_columns(reading.profiles, outcome):
+        text = (
+            f"The entry times in “{name}” are ignored. If entry was delayed, survival looks "
+            "better than it was."
+        )
+        yield Note("delayed_entry", text, serious=True)
 
 
-def _repeated_ids(table: Table) -> Iterator[str]:
-    for name in table.cells.columns:
-        if headers.names_id(headers.parse(name)):
-            ids = table.cells[name]
-            if ids.dtype.kind in "iu" and (np.diff(ids.to_numpy()) > 0).all():
-                continue
-            # Spacing and case are worth their cost in a table small enough to have been typed.
-            ids = ids.astype(object).map(cells.tidy) if len(ids) <= 5000 else ids
-            repeats = np.flatnonzero(ids.duplicated())
-            repeats = repeats[~layout.blank(ids.iloc[repeats])]
-            if len(repeats):
-                rows = ", ".join(map(str, table.rows.iloc[repeats[:8]])) + " and more" * (len(repeats) > 8)
-                yield (
-                    f"{REPEATED}: “{name}” repeats an earlier value in {counted(len(repeats), 'row')} "
-                    f"({rows}). "
-                    "They are kept, but each patient should have one row."
-                )
-                return
+def _repeats(reading: Reading) -> Iterator[Note]:
+    if (repeats := reading.repeats) is None:
+        return
+    finding = f"{repeats.finding} ({_row_numbers(reading.profiles.table, repeats.surplus)})"
+    if reading.choices.repeats == "keep":
+        text = (
+            f"{finding}. All are kept, so some patients count more than once, and results look too certain."
+        )
+        yield Note("repeats", text, serious=True)
+    else:
+        differing = (
+            f" The others differ from it in {cells.quoted(repeats.differing)}." if repeats.differing else ""
+        )
+        yield Note("repeats", f"{finding}. One row of each patient is used.{differing}")
+
+
+def _row_numbers(table: Table, rows: Mask) -> str:
+    positions = np.flatnonzero(rows)
+    # A DataFrame's index may be the patients' ids.
+    numbers = table.rows.iloc[positions[:_LISTED_ROWS]] if table.is_file else positions[:_LISTED_ROWS]
+    more = " and more" if len(positions) > _LISTED_ROWS else ""
+    return ", ".join(map(str, numbers)) + more
+
+
+def _input(read: InputColumn, table: Table) -> Iterator[str]:
+    if read.codes is None or read.faulty is None:
+        return
+    spec, details = read.spec, ""
+    bounded = 0 if read.bounds is None else int(read.bounded.sum())
+    if read.unit and read.unit != spec.unit:
+        details += f", converted from {read.unit}"
+    if bounded and not read.is_threshold:
+        details += f"; only a bound in {counted(bounded, 'row')}"
+    if unknown := int(np.isnan(read.codes).sum()) - bounded:
+        details += f"; unknown in {counted(unknown, 'row')}"
+    if read.is_threshold:
+        yield f"{spec.label} is known only as a bound, from the yes or no in “{read.column}”{details}."
+    elif details or read.column != read.name:
+        yield f"{spec.label} is “{read.column}”{details}."
+    if read.faulty.any():
+        yield (
+            f"“{read.column}” is not {spec.expected} in {counted(int(read.faulty.sum()), 'row')} "
+            f"({_row_numbers(table, read.faulty)}), where it counts as unknown."
+        )

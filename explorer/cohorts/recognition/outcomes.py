@@ -1,115 +1,148 @@
-"""Choosing the columns of time and event, and reading them together."""
+"""The proposed time and status, read together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition import events, follow_up
-from explorer.cohorts.recognition.choices import Choices, Question
-from explorer.cohorts.recognition.diseases import column_named
-from explorer.cohorts.recognition.events import Events
-from explorer.cohorts.recognition.follow_up import FollowUp
-from explorer.cohorts.recognition.quantities import NumberReader
+import numpy as np
+
+from explorer.cohorts.recognition import endpoints
+from explorer.cohorts.recognition.choices import Choices
+from explorer.cohorts.recognition.endpoints import Endpoint, Proposal
+from explorer.cohorts.recognition.follow_up import LONGEST_YEARS, Fault, FollowUp, read_follow_up
+from explorer.cohorts.recognition.profiles import Mask, Profiles
+from explorer.cohorts.recognition.status import CENSORED, EVENT, Status, read_status
 from explorer.cohorts.values import cells, headers, words
-from explorer.errors import InputError
+from explorer.cohorts.values.questions import Answer, Question
+from explorer.scoring.inputs import Floats
 
 
 @dataclass
-class Outcomes:
+class Outcome:
+    proposal: Proposal
+    in_scope: Mask
+    """The rows that are about this endpoint."""
     time: FollowUp | None = None
-    events: Events | None = None
-    asked: list[Question] = field(default_factory=list)
-    """Questions about which columns to use."""
-    absent: str = ""
-    """If the table is read without outcomes, why."""
+    event_time: FollowUp | None = None
+    status: Status | None = None
+    years: Floats | None = None
+    """Each row's follow-up, from whichever column times it. None while there is a question."""
+    faults: list[Fault] = field(default_factory=list)
+    untimed_events: int = 0
+    """Events with no time of their own, which are put at the end of follow-up."""
 
     @property
     def questions(self) -> list[Question]:
-        return self.asked + [part.question for part in (self.time, self.events) if part and part.question]
+        parts = (self.proposal, self.time, self.event_time, self.status)
+        return list({part.question.ask: part.question for part in parts if part and part.question}.values())
 
     @property
     def columns(self) -> list[str]:
-        return [*(self.time.columns if self.time else ()), *([self.events.column] if self.events else ())]
+        timing = [name for part in (self.time, self.event_time) if part for name in part.columns]
+        return [*timing, self.status.column] if self.status else timing
+
+    @property
+    def kind(self) -> headers.EventKind | None:
+        return self.status.kind if self.status else None
 
     @property
     def endpoint(self) -> str | None:
         """The endpoint that the columns' names or values state."""
-        named = {words.ENDPOINTS.get(word) for name in self.columns for word in headers.parse(name).words} - {
-            None
+        if self.proposal.chosen and self.proposal.chosen.name:
+            return self.proposal.chosen.name
+        return "overall survival" if self.time and self.status and self.status.is_any_death else None
+
+    @property
+    def usable(self) -> Mask:
+        return ~np.logical_or.reduce([~self.in_scope, *(fault.rows for fault in self.faults)])
+
+
+def read_outcome(profiles: Profiles, proposal: Proposal, choices: Choices) -> Outcome:
+    outcome, chosen = Outcome(proposal, np.ones(len(profiles.table.cells), bool)), proposal.chosen
+    usual_unit = None
+    if chosen and chosen.parameter:
+        column, value = chosen.parameter
+        outcome.in_scope = (profiles[column].cells == value).to_numpy(bool, na_value=False)
+        outcome.faults.append(
+            Fault(~outcome.in_scope, "other_endpoint", column, "the row is about another endpoint")
+        )
+        profiles = _only_rows(profiles, chosen, outcome.in_scope)
+    if chosen:
+        usual_unit = _unit_by_convention(profiles, outcome.in_scope)
+    if proposal.time:
+        outcome.time = read_follow_up(profiles, proposal.time, choices, usual_unit)
+    if proposal.event:
+        outcome.status = read_status(profiles[proposal.event], choices, chosen.meanings if chosen else {})
+    if chosen and chosen.event_time and outcome.time:
+        outcome.event_time = _read_event_time(profiles, chosen, outcome.time, choices)
+    if chosen and not outcome.questions:
+        if outcome.time:
+            _combine(outcome)
+        if outcome.status and outcome.status.codes is not None:
+            outcome.faults.append(
+                Fault(np.isnan(outcome.status.codes), "status", chosen.event, "the status is unknown")
+            )
+    return outcome
+
+
+def _only_rows(profiles: Profiles, chosen: Endpoint, rows: Mask) -> Profiles:
+    """Other endpoints' rows may use the same columns for something else."""
+    own = {name: replace(profiles[name], cells=profiles[name].cells.where(rows)) for name in chosen.time}
+    return replace(profiles, by_name={**profiles.by_name, **own})
+
+
+def _unit_by_convention(profiles: Profiles, rows: Mask) -> str | None:
+    for name in profiles.convention.matching(profiles.convention.unit, profiles.names):
+        units = {
+            headers.parse(cells.text(value)).unit for value in profiles[name].cells[rows].dropna().unique()
         }
-        if len(named) == 1:
-            return named.pop()
-        return "overall survival" if not named and self.events and self.events.is_death else None
+        if len(units) == 1 and (unit := units.pop()) in words.TIME_UNITS:
+            return unit
+    return None
 
 
-def read_outcomes(table: Table, choices: Choices, reader: NumberReader) -> Outcomes:
-    if not choices.outcomes:
-        return Outcomes(absent="Read without outcomes, as asked.")
-    mapped = [column for column in choices.columns.values() if column]
-    told_time = _told_time(table, choices)
-    if choices.event is None:
-        statuses = [name for name in events.candidates(table) if name not in (*mapped, *told_time)]
-    else:
-        statuses = [column_named(table, choices.event, "event")]
-    times = (
-        [told_time]
-        if told_time
-        else follow_up.candidates(
-            table, mapped + [name for name in statuses if not cells.holds_dates(table.cells[name])]
-        )
-    )
-    result = Outcomes()
+def _read_event_time(profiles: Profiles, chosen: Endpoint, time: FollowUp, choices: Choices) -> FollowUp:
+    columns, profile = chosen.event_time, profiles[chosen.event_time[-1]]
+    if len(columns) == 1 and profile.is_dated:
+        starts = chosen.time[:1] if len(chosen.time) > 1 else endpoints.start_dates(list(profiles))
+        if len(starts) != 1:
+            answers = [Answer(f"From “{start}”", {"event_time": (start, profile.name)}) for start in starts]
+            ask = f"“{profile.name}” holds dates. From which date does follow-up start?"
+            return FollowUp(
+                columns, question=Question(ask, "event_time", f"('start date', {profile.name!r})", answers)
+            )
+        columns = (starts[0], profile.name)
     if (
-        not (times and statuses)
-        and choices.time is None
-        and choices.event is None
-        and not choices.event_values
+        profile.header.unit in words.TIME_UNITS
+        and profiles[chosen.time[-1]].header.unit != profile.header.unit
     ):
-        lacking = "follow-up or status" if not (times or statuses) else "status" if times else "follow-up"
-        result.absent = (
-            f"No {lacking} column was recognised, so the patients can be scored but not validated."
-        )
-        return result
-    if len(times) == 1:
-        result.time = follow_up.read_follow_up(table, times[0], choices, reader)
-    else:
-        seen = list(dict.fromkeys(name for columns in times for name in columns))
-        result.asked.append(
-            _which("the follow-up time", seen, "time", "its name, or ('start date', 'end date')")
-        )
-    if len(statuses) == 1:
-        result.events = events.read_events(table.cells[statuses[0]], choices)
-    else:
-        result.asked.append(
-            _which("the patient's status at the end of follow-up", statuses, "event", "its name")
-        )
-    if result.time and result.events and not (told_time and choices.event):
-        result.asked += _mismatch(result.time.columns[-1], result.events.column)
-    return result
+        choices = replace(choices, time_unit=None)
+    return read_follow_up(profiles, columns, choices, time.unit)
 
 
-def _told_time(table: Table, choices: Choices) -> tuple[str, ...]:
-    if choices.time is None:
-        return ()
-    names = choices.time if isinstance(choices.time, list | tuple) else [choices.time]
-    if not names:
-        raise InputError("time: give a column of times, or ('start date', 'end date').")
-    return tuple(column_named(table, name, "time") for name in names)
-
-
-def _which(what: str, options: list[str], keyword: str, example: str) -> Question:
-    could = f" It could be {cells.quoted(options, 8)}." if options else ""
-    return Question(
-        f"Which column gives {what}?{could}", keyword, f"{example}; or outcomes=False only to score"
-    )
-
-
-def _mismatch(time: str, event: str) -> list[Question]:
-    """Time to recurrence does not go with vital status, nor survival time with recurrence."""
-    kinds = [
-        {kind for kind in (words.DEATH_WORDS, words.RECURRENCE_WORDS) if headers.parse(name).has(kind)}
-        for name in (time, event)
+def _combine(outcome: Outcome) -> None:
+    time, event_time, status = outcome.time, outcome.event_time, outcome.status
+    assert time is not None and time.years is not None  # noqa: PT018
+    assert status is not None and status.codes is not None  # noqa: PT018
+    years, faults = time.years, time.faults
+    if event_time and event_time.years is not None:
+        is_timed = ~np.isnan(event_time.years)
+        is_event = status.codes == EVENT
+        # Someone censored at a death from another cause was followed until then.
+        is_later = np.isnan(years) | ((event_time.years > years) & (status.kind != "recurrence"))
+        uses_event_time = is_timed & np.where(status.codes == CENSORED, is_later, True)
+        if status.kind == "recurrence":
+            uses_event_time |= is_event  # The end of follow-up does not time a recurrence.
+        outcome.untimed_events = int((is_event & ~uses_event_time & ~np.isnan(years)).sum())
+        years = np.where(uses_event_time, event_time.years, years)
+        faults = [fault._replace(rows=fault.rows & ~uses_event_time) for fault in faults]
+        faults += [
+            fault._replace(rows=fault.rows & (uses_event_time | is_event)) for fault in event_time.faults
+        ]
+    negative = "follow-up is negative" if len(time.columns) == 1 else "the end date is before the start"
+    column = time.columns[-1]
+    outcome.years = years
+    outcome.faults += [
+        *faults,
+        Fault(np.isnan(years), "follow_up", column, "follow-up is missing"),
+        Fault(years < 0, "follow_up", column, negative),
+        Fault(years > LONGEST_YEARS, "follow_up", column, f"follow-up is over {LONGEST_YEARS} years"),
     ]
-    if all(kinds) and not kinds[0] & kinds[1]:
-        ask = f"“{time}” and “{event}” seem to belong to different endpoints. Which two columns go together?"
-        return [Question(ask, "time", "... and event=...")]
-    return []

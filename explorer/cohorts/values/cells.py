@@ -103,6 +103,27 @@ def quantity(value: Any) -> Quantity | None:
     return Quantity(re.sub("[ '’]", "", match[1]), words.UNITS.get(match[2]))
 
 
+class Bound(NamedTuple):
+    """A value known only to lie on one side of a number, or between two."""
+
+    low: Quantity | None
+    high: Quantity | None
+    strict: bool = False
+
+
+def bound(value: Any) -> Bound | None:
+    """`<2`, `≥ 90 years`, `85+` or `60-64`."""
+    written = tidy(value).replace("≥", ">=").replace("≤", "<=")
+    if (match := re.fullmatch(r"([<>])(=?)\s*(.+)", written)) and (limit := quantity(match[3])):
+        low, high = (limit, None) if match[1] == ">" else (None, limit)
+        return Bound(low, high, strict=not match[2])
+    if (match := re.fullmatch(r"([\d.,]+)\s*\+(\D*)", written)) and (limit := quantity(match[1] + match[2])):
+        return Bound(limit, None)
+    if (match := re.fullmatch(r"([\d.,]+)\s*(?:-|to)\s*(\d.*)", written)) and (limit := quantity(match[2])):
+        return Bound(Quantity(match[1], limit.unit), limit)
+    return None
+
+
 def looks_like_date(value: Any) -> bool:
     if isinstance(value, datetime.date):
         return value is not pd.NaT

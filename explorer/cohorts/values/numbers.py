@@ -1,4 +1,4 @@
-"""Columns of numbers: decimal marks, thousands marks and units."""
+"""Columns of numbers: decimal marks, thousands marks, units and bounds."""
 
 import math
 import re
@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition.choices import Question
 from explorer.cohorts.values import cells, words
-from explorer.cohorts.values.cells import Distinct, Quantity
+from explorer.cohorts.values.cells import Bound, Distinct, Quantity
+from explorer.cohorts.values.questions import Answer, Question
 from explorer.scoring.inputs import Floats
 
 _SIMPLE = re.compile(r"-?\d+(\.\d+)?")
@@ -25,28 +24,48 @@ _OTHER = {".": ",", ",": "."}
 
 class Numbers(NamedTuple):
     values: Floats
-    """NaN where the cell is unknown or unreadable."""
+    """NaN where the cell is unknown, unreadable or a bound."""
     unreadable: NDArray[np.bool_]
     units: dict[str, NDArray[np.bool_]]
     """The rows whose cells carry each unit."""
+    bounds: Floats | None = None
+    """If any cell is a bound: a row of lowest and a row of highest values, NaN where there is none."""
+    strict: NDArray[np.bool_] | None = None
+    """The bounds that leave out their own number."""
+
+    @property
+    def bounded(self) -> NDArray[np.bool_]:
+        if self.bounds is None:
+            return np.zeros(len(self.values), bool)
+        return np.logical_or(*~np.isnan(self.bounds))
+
+    @property
+    def magnitudes(self) -> Floats:
+        """Each value, or else a limit of its bound."""
+        return self.values if self.bounds is None else np.fmax(self.values, np.fmax(*self.bounds))
 
     @property
     def bare(self) -> NDArray[np.bool_]:
         """The rows with a number and no unit of their own."""
-        return ~np.logical_or.reduce([np.isnan(self.values), *self.units.values()])
+        return ~np.logical_or.reduce([np.isnan(self.magnitudes), *self.units.values()])
 
     def convert(self, bare_unit: str, unit: str) -> "Numbers":
         """All in `unit`. A cell with a unit of another kind is unreadable."""
         scale = scale_of(unit)
-        values = self.values if bare_unit == unit else self.values * scale[bare_unit] / scale[unit]
-        unreadable = self.unreadable
-        for own, rows in self.units.items():
-            converted = (
-                self.values if own == unit else self.values * scale.get(own, np.nan) / scale.get(unit, 1)
-            )
-            values = np.where(rows, converted, values)
-            unreadable = unreadable if own in scale else unreadable | rows
-        return Numbers(values, unreadable, {})
+
+        def converted(values: Floats, source: str) -> Floats:
+            return values if source == unit else values * scale.get(source, np.nan) / scale.get(unit, 1)
+
+        def each_converted(values: Floats) -> Floats:
+            result = converted(values, bare_unit)
+            for own, rows in self.units.items():
+                result = np.where(rows, converted(values, own), result)
+            return result
+
+        foreign = [rows for own, rows in self.units.items() if own not in scale]
+        unreadable = np.logical_or.reduce([self.unreadable, *foreign])
+        bounds = None if self.bounds is None else each_converted(self.bounds)
+        return Numbers(each_converted(self.values), unreadable, {}, bounds, self.strict)
 
 
 def scale_of(unit: str) -> dict[str, float]:
@@ -94,16 +113,18 @@ def _largest_side(value: Any) -> Quantity | None:
 class NumberReader:
     """Reads one table's columns. Where a column leaves the decimal mark open, the others may settle it."""
 
-    table: Table
+    table: pd.DataFrame
+    delimiter: str | None = None
     decimal: str | None = None
 
     @cached_property
     def _marks_in_file(self) -> set[str]:
-        head = self.table.cells.head(300).select_dtypes(exclude="number")
+        head = self.table.head(300).select_dtypes(exclude="number")
         texts = {cell for name in head for cell in head[name].tolist() if isinstance(cell, str)}
         return _marks(cells.quantity(cell) for cell in texts if "," in cell or "." in cell)
 
     def read(self, column: pd.Series, *, is_length: bool = False) -> Numbers:
+        """Raises a Question if the decimal mark cannot be told."""
         if column.dtype.kind in "iuf":
             values = column.to_numpy(dtype=float, na_value=np.nan)
             infinite = np.isinf(values)
@@ -113,6 +134,7 @@ class NumberReader:
         numbers = np.full(len(distinct.values), np.nan)
         unreadable = np.zeros(len(numbers), bool)
         written: dict[int, Quantity] = {}
+        bounds: dict[int, Bound] = {}
         for at, value in enumerate(distinct.values):
             if isinstance(value, str) and _SIMPLE.fullmatch(value):
                 written[at] = Quantity(value, None)
@@ -120,21 +142,31 @@ class NumberReader:
                 numbers[at] = value
             elif found := cells.quantity(value) or (is_length and _largest_side(value)):
                 written[at] = found
+            elif isinstance(value, str) and (bound := cells.bound(value)):
+                bounds[at] = bound
             else:
                 unreadable[at] = not cells.means_unknown(value)
-        decimal = self._decimal(str(column.name), list(written.values()), numbers)
+        limits = {at: limit for at, bound in bounds.items() if (limit := bound.high or bound.low)}
+        decimal = self._decimal(str(column.name), [*written.values(), *limits.values()], numbers)
         for at, found in written.items():
             is_plain = decimal == "." and _SIMPLE.fullmatch(found.digits)
             numbers[at] = float(found.digits) if is_plain else _number(found.digits, decimal)
             unreadable[at] = math.isnan(numbers[at])
         unreadable |= np.isinf(numbers)
         numbers[unreadable | np.isin(numbers, words.MISSING_CODES)] = np.nan
-        units = {}
-        for unit in sorted({found.unit for found in written.values() if found.unit}):
-            rows = np.isin(distinct.codes, [at for at, found in written.items() if found.unit == unit])
-            if rows.any():
-                units[unit] = rows
-        return Numbers(numbers[distinct.codes], unreadable[distinct.codes], units)
+        ends, strict = np.full((2, len(numbers)), np.nan), np.zeros(len(numbers), bool)
+        for at, bound in bounds.items():
+            low, high = (_number(end.digits, decimal) if end else np.nan for end in (bound.low, bound.high))
+            unreadable[at] = low > high or not np.isfinite(np.fmax(low, high))
+            if not unreadable[at]:
+                ends[:, at], strict[at] = (low, high), bound.strict
+        units = _rows_by_unit(distinct, written | limits)
+        result = Numbers(numbers[distinct.codes], unreadable[distinct.codes], units)
+        return (
+            result._replace(bounds=ends[:, distinct.codes], strict=strict[distinct.codes])
+            if bounds
+            else result
+        )
 
     def _decimal(self, name: str, written: list[Quantity], numeric: Floats) -> str:
         """The decimal mark by which to read 1,234 and 1.234, given the column's text and numeric cells."""
@@ -149,7 +181,7 @@ class NumberReader:
         among_hundreds = (numeric >= 100).any() or any(
             re.fullmatch(r"\d{3}", each.digits) for each in written
         )
-        usual = "," if self.table.delimiter == ";" else "."
+        usual = "," if self.delimiter == ";" else "."
         if not marks and not among_hundreds and mark in (usual, "."):
             return mark
         if not marks and among_hundreds and mark != usual:
@@ -160,13 +192,14 @@ class NumberReader:
             "Say which decimal mark the file uses.",
             "decimal",
             "'.' or ','",
+            [Answer("A point, as in 8.5", {"decimal": "."}), Answer("A comma, as in 8,5", {"decimal": ","})],
         )
 
 
-def suspect_code(values: Floats) -> float | None:
-    """A 99 or 999 that stands far above every other value, and so probably means unknown."""
-    top = np.fmax.reduce(values, initial=0)
-    if top not in words.SUSPECT_CODES:
-        return None
-    others = values[values < top]
-    return float(top) if len(others) >= 5 and top > 2.5 * others.max() else None
+def _rows_by_unit(distinct: Distinct, written: dict[int, Quantity]) -> dict[str, NDArray[np.bool_]]:
+    units = {}
+    for unit in sorted({found.unit for found in written.values() if found.unit}):
+        rows = np.isin(distinct.codes, [at for at, found in written.items() if found.unit == unit])
+        if rows.any():
+            units[unit] = rows
+    return units

@@ -2,17 +2,16 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition.choices import Question
 from explorer.cohorts.values import cells, words
 from explorer.cohorts.values.cells import Distinct
+from explorer.cohorts.values.questions import Question
 from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
 
@@ -22,12 +21,18 @@ _YEAR_LAST = re.compile(rf"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{{4}}|\d\d)\.?{_CLOCK}
 _EXCEL_ZERO = datetime.date(1899, 12, 30).toordinal()
 _EXCEL_SERIALS = (15_000, 60_000)
 """1941 to 2064. Smaller numbers are more likely to be years or days of follow-up."""
+_PLACEHOLDER_YEAR = 2200
+"""From here on, a date is a code and not a date."""
+_NOT_APPLICABLE_YEAR = 2996
+"""Castor writes 1 January 2995 to 2999 for its kinds of missing value. This one means "there is none"."""
 
 
 class Dates(NamedTuple):
     days: Floats
     """NaN where the cell is unknown or unreadable."""
     unreadable: NDArray[np.bool_]
+    absent: NDArray[np.bool_]
+    """Where the cell says that there is no such date, as against one that is not known."""
 
 
 def today() -> int:
@@ -49,19 +54,13 @@ def _proofs(found: list[tuple[int, int, str]]) -> dict[bool, str]:
     }
 
 
-def is_day_first(table: Table, names: Sequence[str], told: bool | None) -> bool | None:
-    """The order of day and month, None if it makes no difference."""
-    values = [value for name in names for value in Distinct.of(table.cells[name]).values]
+def is_day_first(values: list[Any], other_dates: Iterable[Any], told: bool | None) -> bool | None:
+    """The order of day and month, None if it makes no difference. The file's other dates may settle it."""
     found = _either_way(values)
     _check_not_half_converted(values, found)
     if told is not None or all(first == second for first, second, _ in found):
         return told
-    proofs = _proofs(found)
-    if not proofs:
-        others = [name for name in table.cells if name not in names and cells.holds_dates(table.cells[name])]
-        proofs = _proofs(
-            _either_way(value for name in others for value in Distinct.of(table.cells[name]).values)
-        )
+    proofs = _proofs(found) or _proofs(_either_way(other_dates))
     if len(proofs) == 1:
         return next(iter(proofs))
     example = next(text for first, second, text in found if first != second)
@@ -113,19 +112,23 @@ def _day(value: Any, day_first: bool | None) -> float:
     if len(parts[0]) == 2:
         year += 2000 if 2000 + year <= datetime.date.today().year + 10 else 1900
     try:
-        return datetime.date(year, month, day).toordinal() if 1900 < year < 9999 else np.nan
+        return datetime.date(year, month, day).toordinal() if year > 1900 else np.nan
     except (ValueError, OverflowError):
         return np.nan
 
 
-def read_dates(table: Table, name: str, day_first: bool | None) -> Dates:
-    distinct = Distinct.of(table.cells[name])
-    days = [_day(value, day_first) for value in distinct.values]
-    unreadable = (
-        day != day and not cells.means_unknown(value)
-        for day, value in zip(days, distinct.values, strict=True)
+def read_dates(distinct: Distinct, day_first: bool | None) -> Dates:
+    days = np.array([_day(value, day_first) for value in distinct.values], dtype=float)
+    undated = {at: distinct.values[at] for at in np.flatnonzero(np.isnan(days)).tolist()}
+    unreadable, absent = (
+        np.zeros(len(days), bool),
+        days == datetime.date(_NOT_APPLICABLE_YEAR, 1, 1).toordinal(),
     )
-    return Dates(distinct.spread(days, float), distinct.spread(unreadable, bool))
+    for at, value in undated.items():
+        unreadable[at] = not cells.means_unknown(value)
+        absent[at] = cells.key(value) in words.NO_DATE
+    days[days >= datetime.date(_PLACEHOLDER_YEAR, 1, 1).toordinal()] = np.nan
+    return Dates(days[distinct.codes], unreadable[distinct.codes], absent[distinct.codes])
 
 
 def years(column: pd.Series) -> pd.Series:
@@ -133,4 +136,5 @@ def years(column: pd.Series) -> pd.Series:
     distinct = Distinct.of(column)
     days = (np.fmax(_day(value, True), _day(value, False)) for value in distinct.values)
     found = (np.nan if np.isnan(day) else datetime.date.fromordinal(int(day)).year for day in days)
-    return pd.Series(distinct.spread(found, float), index=column.index)
+    each = pd.Series(distinct.spread(found, float), index=column.index)
+    return each.where(each < _PLACEHOLDER_YEAR)

@@ -1,0 +1,310 @@
+"""Checks of the outcome against the rest of the table. They go by the data, whatever a column is called."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from explorer.cohorts.recognition import endpoints
+from explorer.cohorts.recognition.choices import Choices
+from explorer.cohorts.recognition.endpoints import Endpoint, as_keyword
+from explorer.cohorts.recognition.follow_up import A_YEAR, FollowUp
+from explorer.cohorts.recognition.outcomes import Outcome
+from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
+from explorer.cohorts.recognition.status import CENSORED, EVENT
+from explorer.cohorts.values import headers, words
+from explorer.cohorts.values.questions import Answer, Question
+from explorer.scoring.inputs import Floats
+
+_ROUNDING_YEARS = {"days": 0.005, "weeks": 0.02, "months": 0.09, "years": 1.0}
+"""How far a time in each unit may be from one worked out from dates."""
+_UNEVEN_Z = 3
+
+
+def is_uneven(lost: Mask, events: Mask, others: Mask) -> bool:
+    """Whether rows are lost far more often with the event than without it, or the other way round."""
+    if not (events.any() and others.any() and lost[events | others].any()):
+        return False
+    low, high = sorted([lost[events].mean(), lost[others].mean()])
+    pooled = lost[events | others].mean()
+    standard_error = np.sqrt(pooled * (1 - pooled) * (1 / events.sum() + 1 / others.sum()))
+    is_beyond_chance = high - low > _UNEVEN_Z * standard_error
+    is_stark = high - low >= 0.5 and lost[events | others].sum() >= 2
+    return bool(is_stark or (is_beyond_chance and high - low >= 0.05 and high >= 1.5 * low))
+
+
+def check_outcome(profiles: Profiles, outcome: Outcome, choices: Choices, rows: Mask) -> Question | None:
+    """The first doubt that the table raises about the outcome of these rows."""
+    chosen, time, status = outcome.proposal.chosen, outcome.time, outcome.status
+    if not (chosen and time and status) or outcome.years is None or status.codes is None:
+        return None
+    events, censored = rows & (status.codes == EVENT), rows & (status.codes == CENSORED)
+    check = _Check(profiles, outcome, choices, chosen, time, outcome.years, events, censored)
+    return next(check.questions(), None)
+
+
+def entry_columns(profiles: Profiles, outcome: Outcome) -> list[str]:
+    """Columns that say when each patient came under observation, some time after follow-up began."""
+    if outcome.time is None or outcome.years is None or outcome.time.unit is None:
+        return []
+    found = []
+    for profile in profiles:
+        header = profile.header
+        is_named = header.has(words.ENTRY_WORDS) and header.qualifiers <= words.ENTRY_WORDS | {
+            "left",
+            "study",
+        }
+        if is_named and profile.name not in outcome.columns and profile.holds_numbers:
+            entry = profile.numbers.values / A_YEAR.get(header.unit or "", A_YEAR[outcome.time.unit])
+            is_late = entry > 0
+            if is_late.any() and (entry <= outcome.years)[is_late].mean() >= 0.9:
+                found.append(profile.name)
+    return found
+
+
+@dataclass
+class _Check:
+    profiles: Profiles
+    outcome: Outcome
+    choices: Choices
+    chosen: Endpoint
+    time: FollowUp
+    years: Floats
+    events: Mask
+    censored: Mask
+
+    def questions(self) -> Iterator[Question]:
+        ignored = self.profiles.all_named(list(self.choices.ignore), "ignore")
+        for name in entry_columns(self.profiles, self.outcome):
+            if name not in ignored:
+                yield self._delayed_entry(name)
+        convention = self.profiles.convention
+        passed_over = {
+            *self.outcome.columns,
+            *ignored,
+            *convention.matching(convention.bookkeeping, self.profiles.names),
+        }
+        is_standard = bool(convention.endpoints) and self.chosen in self.outcome.proposal.offered
+        for other in self.profiles:
+            if not is_standard and other.name not in passed_over and self._could_time_it(other):
+                yield from self._compare(other)
+        yield from self._lost_rows()
+
+    @cached_property
+    def _lost(self) -> Mask:
+        return np.isnan(self.years) & (self.events | self.censored)
+
+    @cached_property
+    def _kind(self) -> headers.EventKind | None:
+        return self.outcome.kind or self.profiles[self.chosen.time[-1]].event_kind
+
+    def _could_time_it(self, other: Profile) -> bool:
+        """Whether a column holds dates or durations that are not plainly about something else."""
+        if other.event_kind and self._kind and other.event_kind != self._kind:
+            # The time of a death does end the follow-up of those who had no recurrence.
+            return False
+        if other.endpoint and self.profiles[self.chosen.time[-1]].endpoint:
+            return False
+        if other.is_dated:
+            return True
+        if not other.holds_numbers or other.header.unit not in (None, *A_YEAR):
+            return False
+        if endpoints.is_time(other):
+            return True
+        is_partial = other.cells.dtype.kind not in "iu" or other.cells.min() < 0
+        return is_partial and headers.role_of(other.header) is None and not other.filled.all()
+
+    def _compare(self, other: Profile) -> Iterator[Question]:
+        name, filled = other.name, other.filled
+        is_duration = other.is_dated or endpoints.is_time(other) or other.header.unit in A_YEAR
+        kept = (self.events | self.censored) & ~self._lost
+        fills_gaps = self._lost.any() and filled[self._lost].mean() >= 0.8
+        marks_events = _mainly_for(filled, self.events, self.censored)
+        marks_censored = _mainly_for(filled, self.censored, self.events)
+        if not is_duration and not self._varies_like_follow_up(other, fills_gaps):
+            return
+        if fills_gaps and self._is_lost_unevenly:
+            is_for_events = self._lost[self.events].mean() > self._lost[self.censored].mean()
+            is_complement = marks_events or marks_censored or filled[kept].mean() < 0.5
+            if is_complement or endpoints.is_time(other) or other.header.has(words.END_WORDS):
+                yield self._split(other, is_for_events)
+        difference = self._difference(other)
+        if marks_events and not self.chosen.event_time:
+            differs = difference is not None and (np.abs(difference[self.events]) > self._rounding).any()
+            if (
+                differs
+                or (difference is None and self._kind != "death")
+                or (difference is None and not other.is_dated)
+            ):
+                ask = (
+                    f"“{name}” is filled mainly for the patients with the event. Is it when "
+                    "the event happened?"
+                )
+                yield self._event_time_question(ask, other)
+        elif difference is not None and self._must_end_last(other):
+            is_later = difference > self._rounding
+            is_varied = other.cells[is_later].nunique() > 1
+            shares = [
+                is_later[rows & filled].mean()
+                for rows in (self.events, self.censored)
+                if (rows & filled).any()
+            ]
+            if is_varied and max(shares, default=0) >= 0.2:
+                yield self._later(other, int((is_later & kept).sum()))
+
+    def _varies_like_follow_up(self, other: Profile, fills_gaps: bool) -> bool:
+        """For a column whose name says nothing: many positive values, which rise with the follow-up."""
+        try:
+            values = other.numbers.values
+        except Question:
+            return False
+        known = values[~np.isnan(values)]
+        if len(known) < 2 or known.min() < 0 or len(np.unique(known)) < min(10, 0.6 * len(known) + 0.5):
+            return False
+        both = ~np.isnan(values + self.years)
+        if fills_gaps or both.sum() < 3:
+            return fills_gaps
+        ranks = pd.DataFrame({"other": values[both], "time": self.years[both]}).iloc[:5000].rank()
+        # An event comes before the end of follow-up, in whatever unit the column is.
+        bounded = (values[both] / A_YEAR[self.time.unit or "days"] <= self.years[both] + 1e-9).all()
+        return bool(bounded or ranks.corr().iloc[0, 1] > 0.5)
+
+    def _must_end_last(self, other: Profile) -> bool:
+        """Whether a later value in this column would show that the chosen end is not the end."""
+        if not (other.is_dated or endpoints.is_time(other)) or self._kind == "recurrence":
+            return False
+        return self._kind == "death" or self.choices.time is None
+
+    @property
+    def _rounding(self) -> float:
+        return _ROUNDING_YEARS[self.time.unit or "days"] if self._is_rounded else _ROUNDING_YEARS["days"]
+
+    @cached_property
+    def _is_rounded(self) -> bool:
+        in_unit = self.years[~np.isnan(self.years)] * A_YEAR[self.time.unit or "days"]
+        return bool(np.allclose(in_unit, in_unit.round())) or self.time.unit != "years"
+
+    @cached_property
+    def _starts(self) -> list[str]:
+        return (
+            list(self.chosen.time[:1])
+            if len(self.chosen.time) > 1
+            else endpoints.start_dates(list(self.profiles))
+        )
+
+    def _difference(self, other: Profile) -> Floats | None:
+        """By how many years another column runs past the follow-up. None if they cannot be compared."""
+        if not other.is_dated:
+            unit = other.header.unit or self.time.unit
+            try:
+                return other.numbers.values / A_YEAR[unit] - self.years if unit in A_YEAR else None
+            except Question:
+                return None
+        # With several starts, or an open order of day and month, the reading that agrees best counts.
+        orders = [self.time.day_first] if self.time.day_first is not None else [True, False]
+        spans = [
+            (other.dates(order).days - self.profiles[start].dates(order).days) / A_YEAR["days"]
+            for start in self._starts
+            for order in orders
+        ]
+        differences = [span - self.years for span in spans if not np.isnan(span - self.years).all()]
+        return min(
+            differences, key=lambda each: (np.isnan(each).sum(), np.nanmean(np.abs(each))), default=None
+        )
+
+    @cached_property
+    def _is_lost_unevenly(self) -> bool:
+        """With another column at hand that fills the gaps, it is enough that they are all on one side."""
+        if not (self.events.any() and self.censored.any()):
+            return False
+        is_one_sided = not (self._lost[self.events].any() and self._lost[self.censored].any())
+        return is_one_sided or is_uneven(self._lost, self.events, self.censored)
+
+    def _ignoring(self, name: str, label: str = "No, it has no bearing on this outcome") -> Answer:
+        return Answer(label, {"ignore": (*self.choices.ignore, name)})
+
+    def _event_time_question(self, ask: str, other: Profile) -> Question:
+        answers = [self._ignoring(other.name)]
+        if self._starts or not other.is_dated:
+            answers.insert(0, Answer(f"Yes, time the events by “{other.name}”", {"event_time": other.name}))
+        return Question(ask, "event_time", f"{other.name!r} if so, else ignore={[other.name]!r}", answers)
+
+    def _as_time(self, other: Profile) -> endpoints.Columns:
+        return (*self._starts[:1], other.name) if other.is_dated else (other.name,)
+
+    def _split(self, other: Profile, is_for_events: bool) -> Question:
+        end, rows = self.chosen.time[-1], self.events if is_for_events else self.censored
+        ask = (
+            f"“{end}” is empty for {self._lost[rows].sum():,} of the {rows.sum():,} patients "
+            f"{'with' if is_for_events else 'without'} the event, where “{other.name}” is filled. "
+            "Does that column time them?"
+        )
+        if is_for_events:
+            return self._event_time_question(ask, other)
+        time, event_time = as_keyword(self._as_time(other)), as_keyword(self.chosen.time)
+        keywords = {"time": time, "event_time": event_time, "event": self.chosen.event}
+        answers = [Answer(f"Yes, follow them to “{other.name}”", keywords), self._ignoring(other.name)]
+        return Question(
+            ask, "time", f"{time!r}, event_time={event_time!r} if so, else ignore={[other.name]!r}", answers
+        )
+
+    def _later(self, other: Profile, count: int) -> Question:
+        ask = (
+            f"“{other.name}” is later than the end of follow-up, "
+            f"“{self.chosen.time[-1]}”, in {count:,} rows. "
+            "Were these patients followed until then?"
+        )
+        time = as_keyword(self._as_time(other))
+        answers = [
+            Answer(f"Yes, follow everyone to “{other.name}”", {"time": time, "event": self.chosen.event}),
+            Answer("It is when the event happened", {"event_time": other.name}),
+            self._ignoring(other.name),
+        ]
+        example = f"{time!r} or event_time={other.name!r} if so, else ignore={[other.name]!r}"
+        return Question(ask, "time", example, answers)
+
+    def _delayed_entry(self, name: str) -> Question:
+        ask = (
+            f"“{name}” looks like the time at which each patient came under observation. "
+            "Delayed entry is not "
+            "supported, and ignoring it makes survival look better than it was. Read the file without it?"
+        )
+        return Question(
+            ask, "ignore", f"{[name]!r} to do so", [self._ignoring(name, "Yes, ignore the entry times")]
+        )
+
+    def _lost_rows(self) -> Iterator[Question]:
+        end = self.chosen.time[-1]
+        example = "a column filled for all, or add event_time= for the column that times the events"
+        for rows, who in ((self.censored, "without the event"), (self.events, "with the event")):
+            lost = self._lost[rows]
+            if len(lost) >= 5 and lost.all():
+                ask = (
+                    f"“{end}” is empty for every patient {who}. Follow-up must run to the "
+                    "event for those who "
+                    "had it, and to the last contact for the rest. Which columns give that?"
+                )
+                yield Question(ask, "time", example)
+            is_confirmed = self.choices.time is not None
+            if (
+                not is_confirmed
+                and lost.sum() > len(lost) / 2
+                and is_uneven(self._lost, self.events, self.censored)
+            ):
+                ask = (
+                    f"“{end}” is empty for {lost.sum():,} of the {len(lost):,} patients "
+                    f"{who}, so leaving them "
+                    "out would bias every result. Is it the right column?"
+                )
+                keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
+                answers = [Answer("Yes, leave those patients out", keywords)]
+                yield Question(ask, "time", f"{keywords['time']!r} to leave them out, or {example}", answers)
+
+
+def _mainly_for(filled: Mask, these: Mask, others: Mask) -> bool:
+    """Whether a column is filled for most of these rows, and for hardly any of the others."""
+    if not (these.any() and others.any()):
+        return False
+    return bool(filled[these].mean() >= 0.5 and filled[others].mean() <= 0.1)

@@ -1,0 +1,208 @@
+"""Several rows for one patient: found by an id that repeats, or by rows that are the same throughout."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from explorer.cohorts.recognition.outcomes import Outcome
+from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
+from explorer.cohorts.values import cells, headers
+from explorer.cohorts.values.questions import Answer, Question
+from explorer.formats import counted
+
+Groups = NDArray[np.intp]
+"""For each row, a number that one patient's rows share."""
+_CODE = re.compile(r"(?=\S*\d)(?=\S*[a-z])[a-z0-9][a-z0-9_/-]+|\d+([-/]\d+)+")
+_TYPED_ROWS = 5000
+_BEYOND_CHANCE = 30
+
+
+@dataclass(frozen=True)
+class Repeats:
+    column: str | None
+    """The id, or None where whole rows repeat."""
+    surplus: Mask
+    """Every row of a patient but the one that stands for them."""
+    patients: int
+    differing: list[str]
+    """The columns in which one patient's rows disagree."""
+    is_routine: bool
+    """Whether the export repeats rows as a matter of course, and they agree about the outcome."""
+
+    @property
+    def finding(self) -> str:
+        rows = counted(int(self.surplus.sum()), "row")
+        return (
+            f"“{self.column}” repeats an earlier value in {rows}"
+            if self.column
+            else f"An earlier row is repeated whole in {rows}"
+        )
+
+    @property
+    def question(self) -> Question:
+        differing = f" One patient's rows differ in {cells.quoted(self.differing)}." if self.differing else ""
+        ask = (
+            f"{self.finding}, so the file seems to hold {counted(self.patients, 'patient')}.{differing} "
+            "Counting a patient twice makes every result look more certain than it is. Use one row of each?"
+        )
+        answers = [
+            Answer("Yes, use each patient's first row", {"repeats": "first"}),
+            Answer("No, keep every row", {"repeats": "keep"}),
+        ]
+        return Question(ask, "repeats", "'first' to do so, or repeats='keep'", answers)
+
+
+def find_repeats(profiles: Profiles, outcome: Outcome) -> Repeats | None:
+    rows = outcome.in_scope
+    has_unique_id = False
+    for profile in _named_ids(profiles):
+        groups = _groups(profile, rows)
+        count = len(np.unique(groups[rows]))
+        if count == rows.sum():
+            has_unique_id = has_unique_id or bool(profile.filled[:_TYPED_ROWS].all())
+        elif count > 1 and (
+            count >= rows.sum() / 10 or _share_outcomes(groups, outcome) or profiles.convention.id
+        ):
+            # A "Study ID" with a value or two names the study, not the patient.
+            return _repeats(profiles, outcome, profile.name, groups)
+    for position, profile in enumerate(profiles):
+        if profile.name not in outcome.columns and (is_code := _is_coded(profile, position)) is not None:
+            groups = _groups(profile, rows)
+            count = len(np.unique(groups[rows]))
+            if count == rows.sum():
+                has_unique_id = True
+            elif _share_outcomes(groups, outcome) or (
+                not has_unique_id and _looks_like_id(groups[rows], count, is_code)
+            ):
+                return _repeats(profiles, outcome, profile.name, groups)
+    whole = None if has_unique_id else _whole_rows(profiles, rows)
+    return None if whole is None else _repeats(profiles, outcome, None, whole)
+
+
+def _named_ids(profiles: Profiles) -> Iterator[Profile]:
+    if usual := profiles.convention.first(profiles.convention.id, profiles.names):
+        yield profiles[usual]
+    else:
+        yield from (each for each in profiles if headers.names_id(each.header))
+
+
+def _is_coded(profile: Profile, position: int) -> bool | None:
+    """True for codes such as A-017, False for whole numbers in the first column, None for anything else."""
+    if headers.role_of(profile.header) or len(profile.sample) < 3 or profile.holds_dates:
+        return None
+    if profile.cells.dtype.kind == "O" and not profile.holds_numbers:
+        return True if all(_CODE.fullmatch(cells.tidy(value)) for value in profile.sample) else None
+    is_first = position == 0 and profile.header.unit is None
+    return False if is_first and all(cells.text(value).isdigit() for value in profile.sample) else None
+
+
+def _groups(profile: Profile, rows: Mask) -> Groups:
+    """Rows without a value, and those out of scope, are each a group of their own."""
+    distinct = profile.distinct
+    codes = distinct.codes.astype(np.intp)
+    if len(codes) <= _TYPED_ROWS:
+        # Spacing and case are worth their cost in a table small enough to have been typed.
+        codes = pd.factorize(np.array([cells.tidy(value) for value in distinct.values], object))[0][codes]
+    is_alone = ~rows
+    repeated = (
+        np.flatnonzero(distinct.counts() > 1) if len(codes) > _TYPED_ROWS else range(len(distinct.values))
+    )
+    unknown = np.zeros(len(distinct.values), bool)
+    unknown[[at for at in repeated if cells.means_unknown(distinct.values[at])]] = True
+    unknown[-1] = True
+    is_alone = is_alone | unknown[distinct.codes]
+    return np.where(is_alone, len(distinct.values) + np.arange(len(codes)), codes)
+
+
+def _first_rows(groups: Groups) -> NDArray[np.intp]:
+    """For each row, the position of the first of its group."""
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def _share_outcomes(groups: Groups, outcome: Outcome) -> bool:
+    """Whether rows with one value have one follow-up, where rows with different values seldom do."""
+    if outcome.years is None:
+        return False
+    timed = np.flatnonzero(~np.isnan(outcome.years))
+    years, first = outcome.years[timed], _first_rows(groups[timed])
+    is_repeat = first != np.arange(len(timed))
+    if not is_repeat.any():
+        return False
+    chance = _collision_chance(years)
+    agreeing = (years == years[first])[is_repeat]
+    return bool(agreeing.mean() >= 0.9 and chance < 0.4 and chance ** agreeing.sum() < 0.05)
+
+
+def _looks_like_id(groups: Groups, count: int, is_code: bool) -> bool:
+    """Many values with few rows each. Mere numbers must also come in order, as a measurement would not."""
+    if count < max(len(groups) / 5, 8):
+        return False
+    is_in_runs = np.count_nonzero(np.diff(groups)) + 1 == count
+    is_balanced = len(set(np.unique(groups, return_counts=True)[1].tolist())) == 1
+    return bool(
+        is_balanced or (is_in_runs and (is_code or count >= 20)) or (is_code and count > 0.8 * len(groups))
+    )
+
+
+def _collision_chance(values: np.ndarray) -> float:
+    """The chance that two rows drawn at random have the same value."""
+    shares = np.unique(values, return_counts=True)[1] / len(values)
+    return float(shares @ shares)
+
+
+def _whole_rows(profiles: Profiles, rows: Mask) -> Groups | None:
+    """The groups of identical rows, if there are far more of them than chance would give."""
+    if len(profiles.names) < 3:
+        return None
+    positions = np.flatnonzero(rows)
+    groups = np.zeros(len(positions), np.intp)
+    # Columns of fractions go first, since they tell most rows apart at once.
+    for profile in sorted(profiles, key=lambda each: each.cells.dtype.kind != "f"):
+        codes = pd.factorize(profile.cells.iloc[positions])[0] + 1
+        groups = pd.factorize(groups * (codes.max() + 1) + codes)[0]
+        is_shared = np.bincount(groups)[groups] > 1
+        positions, groups = positions[is_shared], groups[is_shared]
+        if not len(positions):
+            return None
+    sizes, count = np.bincount(groups), int(rows.sum())
+    pairs = (sizes * (sizes - 1) / 2).sum()
+    chances = [_collision_chance(profile.distinct.codes[rows]) for profile in profiles]
+    if pairs < _BEYOND_CHANCE * np.prod(chances) * count * (count - 1) / 2:
+        return None
+    result = len(rows) + np.arange(len(rows))
+    result[positions] = groups
+    return result
+
+
+def _repeats(profiles: Profiles, outcome: Outcome, column: str | None, groups: Groups) -> Repeats:
+    convention, usable = profiles.convention, outcome.usable
+    # The row that stands for a patient is the first with an outcome that can be used.
+    merit = 2 * usable.astype(int)
+    for name, value in convention.main_row.items():
+        if marker := convention.first([name], profiles.names):
+            distinct = profiles[marker].distinct
+            merit += distinct.spread((cells.key(each) == value for each in distinct.values), bool)
+    order = np.argsort(-merit, kind="stable")
+    main = np.empty(len(groups), np.intp)
+    main[order] = order[_first_rows(groups[order])]
+    surplus = main != np.arange(len(groups))
+
+    def differs(profile: Profile) -> bool:
+        codes = profile.distinct.codes
+        rows = surplus & (codes != codes[main])
+        return bool(rows.any() and (rows & profile.filled).any())
+
+    rivals = surplus & (merit == merit[main]) & usable
+    agree = True
+    if outcome.years is not None and outcome.status and (codes := outcome.status.codes) is not None:
+        agree = bool(((outcome.years == outcome.years[main]) & (codes == codes[main]))[rivals].all())
+    differing = [each.name for each in profiles if each.name != column and differs(each)] if column else []
+    patients = int((outcome.in_scope & ~surplus).sum())
+    return Repeats(
+        column, surplus, patients, differing, convention.repeats_rows and column is not None and agree
+    )

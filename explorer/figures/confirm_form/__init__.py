@@ -1,0 +1,1 @@
+"""The steps and controls of the form in `figures.cohort.confirm`."""
