@@ -9,6 +9,7 @@ from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.ready import ReadyComparison
 from explorer.analysis.validation.recipe import model_files, to_python
 from explorer.analysis.validation.report import Report
+from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.catalog import examples
 from explorer.cohorts.examples.downloads import download_size
 from explorer.figures.blocks import Block
@@ -49,7 +50,11 @@ def model_list(offers: Sequence[Offer], ticked: Sequence[Source], can_ask: bool)
 
 
 def downloads(
-    report: Report | None, subgroups: Sequence[str], scored: Sequence[Model], horizon: float | None
+    cohort: Cohort,
+    report: Report | None,
+    subgroups: Sequence[str],
+    scored: Sequence[Model],
+    horizon: float | None,
 ) -> list[Block]:
     """The Download tab. Without a report, it offers only the scored rows.
 
@@ -63,6 +68,7 @@ def downloads(
         else "",
         scored=listed([model.title for model in scored]) if scored else "",
         horizon=horizon,
+        has_left_out_rows=cohort.source is not None and len(cohort.excluded) > 0,
         model_files=model_files(report) if report else {},
     )
     if report is None:

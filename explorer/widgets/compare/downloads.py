@@ -37,10 +37,8 @@ class Downloads:
 
     def view(self) -> list[Block]:
         state, results = self._state, self._state.results
-        if results is None:
-            return compare_page.downloads(None, [], state.scored_models, state.horizon)
-        subgroups = results.reported_subgroups(state)
-        return compare_page.downloads(results.final, subgroups, state.scored_models, state.horizon)
+        report, subgroups = (results.final, results.reported_subgroups(state)) if results else (None, [])
+        return compare_page.downloads(state.cohort, report, subgroups, state.scored_models, state.horizon)
 
     def _after_bootstrap(
         self, what: str, extension: str, write: Callable[[Report, list[str]], bytes]

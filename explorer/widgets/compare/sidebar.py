@@ -61,7 +61,7 @@ class Sidebar(w.Box):
             dropdown("Horizon"), state, "horizon", options=self._horizons, follows=["cohort", "horizon"]
         )
         self.competing = bind(
-            dropdown("Competing events"),
+            make(w.Dropdown, "pe-choice pe-label-above", description="Competing events"),
             state,
             "competing",
             options=self._treatments,
