@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.errors import InputError
+from explorer.formats import listed
+from explorer.scoring.conditions import lower_first
 from explorer.scoring.formula import Formula
 from explorer.scoring.inputs import Floats
 from explorer.scoring.patients import Masks, Patients
@@ -34,9 +36,9 @@ class Scored(Scores):
         return Assessment(self, times)
 
     @cached_property
-    def curve_sums(self) -> dict[str, Floats]:
-        """The sums that drive the curves, where they are settled."""
-        return {name: self.settled(name) for name in self.spec.curve_sums}
+    def risk_drivers(self) -> dict[str, Floats]:
+        """The sums and strata that the risks follow from, where they are settled."""
+        return {name: self.settled(name) for name in self.spec.risk_drivers}
 
     def risk_over_time(self, times: Floats) -> Floats:
         """Patients by times."""
@@ -44,7 +46,7 @@ class Scored(Scores):
         if self.spec.curve is None:
             return np.full((len(self), len(times)), np.nan)
         return 1 - self.formula.survival(
-            {name: total[:, None] for name, total in self.curve_sums.items()}, times
+            {name: total[:, None] for name, total in self.risk_drivers.items()}, times
         )
 
 
@@ -52,6 +54,8 @@ def checked_times(spec: ModelFile, horizon: Any) -> Floats:
     """A horizon, or an array of them, that the model can answer for."""
     if horizon is None:
         horizon = spec.horizon
+    elif not spec.outcome_kind.has_time:
+        raise InputError(f"{spec.name} predicts an outcome with no time axis. Leave the horizon out.")
     if isinstance(horizon, bool) or not isinstance(horizon, Real | np.ndarray):
         raise InputError(f"horizon must be a number of years, not {horizon!r}.")
     times = np.asarray(horizon, dtype=float)
@@ -88,16 +92,16 @@ class Assessment:
 
     @cached_property
     def _incidences(self) -> tuple[Floats, Floats]:
-        return self.scored.formula.incidences(self.scored.curve_sums, self.times)
+        return self.scored.formula.incidences(self.scored.risk_drivers, self.times)
 
     @cached_property
     def survival(self) -> Floats:
         """1 - `risk`. With competing events it includes those who had one of those first."""
-        if self.spec.curve is None:
+        if not self.spec.gives_risk:
             return self._missing()
         if self.spec.competing:
             return 1 - self._incidences[0]
-        return self.scored.formula.survival(self.scored.curve_sums, self.times)
+        return self.scored.formula.survival(self.scored.risk_drivers, self.times)
 
     @property
     def risk(self) -> Floats:
@@ -107,9 +111,14 @@ class Assessment:
     def competing_risk(self) -> Floats:
         return self._incidences[1] if self.spec.competing else self._missing()
 
+    @property
+    def either_risk(self) -> Floats:
+        """In a model with two causes, the risk of one or the other: see `competing.either_endpoint`."""
+        return self.risk + self.competing_risk
+
     @cached_property
     def _range(self) -> tuple[Floats, Floats]:
-        if self.spec.curve is None:
+        if not self.spec.gives_risk:
             return self._missing(), self._missing()
         return survival_range(self.scored, self.scored.shifts, self.times)
 
@@ -130,13 +139,19 @@ class Assessment:
         if self.withheld[row]:
             return [self.spec.groups[-1 - int(self.worst_rank[row])].withholds]
         cautions = zip(self.spec.cautions, self.cautions[:, row], strict=True)
-        return [caution.text for caution, applies in cautions if applies]
+        remarks = [caution.text for caution, applies in cautions if applies]
+        if stood_in := self.names(self.scored.patients.stood_in[row]):
+            labels = listed([lower_first(self.spec.inputs[name].label) for name in stood_in])
+            remarks.append(f"The model's own value for unknown is used for {labels}.")
+        return remarks
 
     def distinct_notes(self) -> tuple[list[str], NDArray[np.intp]]:
         """Each different note, and every patient's position among them."""
         count = len(self.scored)
         withholding = np.where(self.withheld, self.worst_rank, -1)
-        first_of_ending, ending = distinct([self.impossible, withholding, *self.cautions], count)
+        first_of_ending, ending = distinct(
+            [self.impossible, withholding, self.scored.patients.stood_in, *self.cautions], count
+        )
         endings = np.array([self._ending(row) for row in first_of_ending], dtype=object)
         first, position = distinct([self.open_inputs, ending], count)
         notes = self._openings(self.open_inputs[first]) + endings[ending[first]]
@@ -165,8 +180,8 @@ class Assessment:
         gives = {
             "score": "score" in spec.sums,
             "groups": spec.groups,
-            "survival curve": spec.curve,
-            "range": not spec.curve or spec.curve.range,
+            "survival curve" if spec.outcome_kind.has_time else "probability": spec.gives_risk,
+            "range": spec.has_range or not spec.gives_risk,
         }
         if lacks := [what for what, given in gives.items() if not given]:
             parts.append(f"This model has no {' and no '.join(lacks)}.")

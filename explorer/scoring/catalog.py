@@ -17,6 +17,7 @@ from explorer.scoring.faults import described, described_by_label
 from explorer.scoring.migrations import upgrade
 from explorer.scoring.model import Model
 from explorer.scoring.schema import ModelFile
+from explorer.scoring.worked_examples import check_examples, fault
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +84,9 @@ def is_built_in(model: Model) -> bool:
 
 @cache
 def _built_in(id: str) -> Model:
-    return Model(_checked(read_entry("models", id), f"{id}.toml", in_form=False))
+    model = Model(_checked(read_entry("models", id), f"{id}.toml", in_form=False))
+    check_examples(model, f"{id}.toml")
+    return model
 
 
 def model_from_bytes(data: bytes, name: str = "The model file") -> Model:
@@ -103,10 +106,16 @@ def model_from_fields(fields: dict[str, Any], name: str = "The model", in_form: 
     """Check a model file's fields. `inputs` may be a list of names, taken from the built-in `disease`.
 
     With `in_form`, a fault is named by its row's label, and not by its place in a file that nobody has seen.
+    And a model whose `changes` say that it is no longer its authors' loses the worked examples that it fails.
     """
     spec = _checked(fields, name, in_form)
     same_source = (_built_in(id).spec for id, citation in _citations().items() if citation == spec.citation)
-    return Model(with_unrecorded_changes(spec, same_source))
+    model = Model(with_unrecorded_changes(spec, same_source))
+    if in_form and spec.changes and spec.examples:
+        kept = [example for example in spec.examples if not fault(model, example)]
+        return Model(spec.model_copy(update={"examples": kept}))
+    check_examples(model, name)
+    return model
 
 
 @cache
@@ -126,11 +135,17 @@ def _checked(fields: dict[str, Any], name: str, in_form: bool) -> ModelFile:
 
 
 def _shared_inputs(disease: Any, names: list[Any], name: str) -> dict[str, Any]:
+    """Each entry is a name, or a table with `name` and the fields in which this model differs."""
     if disease not in disease_ids():
         raise InputError(
             f"{name} needs correcting. disease: to list inputs by name, give one of {disease_ids()}."
         )
     shared = load_disease(disease).inputs
-    if foreign := [wanted for wanted in names if wanted not in list(shared)]:
-        raise InputError(f"{name} needs correcting. inputs: {foreign[0]} is not one of {', '.join(shared)}.")
-    return {wanted: shared[wanted] for wanted in names}
+    found: dict[str, Any] = {}
+    for entry in names:
+        own = dict(entry) if isinstance(entry, dict) else {"name": entry}
+        wanted = own.pop("name", None)
+        if wanted not in list(shared):
+            raise InputError(f"{name} needs correcting. inputs: {wanted} is not one of {', '.join(shared)}.")
+        found[wanted] = shared[wanted].model_dump() | own if own else shared[wanted]
+    return found

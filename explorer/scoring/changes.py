@@ -6,7 +6,7 @@ from typing import Any
 from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
 
-_ARITHMETIC = {"sums", "groups", "curve", "competing", "outcomes"}
+_ARITHMETIC = {"sums", "groups", "curve", "competing", "probability", "outcomes"}
 _WORDING = {"label", "note", "status", "withholds"}
 
 

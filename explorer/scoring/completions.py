@@ -42,16 +42,18 @@ class Batch:
         return array[self.position]
 
 
-def batches(options: Possibilities, patients: Patients, extremes: bool = True) -> Iterator[Batch]:
+def batches(
+    options: Possibilities, patients: Patients, extremes: bool = True, among: Any = True
+) -> Iterator[Batch]:
     """Everyone but those with an impossible value, or with more than LARGEST_GRID possibilities.
 
     Unknown additive inputs share the first axis, from their least to their greatest. Without `extremes`
-    they are held at their first candidate.
+    they are held at their first candidate. `among` flags the patients who are wanted.
     """
     unknown = {name: gaps for name, codes in patients.codes.items() if (gaps := np.isnan(codes)).any()}
     additive = [name for name in unknown if name in options.additive and name not in patients.bounds]
     tied = [name for name in unknown if name not in additive]
-    for rows in _by_pattern([unknown[name] for name in tied], patients):
+    for rows in _by_pattern([unknown[name] for name in tied], (patients.impossible == 0) & among):
         axes = [name for name in tied if unknown[name][rows[0]]]
         points = {
             name: (options.points if name in patients.bounds else options.candidates)[name] for name in axes
@@ -78,14 +80,14 @@ def batches(options: Possibilities, patients: Patients, extremes: bool = True) -
             yield Batch(answered, position, len(evaluated), codes, axes, gaps_here)
 
 
-def _by_pattern(gaps: list[Any], patients: Patients) -> list[Rows]:
-    """The possible rows, divided by which inputs they lack."""
-    rows = np.flatnonzero(patients.impossible == 0)
+def _by_pattern(gaps: list[Any], wanted: Any) -> list[Rows]:
+    """The wanted rows, divided by which inputs they lack."""
+    rows = np.flatnonzero(wanted)
     if not len(rows):
         return []
     if not gaps:
         return [rows]
-    patterns = np.zeros(len(patients), dtype=np.min_scalar_type((1 << len(gaps)) - 1))
+    patterns = np.zeros(len(wanted), dtype=np.min_scalar_type((1 << len(gaps)) - 1))
     for bit, column in enumerate(gaps):
         patterns |= column.astype(patterns.dtype) << bit
     rows = rows[np.argsort(patterns[rows], kind="stable")]

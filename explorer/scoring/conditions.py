@@ -57,9 +57,34 @@ def holds(condition: Condition, codes: Mapping[str, Floats], inputs: Mapping[str
                 result = result & _COMPARISONS[side][0](codes[name], cut)
         else:
             wanted = test if isinstance(test, list) else [test]
-            accepted = np.array([choice in wanted for choice in inputs[name].choices])
+            # The code after the last level is that of an input's own unknown, which passes no test.
+            accepted = np.array([*(choice in wanted for choice in inputs[name].choices), False])
             result = result & accepted[np.asarray(codes[name]).astype(np.intp)]
     return result
+
+
+def degree(condition: Condition, codes: Mapping[str, Floats], inputs: Mapping[str, Input]) -> NDArray[Any]:
+    """How much a term counts: `holds`, but for a yes/no input whose unknown counts as a share of yes."""
+    result: Any = np.True_
+    for name, test in condition.items():
+        own = inputs[name].unknown if name in inputs else None
+        if own and own.share is not None:
+            no, yes, unknown = (0, 1, own.share) if test else (1, 0, 1 - own.share)
+            result = result * np.array([no, yes, unknown])[np.asarray(codes[name]).astype(np.intp)]
+        else:
+            result = result * holds({name: test}, codes, inputs)
+    return result
+
+
+def exclude_each_other(first: Condition, second: Condition) -> bool:
+    """Whether they ask for different levels of some input, so that nobody meets both."""
+    for name in first.keys() & second.keys():
+        one, other = first[name], second[name]
+        if isinstance(one, bool) and one != other:
+            return True
+        if isinstance(one, list) and isinstance(other, list) and set(one).isdisjoint(other):
+            return True
+    return False
 
 
 def describe(condition: Condition, inputs: Mapping[str, Input]) -> str:

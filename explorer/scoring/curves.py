@@ -1,19 +1,20 @@
 """Survival curves, S(t) = baseline(t) ^ exp(index), and the three kinds of range around them.
 
-The index is the curve's sum, less that sum for a patient at each term's `mean`.
+The index is the curve's sum, less its `centre`: by default that sum for a patient at each term's `mean`.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from explorer.scoring.conditions import Condition
 from explorer.scoring.inputs import Floats
-from explorer.scoring.provenance import Sourced
+from explorer.scoring.provenance import Part, Sourced
 
-Probability = Annotated[float, Field(gt=0, le=1)]
+Survival = Annotated[float, Field(gt=0, le=1)]
 Variance = Annotated[float, Field(ge=0)]
 
 
@@ -26,8 +27,8 @@ class ConfidenceRange(Sourced):
 
     kind: Literal["confidence"]
     covariance: list[list[float]]
-    variance: list[Variance]
-    centres: list[list[float]]
+    variance: list[Variance] = []
+    centres: list[list[float]] = []
 
 
 class PlausibleRange(Sourced):
@@ -48,13 +49,32 @@ class ExtremesRange(Sourced):
 Range = Annotated[ConfidenceRange | PlausibleRange | ExtremesRange, Field(discriminator="kind")]
 
 
+class Stratum(Part):
+    """Patients with a baseline of their own. They take the first that matches; the last takes the rest."""
+
+    label: str
+    when: Condition = {}
+    baseline: list[Survival]
+    variance: list[Variance] = []
+    centres: list[list[float]] = []
+    """With `variance`, this stratum's part of a confidence range."""
+
+
 class Curve(Sourced):
     """A baseline survival at some anchors, and the sum that scales its hazard."""
 
+    stratum_name: ClassVar[str] = "curve.stratum"
+    """The name, among a formula's values, of the patient's position in `baselines`."""
+
     sum: str = "score"
+    centre: float | None = None
+    """The 5.07 of a paper's S0 ^ exp(R - 5.07)."""
     times: list[Annotated[float, Field(ge=0, le=200)]] = Field(min_length=1)
     """The anchors, in years. The curve ends at the last."""
-    baseline: list[Probability]
+    baseline: list[Survival] = []
+    strata: list[Stratum] = Field(default=[], max_length=50)
+    by_group: dict[str, list[Survival]] = {}
+    """Each group's survival, which no sum scales."""
     between: Literal["constant_hazard", "step"] = "constant_hazard"
     anchored_from: float = Field(default=0, ge=0)
     """Before this time nothing supports the curve: it is drawn dashed, with no headline figure."""
@@ -62,10 +82,22 @@ class Curve(Sourced):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if len(self.baseline) != len(self.times):
-            raise ValueError("baseline needs one survival for each of times")
+        if [bool(self.baseline), bool(self.strata), bool(self.by_group)].count(True) != 1:
+            raise ValueError("give one of baseline, strata and by_group")
+        if self.by_group and (self.range or self.centre is not None):
+            raise ValueError("by_group gives the survival itself, with no centre and no range")
         if np.any(np.diff(self.times) <= 0) or self.end == 0:
             raise ValueError("times must increase from 0")
+        for stratum in self.strata:
+            if bool(stratum.when) == (stratum is self.strata[-1]):
+                raise ValueError("each stratum has a condition but the last, which takes the rest")
+        for curve in self.unstratified:
+            curve._check_baseline()
+        return self
+
+    def _check_baseline(self) -> None:
+        if len(self.baseline) != len(self.times):
+            raise ValueError("baseline needs one survival for each of times")
         if np.any(np.diff(self.baseline) > 0):
             raise ValueError("baseline survival cannot rise with time")
         if isinstance(self.range, ConfidenceRange):
@@ -73,7 +105,34 @@ class Curve(Sourced):
                 raise ValueError("range.variance and range.centres need one entry for each of times")
         elif isinstance(self.range, ExtremesRange) and self.range.baseline_margin >= self.baseline[-1]:
             raise ValueError("range.baseline_margin must be less than the lowest baseline survival")
-        return self
+
+    @property
+    def driving_sum(self) -> str | None:
+        return None if self.by_group else self.sum
+
+    @cached_property
+    def baselines(self) -> list[Stratum]:
+        """The strata, or each group as one. Empty where everyone shares a baseline."""
+        return self.strata or [
+            Stratum(label=group, when={"group": [group]}, baseline=survival)
+            for group, survival in self.by_group.items()
+        ]
+
+    @property
+    def unstratified(self) -> "list[Curve]":
+        """A plain curve for each of `baselines`, or else this one."""
+        return self._curves_of_strata or [self]
+
+    @cached_property
+    def _curves_of_strata(self) -> "list[Curve]":
+        curves = []
+        for stratum in self.baselines:
+            limits = self.range
+            if isinstance(limits, ConfidenceRange):
+                limits = limits.model_copy(update={"variance": stratum.variance, "centres": stratum.centres})
+            shared = {name: getattr(self, name) for name in ("status", "times", "between", "anchored_from")}
+            curves.append(Curve.model_construct(**shared, baseline=stratum.baseline, range=limits))
+        return curves
 
     @property
     def end(self) -> float:
@@ -94,15 +153,30 @@ class Curve(Sourced):
 
     def hazard(self, times: Floats, shift: float = 0) -> Floats:
         """The cumulative baseline hazard, with the baseline survival first moved by `shift`."""
+        assert self.baseline, "Each stratum has a hazard of its own: see `unstratified`."
         return self.at(times, -np.log(np.minimum(np.add(self.baseline, shift), 1)), start=0)
 
 
 class CompetingCurve(Curve):
     """The cause-specific curve of the event that competes with the model's own."""
 
+    stratum_name: ClassVar[str] = "competing.stratum"
+
     sum: str = "competing"
     event: str = "have died of something else"
     """Completes "of 100 people like this, 20 ..."."""
+    either_endpoint: str = ""
+    """The endpoint that either event ends, such as "overall survival"."""
+    shared_by: Literal["hazards", "falls"] = "hazards"
+    """Those who leave between two anchors are shared by the hazards, or by the falls in each net survival."""
+
+
+class Probability(Sourced):
+    """A risk with no time axis: 1 / (1 + exp(-sum)). The intercept is one of the sum's terms."""
+
+    sum: str = "score"
+    covariance: list[list[float]] = []
+    """Of the weights, for the 95% confidence interval."""
 
 
 def survival_at(hazard: Floats, index: Any) -> Floats:

@@ -11,8 +11,9 @@ from typing import Any, Literal
 import numpy as np
 
 from explorer.errors import InputError
+from explorer.formats import listed
 from explorer.scoring.completions import batches
-from explorer.scoring.conditions import describe, holds
+from explorer.scoring.conditions import describe, holds, lower_first
 from explorer.scoring.formula import DECIMALS, Formula, Values
 from explorer.scoring.patients import Patients
 from explorer.scoring.possibilities import Possibilities
@@ -76,19 +77,21 @@ def explain(
 
     together: dict[tuple[str, ...], list[Term]] = {}
     for term in spec.sums["score"]:
-        together.setdefault(tuple(term.subjects), []).append(term)
+        # Within a stratum, the input that chose it is the same for all.
+        names = tuple(name for name in term.subjects if name not in spec.stratifying_inputs)
+        together.setdefault(names or tuple(term.subjects), []).append(term)
     keeps_points = spec.is_point_score and chosen is None
-    reference = _Reference(formula, chosen)
-    origins = {names: (0.0, "") if keeps_points else reference.of(terms) for names, terms in together.items()}
+    reference = _Reference(formula, chosen, {name: values[name] for name in spec.stratifying_inputs})
+    origins = {
+        names: (0.0, "") if keeps_points else reference.of(names, terms) for names, terms in together.items()
+    }
     totals = {names: _certain(formula.total(terms, values)) for names, terms in together.items()}
     points = {names: round(totals[names] - origins[names][0], DECIMALS - 1) + 0.0 for names in together}
     size = sum(map(abs, points.values())) or 1
     contributions = [
         Contribution(
             inputs=names,
-            label=spec.inputs[names[0]].label
-            if len(names) == 1 and names[0] in spec.inputs
-            else terms[0].label,
+            label=_label(formula, names, terms),
             value=_shown(formula, names, patient.codes),
             points=points[names],
             share=points[names] / size,
@@ -98,40 +101,47 @@ def explain(
         for names, terms in together.items()
     ]
     sentence = _FROM_ZERO if keeps_points else _FROM_TYPICAL if chosen is None else _FROM_CHOSEN
+    if spec.stratifying_inputs:
+        strata = listed([lower_first(spec.inputs[name].label) for name in spec.stratifying_inputs])
+        sentence += f" The baseline curve depends on {strata}, which these points leave out."
     return Explanation(contributions, rules, sentence, sum(origin for origin, _ in origins.values()))
 
 
 class _Reference:
     """The chosen values; else the terms' means, which the baseline is for; else the inputs' defaults."""
 
-    def __init__(self, formula: Formula, chosen: Values | None) -> None:
+    def __init__(self, formula: Formula, chosen: Values | None, stratum: Values) -> None:
         self._formula = formula
         self._chosen = {name: code for name, code in (chosen or {}).items() if not np.isnan(code[0])}
         typical = {name: np.array([each.typical]) for name, each in formula.spec.inputs.items()}
-        self._values = formula.values(typical | self._chosen)
+        self._values = formula.values(typical | self._chosen | stratum)
 
-    def of(self, terms: list[Term]) -> tuple[float, str]:
-        """The total of some terms in the reference, and the reference in words."""
-        names = terms[0].subjects
+    def of(self, names: tuple[str, ...], terms: list[Term]) -> tuple[float, str]:
+        """The total of the terms on some inputs in the reference, and the reference in words."""
         means = [term.mean.value for term in terms if term.mean]
         # A mean of 0 in every term places the baseline at 0, and says nothing of who is typical.
         if len(means) == len(terms) and any(means) and self._chosen.keys().isdisjoint(names):
             return float(np.dot([term.weight for term in terms], means)), self._average(terms)
-        return float(self._formula.total(terms, self._values)[0]), _shown(self._formula, names, self._values)
+        return _certain(self._formula.total(terms, self._values)), _shown(self._formula, names, self._values)
 
     def _average(self, terms: list[Term]) -> str:
         term, inputs = terms[0], self._formula.spec.inputs
-        is_plain = len(terms) == 1 and term.form == "linear" and term.cap is None and not term.when
+        is_plain = len(terms) == 1 and term.is_untransformed and not term.when and not term.times
         if is_plain and term.mean and term.input in inputs:
             value = float(f"{term.mean.value:.3g}")
             return f"the average, {value:g} {inputs[term.input].unit}".strip()
         return "the average"
 
 
+def _label(formula: Formula, names: tuple[str, ...], terms: list[Term]) -> str:
+    inputs = formula.spec.inputs
+    return inputs[names[0]].label if len(names) == 1 and names[0] in inputs else terms[0].label
+
+
 def _shown(formula: Formula, names: Any, codes: Values) -> str:
     inputs = formula.spec.inputs
     return ", ".join(
-        inputs[name].show(inputs[name].decode(codes[name][0])) for name in names if name in inputs
+        inputs[name].show(inputs[name].decode(_certain(codes[name]))) for name in names if name in inputs
     )
 
 

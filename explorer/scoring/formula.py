@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from explorer.scoring.conditions import holds
-from explorer.scoring.curves import Curve, survival_at
+from explorer.scoring.curves import Curve
 from explorer.scoring.hazards import Hazard, incidences
 from explorer.scoring.inputs import Floats
+from explorer.scoring.linear_predictor import LinearPredictor
+from explorer.scoring.logistic import Logistic
 from explorer.scoring.schema import ModelFile
 from explorer.scoring.terms import Term
 
@@ -26,13 +28,17 @@ class Formula:
         self.spec = spec
 
     def values(self, codes: Mapping[str, Floats]) -> Values:
-        """The inputs' codes, joined by each sum and by the rank of the `group`."""
+        """The inputs' codes, joined by each sum, each curve's stratum and the rank of the `group`."""
         spec, values = self.spec, dict(codes)
         for name, terms in spec.sums.items():
             if name not in spec.sums_of_groups:
                 values[name] = self.total(terms, values)
-        if spec.graded_by == "survival":
-            values["survival"] = self.survival(values, np.array(spec.horizon))
+        for curve in spec.curves:
+            if curve.strata:
+                values[curve.stratum_name] = self._stratum(curve, values)
+        if spec.is_graded_by_chance:
+            survival = self.survival(values, np.array(spec.horizon))
+            values[str(spec.graded_by)] = survival if spec.graded_by == "survival" else 1 - survival
         if spec.groups:
             rank: Any = np.array(0.0)
             for position, group in enumerate(reversed(spec.groups)):
@@ -41,7 +47,14 @@ class Formula:
             values["group"] = rank
         for name in spec.sums_of_groups:
             values[name] = self.total(spec.sums[name], values)
+        if spec.curve and spec.curve.by_group:
+            values[spec.curve.stratum_name] = self._stratum(spec.curve, values)
         return values
+
+    def _stratum(self, curve: Curve, values: Values) -> Floats:
+        """The position of the first baseline that matches."""
+        matches = [holds(stratum.when, values, self.spec.subjects) for stratum in curve.baselines]
+        return np.select(matches, np.arange(len(matches), dtype=float), 0.0)
 
     def total(self, terms: list[Term], values: Values) -> Floats:
         """The weighted sum of some terms."""
@@ -67,22 +80,26 @@ class Formula:
         assert self.spec.competing
         return Hazard(self.spec, self.spec.competing)
 
+    @cached_property
+    def predictor(self) -> LinearPredictor:
+        """The event's hazard, or its log odds."""
+        return Logistic(self.spec, self.spec.probability) if self.spec.probability else self.hazard
+
     @property
     def centre(self) -> float:
         """The curve's sum for the patient whom the baseline describes."""
-        return self.hazard.centre
+        return self.predictor.centre
 
     def index(self, values: Values) -> Floats:
-        """The logarithm of the event's hazard relative to the baseline."""
-        return self.hazard.index(values)
+        """The logarithm of the event's hazard relative to the baseline, or of its odds."""
+        return self.predictor.index(values)
 
     def survival(self, values: Values, times: Floats) -> Floats:
-        """1 - the risk of the event. `values` needs only the sums that drive the curves."""
+        """1 - the risk of the event. `values` needs only the `risk_drivers`."""
         if self.spec.competing:
             return 1 - self.incidences(values, times)[0]
-        return survival_at(self.curve.hazard(times), self.index(values))
+        return self.predictor.survival(values, times, self.index(values))
 
     def incidences(self, values: Values, times: Floats) -> tuple[Floats, Floats]:
         """In a model with two causes, the risk of the event and of the competing one."""
-        other = self.competing_hazard
-        return incidences(self.curve, other.curve, self.index(values), other.index(values), times)
+        return incidences(self.hazard, self.competing_hazard, values, times)

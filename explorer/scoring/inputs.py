@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from explorer.errors import InputError
-from explorer.scoring.provenance import Part
+from explorer.scoring.provenance import Part, Sourced
 
 Floats = NDArray[np.float64]
 Value = bool | float | str | None
@@ -68,6 +68,14 @@ class Level(Part):
         return self.label or self.value.replace("_", " ")
 
 
+class OwnUnknown(Sourced):
+    """What a model's authors take an unknown input to be. With neither field, no term on it counts."""
+
+    value: Value = None
+    share: float | None = Field(default=None, ge=0, le=1)
+    """For a yes/no input: how much of a yes it counts as."""
+
+
 class Input(Part):
     """A number, a yes/no or a category that a model reads."""
 
@@ -83,6 +91,9 @@ class Input(Part):
     step: float | None = Field(default=None, gt=0)
     integer: bool = False
     levels: list[Level] = []
+    treatment: bool = False
+    """Whether it is chosen, and not found. No, or the first level, is untreated."""
+    unknown: OwnUnknown | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -95,7 +106,27 @@ class Input(Part):
         if self.kind == "category" and (len(values) < 2 or len(values) < len(self.levels)):
             raise ValueError("a category needs two or more levels, all different")
         self.encode(self.default, "default")
+        if self.treatment and self.kind == "number":
+            raise ValueError("a treatment is a yes/no, or a category whose first level is no treatment")
+        if self.unknown:
+            self._check_unknown(self.unknown)
         return self
+
+    def _check_unknown(self, own: OwnUnknown) -> None:
+        if own.share is not None and (self.kind != "boolean" or own.value is not None):
+            raise ValueError("unknown.share is for a yes/no input, in place of a value")
+        if self.kind == "number" and is_unknown(own.value):
+            raise ValueError("unknown needs the value that stands for an unknown number")
+        self.encode(own.value, "unknown.value")
+
+    @property
+    def unknown_code(self) -> float:
+        """NaN, unless the model has its own value for unknown. That may be the code after the last level."""
+        if self.unknown is None:
+            return math.nan
+        if is_unknown(self.unknown.value):
+            return len(self.choices)
+        return self.encode(self.unknown.value, self.label)
 
     @property
     def title(self) -> str:
@@ -116,6 +147,8 @@ class Input(Part):
         """The code of the default; without one, of the middle of the slider or of the first level."""
         if self.default is not None:
             return self.encode(self.default, self.label)
+        if self.unknown:
+            return self.unknown_code
         if self.kind != "number":
             return 0.0
         middle = sum(self.span) / 2
@@ -173,7 +206,7 @@ class Input(Part):
             return None
         if self.kind == "number":
             return int(code) if self.integer else float(code)
-        return self.choices[int(code)]
+        return [*self.choices, None][int(code)]
 
     @property
     def expected(self) -> str:

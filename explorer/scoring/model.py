@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
@@ -11,11 +11,12 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.formats import listed
+from explorer.scoring import variants
 from explorer.scoring.assessment import Assessment, Scored, checked_times
 from explorer.scoring.explain import Explanation, explain
 from explorer.scoring.formula import Formula
 from explorer.scoring.inputs import Floats
-from explorer.scoring.patients import read_patients
+from explorer.scoring.patients import encode, read_patients
 from explorer.scoring.possibilities import Possibilities
 from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
@@ -97,6 +98,17 @@ class Model:
         model.origin = origin
         return model
 
+    def at_limits(self, side: variants.Side, inputs: Collection[str]) -> "Model":
+        """The model with the weights of some inputs at their "low" or "high" confidence limit.
+
+        For treatments, "low" gives the most benefit. A term without `limits` keeps its weight.
+        """
+        return Model(variants.at_limits(self.spec, side, inputs))
+
+    def with_hazard_ratio(self, ratio: float) -> "Model":
+        """The model for patients given a treatment that multiplies the event's hazard by `ratio`."""
+        return Model(variants.with_hazard_ratio(self.spec, ratio))
+
     def predict(self, patients: "Patient | pd.DataFrame", horizon: float | None = None) -> "pd.DataFrame":
         """Score one patient or many.
 
@@ -107,7 +119,7 @@ class Model:
         patients : dict or DataFrame
             Values by the inputs' names. None, NaN or a missing key is unknown.
         horizon : float, optional
-            In years. By default the model's own.
+            In years. By default the model's own. A binary outcome has none.
 
         Returns
         -------
@@ -147,8 +159,8 @@ class Model:
 
     def assess(self, patients: Any, horizon: float | Floats | None = None) -> Assessment:
         """What `predict` gives, as arrays and without pandas. For one patient, `horizon` may be an array."""
-        times = checked_times(self.spec, horizon)
-        return self.scored(patients).at(times)
+        checked_times(self.spec, horizon)
+        return self.scored(patients).at(horizon)
 
     def risk_over_time(self, patients: Any, times: Floats) -> Floats:
         """The risk of the event as an array of patients by times, NaN where it is open."""
@@ -160,6 +172,8 @@ class Model:
 
     def curve_times(self) -> Floats:
         """Times at which to draw the curve: every anchor, and each quarter year or finer."""
+        if not self.spec.outcome_kind.has_time:
+            raise InputError(f"{self.name} predicts an outcome with no time axis, so it has no curve.")
         if self.spec.curve is None:
             raise InputError(f"{self.name} has no survival curve. Anchor it on a cohort to give it one.")
         end = self.spec.curve.end
@@ -189,7 +203,7 @@ class Model:
     def explanation(self, patient: Any, reference: Patient | None = None) -> Explanation:
         """What `explain` gives, without pandas, and with the rules that did not decide."""
         inputs = self.spec.inputs
-        chosen = None if reference is None else read_patients(self._one(reference), inputs).codes
+        chosen = None if reference is None else encode(self._one(reference), inputs)[0]
         return explain(self.formula, self.possibilities, read_patients(self._one(patient), inputs), chosen)
 
     def explain(self, patient: "Patient | pd.DataFrame", reference: Patient | None = None) -> "pd.DataFrame":

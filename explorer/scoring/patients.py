@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Masks = NDArray[np.int64]
 """One bit for each of a model's inputs, in their order."""
+_ENOUGH_TO_JUDGE = 10
 
 
 def bound_columns(name: str) -> tuple[str, str]:
@@ -35,6 +36,8 @@ class Patients:
     impossible: Masks
     bounds: dict[str, tuple[Floats, Floats]]
     """For each input that some patients have only bounds for, everyone's lowest and highest code."""
+    stood_in: Masks
+    """The unknown inputs for which `codes` has the model's own value."""
 
     def __len__(self) -> int:
         return len(self.impossible)
@@ -60,7 +63,7 @@ class Patients:
 
 
 def read_patients(patients: Any, inputs: Mapping[str, Input]) -> Patients:
-    """`encode`, with any `bound_columns` of a DataFrame."""
+    """`encode`, with any `bound_columns` of a DataFrame, and the model's own values for unknown."""
     codes, impossible = encode(patients, inputs)
     bounds = {}
     for bit, (name, input_spec) in enumerate(inputs.items()):
@@ -73,7 +76,15 @@ def read_patients(patients: Any, inputs: Mapping[str, Input]) -> Patients:
             lowest, highest = np.ceil(lowest), np.floor(highest)
         impossible[np.isnan(codes[name]) & (lowest > highest)] |= 1 << bit
         bounds[name] = lowest, highest
-    return Patients(inputs, codes, impossible, bounds)
+    read = Patients(inputs, codes, impossible, bounds, np.zeros_like(impossible))
+    for bit, (name, input_spec) in enumerate(inputs.items()):
+        if input_spec.unknown:
+            gaps = np.isnan(codes[name]) & (impossible >> bit & 1 == 0)
+            if name in bounds:
+                gaps &= ~read.is_bounded(name)
+            codes[name] = np.where(gaps, input_spec.unknown_code, codes[name])
+            read.stood_in[gaps] |= 1 << bit
+    return read
 
 
 def encode(patients: Any, inputs: Mapping[str, Input]) -> tuple[dict[str, Floats], Masks]:
@@ -114,9 +125,21 @@ def _encode_frame(frame: "pd.DataFrame", inputs: Mapping[str, Input]) -> tuple[d
             raise InputError(f"There are several columns called {name}. Keep one.")
         found = _encode_column(frame[name], input_spec)
         bad = ~(input_spec.allows(found) | np.isnan(found))
+        if input_spec.kind == "boolean" and bad.any() and _is_another_quantity(found):
+            bad = ~np.isnan(found)
         codes[name] = np.where(bad, np.nan, found)
         impossible[bad] |= 1 << bit
     return codes, impossible
+
+
+def _is_another_quantity(codes: Floats) -> bool:
+    """Whether a yes/no input's column is a measurement, or coded 1 and 2, so that its 1 does not mean yes."""
+    numbers = codes[np.isfinite(codes)]
+    if len(numbers) < _ENOUGH_TO_JUDGE:
+        return False
+    return bool(
+        np.isin(numbers, (0, 1)).mean() < 0.5 or np.isin(numbers, (1, 2)).all() & (numbers == 2).any()
+    )
 
 
 def _encode_column(column: "pd.Series", input_spec: Input) -> Floats:

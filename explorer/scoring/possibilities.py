@@ -6,11 +6,13 @@ cut-points and ends bounds every answer exactly. Only a curved term needs points
 """
 
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
-from explorer.scoring.conditions import Bounds, Condition, holds
+from explorer.scoring.conditions import Bounds, Condition, exclude_each_other, holds
 from explorer.scoring.curves import ExtremesRange
+from explorer.scoring.factors import Factor
 from explorer.scoring.formula import Formula, Values
 from explorer.scoring.inputs import Floats
 
@@ -25,8 +27,9 @@ class Possibilities:
         self._formula, self._spec = formula, formula.spec
         self._terms = [term for terms in self._spec.sums.values() for term in terms]
         self._rules = [when for group in self._spec.groups for when in group.when]
+        self._rules += [stratum.when for curve in self._spec.curves for stratum in curve.strata]
         self._conditions = [term.when for term in self._terms] + self._rules
-        self.smooth = {term.input for term in self._terms if term.input}
+        self.smooth = {factor.input for term in self._terms for factor in term.factors}
         """The inputs that matter between their cut-points."""
 
     def cuts(self, name: str) -> list[float]:
@@ -43,26 +46,36 @@ class Possibilities:
         low, high = input_spec.limits
         if input_spec.kind != "number":
             return np.arange(high + 1.0)
-        terms = [term for term in self._terms if term.input == name]
-        caps = [term.cap for term in terms if term.cap is not None]
+        factors = [factor for term in self._terms for factor in term.factors if factor.input == name]
+        caps = [factor.cap for factor in factors if factor.cap is not None]
         cuts = np.array(_cuts(name, self._conditions) + caps, dtype=float)
         points = [np.array([low, high]), cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)]
-        for term in terms:
-            if term.form == "spline":
-                points.append(np.linspace(term.knots[0], term.knots[-1], _CURVED_POINTS))
-            elif term.form == "log" and len(terms) > 1:
-                spaced = np.geomspace(low + term.offset, high + term.offset, _CURVED_POINTS)
-                points.append(spaced - term.offset)
-        if terms and name in self._feeding_competing:
+        if self._may_turn(name):
+            points += [_searched(factor, low, high) for factor in factors if factor.form != "linear"]
+            if any(len(term.factors) > 1 for term in self._terms if name in term.subjects):
+                points.append(np.linspace(low, high, _CURVED_POINTS))
+        if factors and name in self._feeding_competing:
             # The incidence can rise and then fall as an input raises both hazards.
             points.append(np.linspace(low, high, _CURVED_POINTS))
-        elif terms and self._spec.curve_follows_group:
+        elif factors and self._spec.curve_follows_group:
             # So that no group in between is stepped over.
             points.append(np.linspace(low, high, _GROUP_POINTS))
         found = np.concatenate(points)
         if input_spec.integer:
             found = np.concatenate([np.floor(found), np.ceil(found)])
         return np.unique(found[input_spec.allows(found)])
+
+    def _may_turn(self, name: str) -> bool:
+        """Whether a sum could rise and then fall, or the reverse, between the input's cut-points."""
+        lowest = self._spec.inputs[name].limits[0]
+        uses = [(term, factor) for term in self._terms for factor in term.factors if factor.input == name]
+        if not all(factor.is_monotone(lowest) for _, factor in uses):
+            return True
+        for (term, factor), (other_term, other) in combinations(uses, 2):
+            is_curved = term is other_term or {factor.form, other.form} != {"linear"}
+            if is_curved and not exclude_each_other(term.when, other_term.when):
+                return True
+        return False
 
     @cached_property
     def _feeding_competing(self) -> set[str]:
@@ -87,7 +100,7 @@ class Possibilities:
 
     def simplify(self, name: str, codes: Floats) -> Floats:
         """Known codes, with those that the model cannot tell apart made equal."""
-        if name in self.smooth:
+        if name in self.smooth or self._spec.inputs[name].unknown:
             return codes
         return self._stand_ins[name][np.searchsorted(self.points[name], codes, side="right") - 1]
 
@@ -134,6 +147,16 @@ class Possibilities:
         if isinstance(limits, ExtremesRange) and limits.sums:
             return False
         return not (spec.competing and limits)
+
+
+def _searched(factor: Factor, low: float, high: float) -> Floats:
+    """Points that are close together wherever the factor bends fast."""
+    if factor.form == "spline":
+        return np.linspace(factor.knots[0], factor.knots[-1], _CURVED_POINTS)
+    start, end = low + factor.offset, high + factor.offset
+    if factor.form == "log" or 0 < start < end / 10:
+        return np.geomspace(start, end, _CURVED_POINTS) - factor.offset
+    return np.linspace(low, high, _CURVED_POINTS)
 
 
 def _cuts(name: str, conditions: list[Condition]) -> list[float]:

@@ -22,7 +22,7 @@ class Scores:
     Attributes
     ----------
     least, most
-        The extremes of each sum over all that the patient's unknown inputs could be.
+        The extremes of each sum and stratum over all that the patient's unknown inputs could be.
     best_rank, worst_rank
         The same for the group's position in `spec.group_names`.
     withheld
@@ -35,8 +35,8 @@ class Scores:
         self.spec, self.formula, self.options, self.patients = formula.spec, formula, options, patients
         count = len(patients)
         self.impossible = patients.impossible
-        self.least = {name: np.full(count, np.nan) for name in self.spec.sums}
-        self.most = {name: np.full(count, np.nan) for name in self.spec.sums}
+        self.least = {name: np.full(count, np.nan) for name in (*self.spec.sums, *self.spec.strata_names)}
+        self.most = {name: np.full(count, np.nan) for name in self.least}
         self.best_rank, self.worst_rank = np.full(count, np.nan), np.full(count, np.nan)
         self.withheld = np.zeros(count, dtype=bool)
         self.has_result = np.zeros(count, dtype=bool)
@@ -53,7 +53,7 @@ class Scores:
         withheld = self.formula.withheld(values)
         self.withheld[rows] = batch.over_grid(np.logical_and, withheld)
         self.has_result[rows] = ~batch.over_grid(np.logical_or, withheld)
-        for name in self.spec.sums:
+        for name in self.least:
             self.least[name][rows] = batch.over_grid(np.minimum, values[name])
             self.most[name][rows] = batch.over_grid(np.maximum, values[name])
         if self.spec.groups:
@@ -63,7 +63,10 @@ class Scores:
             self.open_inputs[rows] = self._open_inputs(batch, values, withheld)
 
     def _open_inputs(self, batch: Batch, values: Values, withheld: Any) -> Masks:
-        answers = [np.where(withheld, 0, values[name]) for name in self.spec.answering_sums]
+        answers = [
+            np.where(withheld, 0, values[name])
+            for name in (*self.spec.answering_sums, *self.spec.strata_names)
+        ]
         if self.spec.groups:
             answers.append(values["group"])
         bits = self.spec.input_bits

@@ -28,10 +28,10 @@ class Shifts:
 
     @cached_property
     def _each(self) -> list[tuple[Floats, Floats]]:
-        hazard, found = self._formula.hazard, []
+        predictor, found = self._formula.predictor, []
         for name in self._options.additive:
             values = self._options.varied(name)
-            index, design = hazard.index(values), hazard.design(values)
+            index, design = predictor.index(values), predictor.design(values)
             found.append((index - index[0], (design - design[:, :1]).T))
         return found
 
@@ -54,7 +54,7 @@ class Shifts:
     @cached_property
     def products(self) -> Floats:
         """Twice the covariance of any two candidates' effects on the index."""
-        covariance = self._formula.hazard.covariance
+        covariance = self._formula.predictor.covariance
         assert covariance is not None
         return 2 * self.design @ covariance @ self.design.T
 
@@ -73,7 +73,7 @@ class Shifts:
             own = np.arange(start, start + size)
             end = own[np.argmax(sign * self.index[own])]
             apart = (self.products[own, own] + self.products[end, end]) / 2 - self.products[own, end]
-            spread = self._formula.hazard.quantile * np.sqrt(np.maximum(apart, 0))
+            spread = self._formula.predictor.quantile * np.sqrt(np.maximum(apart, 0))
             ends.append(end)
             slack.append(np.max(sign * (self.index[own] - self.index[end]) + spread))
         return np.array(ends), np.array(slack)

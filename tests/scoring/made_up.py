@@ -67,6 +67,44 @@ def mixed(seed, two_causes=False):
     return load_model(fields)
 
 
+KINDS = ("centre", "powers", "products", "strata", "table", "logistic", "own unknown", "treatments")
+
+
+def of_kind(kind, seed=0):
+    """`mixed`, changed into one of the KINDS of model that a paper may print."""
+    rng, fields = np.random.default_rng(seed), mixed(seed).fields()
+    terms, curve, inputs = fields["sums"]["score"], fields["curve"], fields["inputs"]
+    if kind == "centre":
+        curve["centre"] = 0.7
+    elif kind == "powers":
+        terms[1] = term(rng.normal(0, 0.4), input="dose", form="power", power=-1, logs=1, offset=1)
+        terms[2] = term(rng.normal(0, 0.4), input="count", form="power", power=0.5)
+    elif kind == "products":
+        terms[1] = term(rng.normal(0, 0.1), input="dose", minus=2, times=[{"input": "count", "minus": 2}])
+    elif kind == "strata":
+        del curve["baseline"], curve["range"]["variance"], curve["range"]["centres"]
+        curve["strata"] = [
+            {"label": "Smokers", "when": {"smoker": True}, "baseline": [0.95, 0.4]},
+            {"label": "Others", "baseline": [0.9, 0.7]},
+        ]
+        for stratum in curve["strata"]:
+            stratum |= {key: confidence(rng, 8, 2)[key] for key in ("variance", "centres")}
+    elif kind == "table":
+        fields["curve"] = {"times": [2, 5], "by_group": {"low": [0.9, 0.8], "high": [0.7, 0.4]}} | ASSUMED
+    elif kind == "logistic":
+        del fields["curve"], fields["horizon"], fields["time_zero"]
+        terms.append(term(-1, form="constant", label="Intercept"))
+        probability = {"covariance": confidence(rng, 9, 1)["covariance"]} | ASSUMED
+        fields |= {"outcome": "binary", "endpoint": "complication", "probability": probability}
+    elif kind == "own unknown":
+        inputs["smoker"]["unknown"] = {"share": 0.3} | ASSUMED
+        inputs["site"]["unknown"] = ASSUMED
+    else:
+        inputs["drug"] = {"kind": "boolean", "label": "Drug", "treatment": True}
+        terms[5] = term(-0.4, when={"drug": True}, limits=[-0.6, -0.1])
+    return load_model(fields)
+
+
 def values_of(input_spec):
     if input_spec.kind != "number":
         return input_spec.choices
@@ -82,7 +120,7 @@ def table_with_gaps(model, rows, seed, share=0.35):
 
 def every_completion(model, patient):
     options = {
-        name: values_of(each) if patient[name] is None else [patient[name]]
+        name: values_of(each) if patient[name] is None and not each.unknown else [patient[name]]
         for name, each in model.spec.inputs.items()
     }
     return pd.DataFrame(itertools.product(*options.values()), columns=list(options))

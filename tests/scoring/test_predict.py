@@ -69,7 +69,7 @@ def test_a_curve_falls_within_its_range_and_agrees_with_predict(id, data):
     model = load_model(id)
     patient = data.draw(patients(model))
     curve = model.curve(patient).set_index("time")
-    assert not (curve.diff() > 1e-12).any(axis=None)
+    assert not (curve[["survival", "low", "high"]].diff() > 1e-12).any(axis=None)
     assert not ((curve["low"] > curve["survival"]) | (curve["survival"] > curve["high"])).any()
     time = data.draw(st.sampled_from(list(curve.index)))
     expected = model.predict(patient, time).iloc[0][list(curve.columns)].tolist()

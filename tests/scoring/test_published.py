@@ -22,10 +22,10 @@ PAPER_EXAMPLE = {
 }
 
 
-def test_the_catalog_lists_eleven_cited_models():
+def test_the_catalog_lists_its_cited_models():
     listed = explorer.list_models()
     assert list(listed.columns) == ["id", "name", "disease", "endpoint", "citation"]
-    expected = "sam sin pittsburgh fong rss1 rss2 ajcc8 ajcc7 ata2015 macis rotterdam"
+    expected = "sam sin pittsburgh fong rss1 rss2 ajcc8 ajcc7 ata2015 macis rotterdam predict21 npi"
     assert sorted(listed["id"]) == sorted(expected.split())
     assert listed["citation"].str.len().min() > 10
     assert load_model("sam").name == "SAM (reconstructed)"

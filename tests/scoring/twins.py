@@ -123,6 +123,14 @@ def macis(p):
     return float(score), str(1 + sum(score >= cut for cut in (6, 7, 8)))
 
 
+def npi(p):
+    nodes = 1 if p["positive_nodes"] == 0 else 2 if p["positive_nodes"] < 4 else 3
+    score = Decimal("0.2") * Decimal(str(p["size_cm"])) + Decimal(p["grade"]) + nodes
+    return float(score), "good" if score <= Decimal("3.4") else "moderate" if score <= Decimal(
+        "5.4"
+    ) else "poor"
+
+
 def rotterdam(p):
     n, size = min(p["positive_nodes"], 19), p["size_cm"]
     spline = (n**3 - 9 / 8 * max(n - 1, 0) ** 3 + 1 / 8 * max(n - 9, 0) ** 3) / 81
