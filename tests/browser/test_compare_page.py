@@ -91,6 +91,15 @@ def test_it_opens_computed_and_the_table_follows_a_drag(open_page, report):
     handle.press("ArrowRight")
     expect_table(page, report.moves("sam", cuts=[cut + 0.005, 0.6]))
 
+    typed = page.get_by_role("textbox", name="Cut-off 1")
+    typed.fill("12,3")
+    typed.press("Enter")
+    expect_table(page, report.moves("sam", cuts=[0.123, 0.6]))
+    typed.fill("low")
+    typed.press("Enter")
+    expect(page.get_by_text("“low” is not a number")).to_be_visible()
+    expect(typed).to_have_value("12.3")
+
     page.get_by_role("button", name="RSS1 vs AJCC/ATA").click()
     thyroid = explorer.validate(explorer.load_example("thyroid_simulated"), ["rss1", "ajcc8"], 5, resamples=0)
     expect_table(page, thyroid.moves("ajcc8"))
@@ -237,6 +246,40 @@ def test_reload_keeps_the_choices_and_leaving_an_upload_asks_first(open_page, re
     expect(page.get_by_text("Upload it again")).to_be_visible()
     upload(page, tmp_path / "ours.csv")
     expect_horizon(page, 7)
+
+
+def test_an_upload_keeps_its_restrictions_and_gets_its_horizon_back(open_page, tmp_path):
+    table = sarcoma_table().rename(columns={"years": "follow-up years"})
+    table["unit"] = (table["follow-up years"] < 4.5).map({True: "new", False: "old"})
+    table.to_csv(path := tmp_path / "ours.csv", index=False)
+    page = open_page("compare")
+    upload(page, path)
+    choose_horizon(page, 8)
+    page.get_by_role("button", name="Change cohort or upload").click()
+    restrict_by = page.get_by_role("combobox", name="Keep only some patients, by")
+    restrict_by.select_option("unit")
+    page.get_by_role("checkbox", name="old (").uncheck()
+    expect_horizon(page, 4)
+    page.get_by_role("button", name="Done").click()
+
+    upload(page, path)
+    expect(page.locator(".pe-cohort-line")).to_contain_text("restricted to unit")
+    expect_horizon(page, 4)
+    page.get_by_role("button", name="Change cohort or upload").click()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    expect_horizon(page, 8)
+
+    restrict_by.select_option("patient_id")
+    left_out = page.get_by_label("leave out these values")
+    left_out.fill("MRN-7003")
+    left_out.press("Enter")
+    expect(page.locator(".pe-cohort-line")).to_contain_text("149 patients")
+    page.get_by_role("button", name="Done").click()
+    open_tab(page, "Download")
+    script = save(page, page.get_by_role("button", name="Python, with identifying values"), tmp_path)
+    assert "MRN-7003" in script.read_text(encoding="utf-8")
+    assert "MRN" not in page.url + page.locator(".pe-split").inner_text()
+    page.on("dialog", lambda dialog: dialog.accept())
 
 
 def test_quick_changes_end_on_the_last_ones_intervals_and_competing_events_can_be_censored(open_page):

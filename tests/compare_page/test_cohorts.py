@@ -77,6 +77,31 @@ def test_a_ready_comparison_leaves_no_restriction_or_choice_behind(page):
     assert soup(page.cohorts.ready.blocks).select_one("[aria-pressed=true]").text == "SIN vs SAM"
 
 
+def test_a_column_with_an_open_question_is_asked_about_when_it_is_wanted(page):
+    table = sarcoma_table().rename(columns={"years": "follow-up years"})
+    table["BMI"] = [999 if row < 9 else 20 + row % 31 / 2 for row in range(len(table))]
+    table["grade"] = table["grade"].replace({4: "worst"})
+    picker = page.cohorts.bar.picker
+    picker.open_file(table.to_csv(index=False).encode(), "ours.csv")
+    click(picker.panel, "use")
+    page.horizon = 5
+    assert list(page.report.predictions) == ["sin"]
+
+    click(page.sidebar.models, "ask", column="grade")
+    picker.panel.act("answer", field="level", name="grade", spelling="worst", value="4")
+    assert list(page.report.predictions) == ["sin", "sam"]
+
+    page.sidebar.column.choose(explorer.Column("BMI"))
+    assert "Does 999" in words(picker.panel.blocks)
+    click(picker.panel, "answer", value="Yes, unknown")
+    assert (list(page.report.predictions), page.report.patients, page.horizon) == (
+        ["sin", "sam", "BMI"],
+        141,
+        5,
+    )
+    assert not page.cohorts.bar.is_open
+
+
 def test_ready_comparisons_cannot_displace_an_upload(page):
     page.cohort = read(sarcoma_table())
     assert not page.cohorts.ready.blocks

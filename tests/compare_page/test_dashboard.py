@@ -9,6 +9,7 @@ import pytest
 
 import explorer
 from explorer.scoring.catalog import model_from_fields
+from explorer.widgets.compare import study
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.compare.results import Results
 from tests.compare.helpers import click, read, sarcoma_table, saved, soup, totals, words
@@ -221,6 +222,30 @@ def test_a_model_that_waits_for_refits_is_judged_once_for_the_last_choices():
     page.jobs.wait()
     expected = explorer.validate(cohort, ["sin", fitted], 5, resamples=0)
     pd.testing.assert_frame_equal(page.report.table(), expected.table())
+
+
+def test_superseded_fits_stop_and_never_run_side_by_side(monkeypatch):
+    cohort, events, first_began = explorer.load_example("lund_simulated"), [], threading.Event()
+    fitted = explorer.fit_cox(cohort, ["size_cm", "necrosis"]).to_model()
+
+    def validate(cohort, models, horizon, progress, **options):
+        events.append(("began", horizon))
+        first_began.set()
+        try:
+            while horizon == 10:
+                progress(0, 1)
+            return explorer.validate(cohort, models, horizon, **options)
+        finally:
+            events.append(("ended", horizon))
+
+    monkeypatch.setattr(study, "validate", validate)
+    page = Compare(cohort, ["sin", fitted], resamples=0, horizon=10, view="download")
+    assert first_began.wait(60)
+    for horizon in (2, 3, 4, 5):
+        page.horizon = horizon
+    page.jobs.wait()
+    assert events == [("began", 10), ("ended", 10), ("began", 5), ("ended", 5)]
+    assert "the Python gives apparent figures" in words(page.panel.blocks)
 
 
 def test_competing_events_can_be_counted_or_censored_where_there_are_any():

@@ -6,7 +6,7 @@ import ipywidgets as w
 import pytest
 
 import explorer
-from explorer.widgets.core.jobs import Background
+from explorer.widgets.core.jobs import Jobs
 from explorer.widgets.core.panel import Panel
 from explorer.widgets.lessons.syllabus import LESSONS
 from tests.dashboards.reading import charts, html, text
@@ -68,7 +68,7 @@ def test_spoiling_calibration_leaves_c_alone():
 def test_the_last_lesson_uses_the_real_patients_once_they_are_there(shared_data, monkeypatch):
     page = explorer.dashboard("lesson-7")
     monkeypatch.setenv("EXPLORER_DATA", str(shared_data / "tcga_thyroid"))
-    [download] = inside(page, Background)
+    [download] = inside(page, Jobs)
     inside(page, w.Button)[0].click()
     download.wait()
     assert "Here it is 0.761, with an interval of 0.68 to 0.84" in said(page)

@@ -10,12 +10,12 @@ from markupsafe import Markup
 from explorer.analysis.validation.measures import MeasureKey as Measure
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.examples import tcga
+from explorer.cohorts.examples.downloads import download_size
 from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block, Row
 from explorer.figures.html import badge, bullets, details, notice, table
-from explorer.figures.validation.components import badges
 from explorer.figures.validation.discrimination import roc_curves
+from explorer.figures.validation.labels import badges
 from explorer.figures.validation.published import published
 from explorer.formats import number, percent
 from explorer.scoring.catalog import load_model
@@ -24,7 +24,7 @@ from explorer.scoring.inputs import Floats, defaults
 from explorer.stats.followup import Flags
 from explorer.stats.ranking import ranking
 from explorer.stats.roc import binary_roc
-from explorer.widgets.core.jobs import Background
+from explorer.widgets.core.jobs import Jobs
 from explorer.widgets.core.layout import box, button
 from explorer.widgets.core.panel import Panel
 from explorer.widgets.explore.explorer import Explorer
@@ -185,7 +185,7 @@ def _errors() -> list[w.Widget]:
 
 
 def parts() -> list[w.Widget]:
-    repeated, cut_off, download = box([]), box([]), Background("Downloading")
+    repeated, cut_off, download = box([]), box([]), Jobs()
 
     def use(cohort: Cohort) -> None:
         report = validate(cohort, MODELS, resamples=0)
@@ -194,14 +194,18 @@ def parts() -> list[w.Widget]:
 
     def fetch() -> None:
         download.run(
-            lambda told: load_example("tcga_thyroid", lambda share: told(round(100 * share), 100)), use
+            "download",
+            lambda told: load_example("tcga_thyroid", lambda share: told(round(100 * share), 100)),
+            use,
+            label="Downloading",
         )
 
     stand_in = (
         "The real patients have not been downloaded, so simulated ones stand in. Their outcomes were drawn "
         "from RSS2: they show the method, and cannot confirm the paper."
     )
-    label = f"Download the real TCGA patients ({tcga.TOTAL_BYTES / 1e6:.0f} MB)"
+    bytes_to_fetch = download_size("tcga_thyroid")
+    label = f"Download the real TCGA patients ({bytes_to_fetch / 1e6:.0f} MB)"
     offer = [Panel([notice(stand_in, "warning")]), button(label, fetch, primary=True), download]
-    use(load_example("tcga_thyroid" if tcga.is_cached() else "thyroid_simulated"))
+    use(load_example("thyroid_simulated" if bytes_to_fetch else "tcga_thyroid"))
     return [repeated, *_adding(), cut_off, *_errors()]
