@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from explorer.figures.actions import action
@@ -26,16 +26,6 @@ _ENVIRONMENT.filters.update(
     percent=percent, number=number, p_value=p_value, years=years, whole=whole, counted=counted
 )
 _ENVIRONMENT.globals["action"] = action
-
-
-@cache
-def _template(source: str) -> Template:
-    return _ENVIRONMENT.from_string(source)
-
-
-def render(source: str, **values: Any) -> Markup:
-    """Fill a Jinja template. `source` is always our own text; users' text goes in `values`."""
-    return Markup(_template(source).render(**values))
 
 
 def template(file: str, /, **values: Any) -> Markup:

@@ -11,7 +11,7 @@ from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import render
+from explorer.figures.html import template
 from explorer.figures.validation.calibration import calibration_plot
 from explorer.figures.validation.usefulness import decision_chart
 from explorer.formats import number, percent
@@ -21,8 +21,6 @@ from explorer.widgets.lessons.kit import live, prose, questions, slider
 
 NAME = "the model"
 THRESHOLD = 0.4
-_NUMBERS = """<p class="pe-numbers">{% for name, value in numbers %}
-<span><b>{{ value }}</b>{{ name }}</span>{% endfor %}</p>"""
 
 _cohort = cache(load_example)
 
@@ -52,7 +50,7 @@ def view(times: float, spread: float) -> list[Block]:
         calibration_plot(report, NAME),
         decision_chart(report, report.decision_curves(), 0.8),
     ]
-    return [render(_NUMBERS, numbers=numbers), Row(charts)]
+    return [template("lessons/numbers", numbers=numbers), Row(charts)]
 
 
 def parts() -> list[w.Widget]:

@@ -6,12 +6,9 @@ from typing import Any
 import ipywidgets as w
 
 from explorer.figures.blocks import Block, Row
-from explorer.figures.html import heading, render
+from explorer.figures.html import heading, template
 from explorer.widgets.core.layout import box, make
 from explorer.widgets.core.panel import Panel
-
-_QUESTIONS = """{% for question, answer in pairs %}<div class="pe-question"><p>{{ question }}</p>
-<details><summary>Show the answer</summary><div>{{ answer }}</div></details></div>{% endfor %}"""
 
 
 def prose(title: str, *paragraphs: Block) -> Panel:
@@ -19,7 +16,7 @@ def prose(title: str, *paragraphs: Block) -> Panel:
 
 
 def questions(*pairs: tuple[str, str]) -> Panel:
-    return Panel([heading("Answer first, then look", 3) + render(_QUESTIONS, pairs=pairs)])
+    return Panel([heading("Answer first, then look", 3) + template("lessons/questions", pairs=pairs)])
 
 
 def slider(label: str, value: float, low: float, high: float, step: float) -> w.FloatSlider:
