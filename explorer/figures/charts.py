@@ -39,6 +39,8 @@ class Chart:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return str(value) if isinstance(value, Markup) else html.escape(str(value), quote=False)
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         return np.where(np.isfinite(value), value, None).tolist()  # type: ignore[call-overload]
     if hasattr(value, "tolist"):
@@ -47,8 +49,6 @@ def _plain(value: Any) -> Any:
         return {key: item if key.endswith("template") else _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
-    if isinstance(value, str):
-        return str(value) if isinstance(value, Markup) else html.escape(value, quote=False)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -123,8 +123,8 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, step: bool 
     return {
         "type": "scatter",
         "mode": "none",
-        "x": np.r_[across[known], across[known][::-1]],
-        "y": np.r_[above[known], below[known][::-1]],
+        "x": np.concatenate([across[known], across[known][::-1]]),
+        "y": np.concatenate([above[known], below[known][::-1]]),
         "fill": "toself",
         "fillcolor": faint(colour),
         "hoverinfo": "skip",

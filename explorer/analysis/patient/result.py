@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -51,21 +52,24 @@ class PatientResult:
     def group(self) -> str | None:
         return self.groups[0] if len(self.groups) == 1 else None
 
-    @property
+    @cached_property
     def has_curve(self) -> bool:
         return bool(np.isfinite(self.chance[1:]).any() or np.isfinite(self.low).any())
 
-    @property
+    @cached_property
     def headline(self) -> Chance:
         return self.at(self.horizon)
 
     def at(self, time: float) -> Chance:
         """Nothing is quoted past the end of the curve, or before anything anchors it."""
-        positions = np.flatnonzero(self.times == time)
-        if not len(positions) or not quotable(self.model, time):
+        if time not in self._positions or not quotable(self.model, time):
             return Chance()
         series = (self.chance, self.low, self.high, self.competing)
-        return Chance(*(float(values[positions[0]]) for values in series))
+        return Chance(*(float(values[self._positions[time]]) for values in series))
+
+    @cached_property
+    def _positions(self) -> dict[float, int]:
+        return {time: position for position, time in enumerate(self.times.tolist())}
 
 
 def quotes_risk(model: Model) -> bool:
@@ -109,9 +113,16 @@ def patient_result(model: Model, patient: Patient, horizon: float) -> PatientRes
     curve = model.spec.curve
     if curve is None:
         return _result(model, patient, horizon, model.assess(patient), 0, np.empty(0), slice(0))
-    wanted = np.r_[model.curve_times(), np.arange(curve.end), horizon, curve.anchored_from]
-    times = np.unique(wanted[wanted <= curve.end])
+    times = _times(model, horizon)
     return _result(model, patient, horizon, model.assess(patient, times), 0, times, slice(None))
+
+
+@lru_cache(maxsize=8)
+def _times(model: Model, horizon: float) -> Floats:
+    """Those that draw the curve, and every one that a view may quote."""
+    curve = model.formula.curve
+    wanted = np.r_[model.curve_times(), np.arange(curve.end), horizon, curve.anchored_from]
+    return np.unique(wanted[wanted <= curve.end])
 
 
 def results_at_horizon(model: Model, patients: Sequence[Patient], horizon: float) -> list[PatientResult]:

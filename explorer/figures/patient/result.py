@@ -1,6 +1,7 @@
 """One result five ways (words, curve, icons, bars, table), with the rival models beside it."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -114,6 +115,7 @@ def _competing_cell(result: PatientResult, time: float) -> str:
     return words.why_no_figure(result, time)[0] if is_missing(risk) else percent(risk)
 
 
+@lru_cache(maxsize=8)
 def source(model: Model) -> Markup:
     """Who the model is for, where it comes from, what was changed, and the status of its numbers."""
     spec = model.spec

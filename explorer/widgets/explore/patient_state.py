@@ -47,7 +47,9 @@ class PatientState(State):
 
     def check(self) -> None:
         """Raise InputError, naming the input, if a value is impossible."""
-        self._checked(self.patient)
+        for name, value in self.patient.items():
+            if self._is_unread(name, value):
+                self._read(name, value)
 
     def possible_values(self) -> dict[str, Value]:
         """The patient, with anything impossible left unknown."""
