@@ -53,9 +53,9 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
     if unclear := [name for name in inputs if name in cohort.unclear]:
         waits = f"Waits for your answer about: {', '.join(inputs[name].label for name in unclear)}."
         return Offer(source, source.title, False, waits, question=unclear[0])
-    absent = [input_spec.label for name, input_spec in inputs.items() if name not in cohort.data]
+    absent = [inputs[name].label for name in source.spec.required_inputs if name not in cohort.data]
     lacks = f"Lacks: {', '.join(absent)}." if absent else ""
-    if len(absent) == len(inputs):
+    if not any(name in cohort.data for name in inputs):
         return Offer(source, source.title, False, lacks)
     if not has_unknowns(cohort, [source]):
         return Offer(source, source.title)
@@ -88,13 +88,13 @@ def column_offers(cohort: Cohort) -> list[Column]:
 def can_be_anchored(sources: Sequence[Source], horizon: float | None) -> bool:
     """Whether any of them predicts no risk until it is fitted to the cohort."""
     return horizon is not None and any(
-        each.kind == "score" if isinstance(each, Column) else each.spec.curve is None for each in sources
+        each.kind == "score" if isinstance(each, Column) else not each.spec.gives_risk for each in sources
     )
 
 
 def has_unknowns(cohort: Cohort, sources: Sequence[Source]) -> bool:
     """Whether an input of one of the models is unknown for some patient."""
-    inputs = {name for each in sources if isinstance(each, Model) for name in each.spec.scoring_inputs}
+    inputs = {name for each in sources if isinstance(each, Model) for name in each.spec.required_inputs}
     return any(name not in cohort.data or cohort.data[name].hasnans for name in inputs)
 
 
@@ -114,7 +114,7 @@ def within_follow_up(cohort: Cohort, horizon: float | None) -> float | None:
 
 def usual_horizon(sources: Sequence[Source]) -> float:
     """The earliest of the models' own horizons."""
-    own = [each.spec.horizon for each in sources if isinstance(each, Model)]
+    own = [each.spec.horizon for each in sources if isinstance(each, Model) and each.spec.horizon]
     return float(min(own, default=_HORIZON_WITHOUT_A_MODEL))
 
 

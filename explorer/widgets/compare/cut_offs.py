@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.scoring.inputs import typed_number
 from explorer.widgets.compare.analysis import Analysis
 from explorer.widgets.core.binding import Binding, Changes, bind
-from explorer.widgets.core.layout import box, button, make, show
+from explorer.widgets.core.layout import box, button, make, show, text
 from explorer.widgets.core.panel import Panel, failure
 
 _MOST = 4
@@ -37,7 +37,7 @@ class CutOffs(w.Box):
         self.remove = button("−", lambda: state.update(cuts=tuple(sorted(self._risks())[:-1])))
         self.reset = button("Reset", lambda: state.update(cuts=None))
         self.add.tooltip, self.remove.tooltip = "Add a cut-off", "Remove the highest cut-off"
-        self.messages = Panel()
+        self.messages, self._label = Panel(), text("Cut-offs, %", "pe-cut-offs-label")
         super().__init__(_dom_classes=["pe-tools", "pe-cut-offs"])
         state.on_change(self._draw, _FOLLOWS)
         self._draw({})
@@ -56,6 +56,7 @@ class CutOffs(w.Box):
         if count > len(self.each):
             self.each += map(self._controls, range(len(self.each), count))
             self.children = [
+                self._label,
                 *(each.row for each in self.each),
                 self.add,
                 self.remove,
@@ -86,7 +87,7 @@ class CutOffs(w.Box):
         typed = tie(
             make(w.Text, description=label, continuous_update=False),
             read=lambda: f"{percent():.4g}",
-            write=lambda text: self._move(position, _typed_percent(text)),
+            write=lambda entry: self._move(position, _typed_percent(entry)),
             refused=lambda error: self.messages.show([failure(error)]),
         )
         return CutOff(slider, typed, box([slider.control, typed.control], "pe-cut-off"))
@@ -103,8 +104,8 @@ class CutOffs(w.Box):
         self._state.cuts = tuple(sorted([*self._risks(), _snapped(100 * (low + high) / 2) / 100]))
 
 
-def _typed_percent(text: str) -> float:
-    percent = typed_number(text.strip().removesuffix("%"))
+def _typed_percent(entry: str) -> float:
+    percent = typed_number(entry.strip().removesuffix("%"))
     if not 0 < percent < 100:
         raise InputError(f"A cut-off is a risk above 0% and below 100%, so {percent:g}% was not taken.")
     return percent

@@ -55,7 +55,7 @@ class Study(State):
     cohort: Any = t.Instance(Cohort)
     models: Any = t.List()
     horizon = t.Float(None, allow_none=True)
-    competing = t.Enum(["count", "censor"], None, allow_none=True)
+    competing: Any = t.Enum(["count", "censor"], None, allow_none=True)
     favourable = t.Bool(False)
     anchor = t.Bool(False)
     cuts: Any = t.Tuple(default_value=None, allow_none=True)
