@@ -43,7 +43,7 @@ def expect_answer(page, model, **changes):
 
 def test_build_explore_download_upload_and_compare(open_page):
     page = open_page("build")
-    expect(page.locator(".pe-built")).to_contain_text("A Cox model on 6 covariates")
+    expect(page.locator(".pe-built")).to_contain_text("A Cox model for each cause on 6 covariates")
     expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=1)
 
     page.get_by_role("button", name="Change cohort or upload").click()

@@ -37,7 +37,7 @@ def test_edits_outlast_a_look_at_another_model():
 
 def test_an_opened_file_stays_the_pages_model_and_the_form_is_not_lost():
     page = on("gbsg")
-    screen(page).choose("Add a covariate", "Age")
+    screen(page).choose("Add a covariate", "Postmenopausal")
     built, opened = download(page), explorer.edit_model("fong", {}, "Theirs").to_toml()
     page.upload.load("theirs.toml", opened.encode())
     assert page.steps.value == "try"
@@ -94,7 +94,7 @@ def test_a_name_stays_with_its_model(leave):
 
 def test_leaving_asks_until_each_changed_form_has_been_downloaded():
     page = on("gbsg")
-    screen(page).choose("Add a covariate", "Age")
+    screen(page).choose("Add a covariate", "Postmenopausal")
     use(page, "edit")
     download(page)
     assert page.tools.unsaved

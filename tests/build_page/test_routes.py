@@ -37,8 +37,8 @@ TABLE_1 = [
 def test_it_opens_on_the_sarcoma_papers_model_already_fitted():
     page = explorer.dashboard("build").children[-1].children[0]
     assert list(page.model.spec.inputs) == list(explorer.load_model("sam").spec.inputs)
-    assert page.model.name == "My Cox model (simulated data)"
-    assert "Hazard ratio" in screen(page).text
+    assert page.model.name == "My two-cause model (simulated data)"
+    assert "Cause-specific hazard ratios" in screen(page).text
     assert not page.tools.unsaved
 
 
@@ -57,7 +57,7 @@ def test_every_view_of_every_route_draws_or_explains_on_every_example(id):
         made.append(page.model is not None)
         for view in page.workshop.built.views if page.workshop.built else ():
             if view != OPTIMISM or id == "thyroid_simulated":
-                page.workshop.tabs.choose(view)
+                page.state.view = view
                 shown = screen(page)
                 assert not shown.soup.select(".pe-error"), (method, view)
                 for chart in shown.charts:

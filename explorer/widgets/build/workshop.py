@@ -8,7 +8,6 @@ import ipywidgets as w
 from explorer.analysis.building.sample import require_outcomes
 from explorer.analysis.validation.eligibility import horizons
 from explorer.cohorts.examples.catalog import find_example
-from explorer.errors import InputError
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.html import aside, bullets, details, notice
@@ -187,7 +186,7 @@ class Workshop(w.Box):
             if state.route.uses_cohort:
                 require_outcomes(state.cohort)
             job = state.route.job(state.form, state.context)
-        except InputError as error:
+        except Exception as error:
             self._show_error(error)
             return
         self._results.add_class("pe-outdated")

@@ -45,7 +45,7 @@ class EditingRoute(Route[EditingForm]):
         return EditingForm()
 
     def fields(self, form: EditingForm, context: Context) -> list[Block]:
-        return [build_page.button("Undo all changes", "set", path=["typed"], value={})]
+        return [build_page.button("Undo all changes", "set", path=["typed"], value={})] if form.typed else []
 
     def wide_fields(self, form: EditingForm, context: Context) -> list[Block]:
         assert context.base_model
