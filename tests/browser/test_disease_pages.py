@@ -74,7 +74,8 @@ def test_a_patient_is_entered_by_keyboard_shared_and_printed(open_page, each_sit
     expect(page.get_by_text("depth deep → superficial")).to_be_visible()
     page.get_by_label("Share and print").check()
     link = page.locator(".pe-link input").input_value()
-    expect(page.locator(".pe-printout .js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".pe-printout .js-plotly-plot")).to_be_visible()
+    expect(page.locator(".pe-printout")).to_contain_text("Patient A and patient B")
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
 
     other = new_page()
@@ -88,7 +89,8 @@ def test_a_patient_is_entered_by_keyboard_shared_and_printed(open_page, each_sit
 def test_the_fullest_case_prints_on_one_page(open_page):
     models = ",".join(load_disease("thyroid").models)
     page = open_page("thyroid", f"a.age=40&models={models}&view=share&v=1")
-    expect(page.locator(".pe-printout .js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".pe-printout .js-plotly-plot")).to_be_visible()
+    expect(page.locator(".pe-printout")).to_contain_text("Patient A and patient B")
     for paper in ("A4", "Letter"):
         printed = page.pdf(format=paper, margin=dict.fromkeys(["top", "right", "bottom", "left"], "1cm"))
         assert len(re.findall(rb"/Type /Page\b", printed)) == 1

@@ -41,7 +41,7 @@ def curve_chart(
         if result in ranged or np.isnan(result.chance[-1]):
             bands.append(charts.band(result.times, result.low, result.high, line.colour, _is_step(result)))
         traces += _traces(line)
-    horizon = charts.line([first.horizon] * 2, [0, 1], "horizon", charts.GREY, "dot") | _SILENT
+    horizon = charts.line([first.horizon] * 2, [0, 1], "horizon", charts.GREY, "dot")
     horizon["line"]["width"] = 1
     layout = charts.layout(
         axis_with_proviso(f"Years after {model.spec.time_zero}", model, range=[0, end * 1.02]),
@@ -54,7 +54,7 @@ def curve_chart(
     figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
     subject = words.with_proviso(words.quantity(model), model)
     text = f"Curves of {subject}. At {years(first.horizon)}: {figures}."
-    return Chart([*bands, horizon, *traces], layout, text, "survival")
+    return Chart([*bands, horizon | _SILENT, *traces], layout, text, "survival")
 
 
 def axis_with_proviso(title: str, model: Model, **settings: Any) -> dict[str, Any]:

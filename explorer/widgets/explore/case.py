@@ -92,7 +92,8 @@ class Case(PatientState):
         """The view last looked at, other than Share."""
         own_inputs = _inputs(models, self.disease)
         super().__init__(own_inputs, patient)
-        self._start = _line_up(models, own_inputs, self.disease) | {"patient": self.patient, "pinned": None}
+        self._start: dict[str, Any] = _line_up(models, own_inputs, self.disease)
+        self._start |= {"patient": self.patient, "pinned": None}
         if horizon is not None:
             self._start["horizon"] = horizon
         self.update(**self._start)

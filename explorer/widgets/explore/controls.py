@@ -26,7 +26,7 @@ def bind_slider(
     follows: list[str],
 ) -> Binding:
     """A slider whose handle shows the step nearest to a value, and never rounds the value itself."""
-    ends = {"min": slider.low, "max": slider.high, "value": slider.position(read())}
+    ends: dict[str, Any] = {"min": slider.low, "max": slider.high, "value": slider.position(read())}
     control = make(w.FloatSlider, description=label, step=slider.step, readout=False, **ends)
 
     def position() -> float:
