@@ -60,7 +60,21 @@ def test_it_has_a_card_a_link_a_page_and_a_colour(catalog, open_page, serve):
         page.get_by_role("link", name="Nobody has it. Toy").click()
         expect(page).to_have_title("A made-up tumour · Prognosis Explorer")
         expect(page.locator("[aria-current=page]")).to_have_text("Made-up")
-        expect(page.locator(".js-plotly-plot .js-line").first).to_have_css("stroke", "rgb(0, 114, 178)")
+        expect(page.locator(".js-plotly-plot .js-line").last).to_have_css("stroke", "rgb(0, 114, 178)")
+        page.close()
+
+
+def test_its_patients_are_recognised_and_validated_on_the_compare_page(catalog, open_page):
+    rows = "".join(f"{1 + at % 9},{1 + at % 70},{at % 3 // 2}\n" for at in range(90))
+    file = {"name": "toy.csv", "mimeType": "text/csv", "buffer": f"size_cm,months,died\n{rows}".encode()}
+    with launch.explorer("--preheat", 0, env={"EXPLORER_CATALOG": str(catalog)}) as site:
+        page = open_page("compare", site=site)
+        page.get_by_role("button", name="Change cohort or upload").click()
+        expect(page.locator(".pe-templates").get_by_role("button", name="made")).to_be_visible()
+        page.get_by_label("Cohort file").set_input_files(file)
+        page.get_by_label("Disease", exact=True).select_option("made_up")
+        page.get_by_role("button", name="Use these patients").click()
+        expect(page.get_by_role("checkbox", name="Toy")).to_be_checked()
         page.close()
 
 
