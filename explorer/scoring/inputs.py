@@ -6,7 +6,7 @@ yes, or the position of a level. NaN is unknown.
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -85,6 +85,8 @@ class Input(Part):
     unit: str = ""
     aliases: list[str] = []
     """Other names that a spreadsheet's column may have."""
+    column: str = ""
+    """The column that it reads, where that has a name which a model keeps for its own results."""
     default: Value = None
     possible: tuple[float, float] | None = None
     slider: tuple[float, float] | None = None
@@ -127,6 +129,10 @@ class Input(Part):
         if is_unknown(self.unknown.value):
             return len(self.choices)
         return self.encode(self.unknown.value, self.label)
+
+    def found_in(self, columns: Container[str], name: str) -> str:
+        """The column that holds this input, which its model calls `name`."""
+        return self.column if self.column and name not in columns else name
 
     @property
     def title(self) -> str:

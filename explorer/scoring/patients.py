@@ -96,7 +96,8 @@ def encode(patients: Any, inputs: Mapping[str, Input]) -> tuple[dict[str, Floats
             f"Give one patient as a dict or several as a DataFrame, not a {type(patients).__name__}."
         )
     codes = {
-        name: _encode_values(patients.get(name), input_spec, name) for name, input_spec in inputs.items()
+        name: _encode_values(patients.get(input_spec.found_in(patients, name)), input_spec, name)
+        for name, input_spec in inputs.items()
     }
     lengths = {len(column) for column in codes.values()} - {1}
     if len(lengths) > 1:
@@ -118,12 +119,13 @@ def _encode_values(values: Any, input_spec: Input, name: str) -> Floats:
 def _encode_frame(frame: "pd.DataFrame", inputs: Mapping[str, Input]) -> tuple[dict[str, Floats], Masks]:
     codes, impossible = {}, np.zeros(len(frame), dtype=np.int64)
     for bit, (name, input_spec) in enumerate(inputs.items()):
-        if name not in frame.columns:
+        column = input_spec.found_in(frame.columns, name)
+        if column not in frame.columns:
             codes[name] = np.full(len(frame), np.nan)
             continue
-        if frame[name].ndim > 1:
-            raise InputError(f"There are several columns called {name}. Keep one.")
-        found = _encode_column(frame[name], input_spec)
+        if frame[column].ndim > 1:
+            raise InputError(f"There are several columns called {column}. Keep one.")
+        found = _encode_column(frame[column], input_spec)
         bad = ~(input_spec.allows(found) | np.isnan(found))
         if input_spec.kind == "boolean" and bad.any() and _is_another_quantity(found):
             bad = ~np.isnan(found)

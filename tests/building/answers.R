@@ -35,8 +35,6 @@ competing <- function(d, long) {
   d$state <- factor(d$event, 0:2)
   both <- coxph(Surv(time + 1, state) ~ age + size + marker, d, id = id, ties = "breslow")
   causes <- lapply(1:2, function(k) coxph(Surv(time, event == k) ~ age + size + marker, d))
-  csc <- riskRegression::CSC(prodlim::Hist(time, event) ~ age + size + marker, d)
-  from_csc <- function(k) c(predict(csc, d[1:3, ], times = 2, cause = k, product.limit = TRUE)$absRisk)
   # Within a step the causes share those who leave in the ratio of their hazards, as in survfit's multi-state curves.
   incidence <- function(fits) sapply(1:3, function(row) {
     steps <- sapply(fits, function(fit) {
@@ -48,14 +46,14 @@ competing <- function(d, long) {
   })
   cut <- transform(d, event = ifelse(time > 2 + 1e-9, 0, event), time = pmin(time, 2))
   cut_long <- finegray(Surv(time + 1, factor(event, 0:2)) ~ ., cut, etype = "1")
-  gray <- function(terms, data) coxph(reformulate(terms, "Surv(fgstart, fgstop, fgstatus)"), data, weights = fgwt, cluster = id)
+  gray <- function(terms, data, ...) coxph(reformulate(terms, "Surv(fgstart, fgstop, fgstatus)"), data, weights = fgwt, cluster = id, ...)
   gray_risk <- function(fit) 1 - c(summary(survfit(fit, d[1:3, ], se.fit = FALSE), times = 3, extend = TRUE)$surv)
   sloped <- gray("I(0.4 * size)", cut_long)
-  list(estimates = lapply(causes, estimates), risks = incidence(causes), csc = rbind(from_csc(1), from_csc(2)),
+  list(estimates = lapply(causes, estimates), risks = incidence(causes),
        multi_state = t(summary(survfit(both, d[1:3, ]), times = 3)$pstate[1, , 2:3]),
-       offset_risks = incidence(list(coxph(Surv(time, event == 1) ~ offset(0.4 * size), d),
-                                     coxph(Surv(time, event == 2) ~ offset(-0.2 * size), d))),
-       gray_offset = gray_risk(gray("offset(0.4 * size)", long)), gray_slope = estimates(sloped),
+       offset_risks = incidence(list(coxph(Surv(time, event == 1) ~ size, d, init = 0.4, iter.max = 0),
+                                     coxph(Surv(time, event == 2) ~ size, d, init = -0.2, iter.max = 0))),
+       gray_offset = gray_risk(gray("size", long, init = 0.4, iter.max = 0)), gray_slope = estimates(sloped),
        gray_anchored = gray_risk(gray("size", long)))
 }
 

@@ -33,6 +33,15 @@ def drawn(count, seed=0, effect=0.7, **extra):
     return cohort(time=np.minimum(time, censored), event=(time <= censored) * 1, x=x, z=z, **extra)
 
 
+def with_competing(count, seed=0, effect=0.7, **extra):
+    """As `drawn`, with a competing event that z hastens."""
+    data = drawn(count, seed, effect, **extra).data
+    other = np.random.default_rng(seed + 1).exponential(10 * np.exp(-0.5 * data.z))
+    return explorer.Cohort(
+        data.assign(time=np.minimum(data.time, other), event=data.event.mask(other < data.time, 2))
+    )
+
+
 def with_noise(data, count, seed=0):
     random = np.random.default_rng(seed)
     columns = [

@@ -97,3 +97,57 @@ def test_optimism_on_the_resamples_that_rms_drew(monkeypatch):
     for name in ("apparent_c", "corrected_c", "corrected_slope"):
         assert getattr(ours, name) == pytest.approx(theirs[name], abs=5e-4)
     close([ours.apparent_c - ours.corrected_c, ours.out_of_bag_c, ours.corrected_slope], theirs["exact"])
+
+
+THREE = ["age", "size", "marker"]
+
+
+def weighing_size(fit, **weights):
+    """The fit's model, with other weights in its sums."""
+    fields = fit.to_model().fields()
+    for name, weight in weights.items():
+        fields["sums"][name][0]["coefficient"] = weight
+    return model_from_fields(fields)
+
+
+def at_each_event(r):
+    data = r["cohort"].data
+    return sorted({*data.time[(data.event > 0) & (data.time > 0) & (data.time < 2)], 2})
+
+
+def test_each_cause_and_the_risks_that_they_give(r):
+    fit = explorer.fit_cause_specific(r["cohort"], THREE)
+    for cause, theirs in zip(fit.causes.values(), r["competing"]["estimates"], strict=True):
+        same_estimates(cause, theirs)
+    close(fit.risks(2)[:3].T, r["competing"]["risks"])
+
+
+def test_two_causes_without_ties_give_the_multi_state_survfit():
+    r = ANSWERS["sets"]["smooth"]
+    fit = explorer.fit_cause_specific(cohort(**r["data"]), THREE)
+    close(fit.risks(2)[:3].T, r["competing"]["multi_state"])
+    stored = fit.to_model().predict(cohort(**r["data"]).data[:3], 2)
+    assert_allclose(stored[["risk", "competing_risk"]].T, r["competing"]["multi_state"], atol=0.005)
+
+
+def test_recalibrating_two_causes_refits_each_baseline():
+    r = ANSWERS["sets"]["smooth"]
+    r = r | {"cohort": cohort(**r["data"])}
+    before = weighing_size(
+        explorer.fit_cause_specific(r["cohort"], ["size"]), score=0.4, competing_score=-0.2
+    )
+    after = explorer.recalibrate(before, r["cohort"], 2).to_model(times=at_each_event(r))
+    close(
+        after.predict(r["cohort"].data[:3], 2)[["risk", "competing_risk"]].T, r["competing"]["offset_risks"]
+    )
+
+
+def test_recalibrating_and_anchoring_a_fine_gray_model_follow_the_incidence(r):
+    patients, theirs = r["cohort"], r["competing"]
+    before = weighing_size(explorer.fit_fine_gray(patients, ["size"]), score=0.4)
+    after = explorer.recalibrate(before, patients, 2).to_model()
+    close(after.predict(patients.data[:3], 2)["risk"], theirs["gray_offset"])
+    close(explorer.anchor(before, patients).predict(patients.data[:3], 2)["risk"], theirs["gray_anchored"])
+    sloped = explorer.recalibrate(before, patients, 2, slope=True)
+    close([sloped.slope.value], theirs["gray_slope"]["coefficient"])
+    close(sloped.event.fit.se, theirs["gray_slope"]["se"])

@@ -10,7 +10,7 @@ import explorer
 from explorer import Covariate, InputError
 from explorer.analysis.building.covariates import FORMS
 from explorer.figures.blocks import serialise
-from explorer.figures.building import checks, cox, grades, scores
+from explorer.figures.building import cause_specific, cox, grades, scores
 from explorer.figures.nomogram import nomogram
 from explorer.scoring.inputs import defaults
 from tests.building.cohorts import cohort
@@ -51,6 +51,11 @@ def exercise(make, views, patients):
     except InputError as refusal:
         return str(refusal)
     assert model.predict(patients.data)["survival"].dropna().between(0, 1).all()
+    for change in (explorer.anchor, lambda *both: explorer.recalibrate(*both, slope=True).to_model()):
+        try:
+            change(model, patients)
+        except InputError as refusal:
+            assert "needs correcting" not in str(refusal)  # noqa: PT017
     serialise(nomogram(model, defaults(model.spec.inputs)))
     return ""
 
@@ -61,18 +66,15 @@ def test_every_route_answers_or_explains(patients, form, horizon, select, others
     routes = [
         (
             lambda: explorer.fit_cox(patients, [Covariate("x", form), *more], horizon, select),
-            [
-                cox.headline,
-                cox.ratios,
-                cox.fine_gray,
-                cox.baseline,
-                checks.linearity,
-                checks.proportional_hazards,
-            ],
+            [cox.headline, *cox.VIEWS.values()],
+        ),
+        (
+            lambda: explorer.fit_cause_specific(patients, [Covariate("x", form), *more], horizon, select),
+            [cause_specific.headline, *cause_specific.VIEWS.values()],
         ),
         (
             lambda: explorer.fit_grades(patients, ["x", *more], horizon, permutations=99),
-            [grades.headline, grades.grades, grades.screening, grades.selection],
+            [grades.headline, *grades.VIEWS.values()],
         ),
         (
             lambda: explorer.literature_score({"x": {"> 1": 2}, "flag": 3}, patients, horizon),

@@ -1,6 +1,7 @@
 """Recalibrating, anchoring and editing a published model."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from explorer import InputError
 from explorer.cohorts.examples.simulate import simulate
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import example, large_liver
+from tests.scoring.made_up import KINDS, of_kind
 from tests.scoring.patients import SARCOMA
 
 
@@ -24,7 +26,7 @@ def test_a_new_baseline_mends_a_cohort_whose_events_come_twice_as_fast():
     assert table.loc["oe", "before"] > 1.1
     assert table.loc["oe", "after"] == pytest.approx(1, abs=0.03)
     assert table.loc["slope", "after"] == pytest.approx(table.loc["slope", "before"])
-    assert "groups are dropped" in found.to_model().spec.notes[1]
+    assert "groups are dropped" in found.to_model().spec.notes[0]
 
 
 def test_a_new_slope_is_the_calibration_slope_and_leaves_the_score_alone():
@@ -56,7 +58,7 @@ def test_a_model_without_a_curve_is_anchored_and_not_recalibrated():
     found = model.predict(liver.data)
     assert found["group"].tolist() == explorer.load_model("fong").predict(liver.data)["group"].tolist()
     assert found.groupby("score")["survival"].mean().is_monotonic_decreasing
-    assert model.spec.curve.fitted_on == "liver_simulated"
+    assert model.spec.development.cohort == "liver_simulated"
     assert "simulated" in model.spec.notes[0]
     with pytest.raises(InputError, match="cannot score any patient"):
         explorer.anchor("fong", example("gbsg"))
@@ -83,8 +85,9 @@ def test_typing_in_a_ratio_a_mean_and_a_baseline_changes_those_and_marks_them():
     assert sam.predict(SARCOMA)["survival"][0] == pytest.approx(0.5235, abs=1e-4)
 
 
-@pytest.mark.parametrize("id", model_ids())
-def test_every_figure_of_every_model_can_be_edited(id):
+@pytest.mark.parametrize("name", [*model_ids(), *KINDS])
+def test_every_figure_of_every_model_can_be_edited(name):
+    id = of_kind(name) if name in KINDS else name
     for figure in explorer.model_figures(id):
         value = figure.value * (1 - 1e-9) + 1e-12
         edited = {
@@ -112,13 +115,13 @@ def test_an_edit_drops_a_confidence_interval_that_no_longer_applies():
     assert explorer.edit_model("rotterdam", {}).predict(patient)["low"].notna().all()
     edited = explorer.edit_model("rotterdam", {"sums.score[1].coefficient": 1})
     assert edited.predict(patient)["low"].isna().all()
-    assert "interval belonged to the original fit" in edited.spec.notes[1]
+    assert "interval belonged to the original fit" in edited.spec.notes[0]
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"sums.score[1].ratio": -1}, r"sums.score\[1\]: ratio must be above 0"),
+        ({"sums.score[1].ratio": -1}, "“Size, per cm”: ratio must be above 0"),
         ({"curve.baseline[2]": 0.9}, "cannot rise"),
         ({"sums.score[1].ratio": "1,2"}, "must be a number"),
         ({"size": 1}, "no figure size"),
@@ -129,10 +132,47 @@ def test_a_bad_edit_names_the_figure(changes, message):
         explorer.edit_model("sam", changes)
 
 
-def test_a_column_named_like_a_result_is_fitted_and_told_what_a_model_needs():
-    data = example("gbsg").data
-    fit = explorer.fit_cox(explorer.Cohort(data.assign(score=data["age"])), ["score"])
-    expected = explorer.fit_cox(example("gbsg"), ["age"]).table()["coefficient"]
-    assert fit.table()["coefficient"].tolist() == pytest.approx(expected.tolist())
-    with pytest.raises(explorer.InputError, match="Call the column Score"):
-        fit.to_model(name="Mine")
+def test_every_change_is_recorded_and_survives_saving():
+    patients = example("lund_simulated")
+    edited = explorer.edit_model("sam", {"sums.score[1].ratio": 1.12}, name="Mine")
+    model = explorer.recalibrate(edited, patients).to_model("Ours")
+    model = explorer.load_model(model.fields())
+    assert [change.kind for change in model.changes] == ["edited", "recalibrated"]
+    assert model.title == "Ours, edited and recalibrated"
+    assert "not the model as its authors gave it" in model.credit
+    assert explorer.anchor("sin", patients, name="Ours").title == "Ours, anchored"
+    assert not explorer.edit_model("sam", {}).changes
+
+
+@pytest.mark.parametrize("id", model_ids())
+def test_no_refused_edit_names_a_place_in_the_file(id):
+    for figure in explorer.model_figures(id):
+        try:
+            explorer.edit_model(id, {figure.key: -1})
+        except InputError as refusal:
+            assert not re.search(r"\w\[\d+\]|[a-z]\.[a-z]|[a-z]_[a-z]", str(refusal))  # noqa: PT017
+
+
+def test_both_causes_of_a_model_can_be_edited():
+    model = explorer.fit_cause_specific(example("mgus2"), ["age"]).to_model()
+    edited = explorer.edit_model(model, {"sums.competing_score[1].coefficient": 0})
+    before, after = (each.predict({"age": 90}, 10).iloc[0] for each in (model, edited))
+    assert after["risk"] > before["risk"]
+    assert pd.isna(after["low"])
+    assert "competing.baseline[1]" in [figure.key for figure in explorer.model_figures(model)]
+
+
+@pytest.mark.parametrize("on", ["score", "group"])
+def test_who_is_kept_does_not_depend_on_their_risk(on):
+    liver = large_liver(3000, 0)
+    gaps = np.random.default_rng(0).random(3000) < 0.5
+    gapped = replace(liver, data=liver.data.assign(bilobar=liver.data.bilobar.astype(float).mask(gaps)))
+    ours, complete = (explorer.anchor("fong", each, on=on) for each in (gapped, liver))
+    assert ours.spec.curve.baseline == complete.spec.curve.baseline  # Fong does not read bilobar
+
+    gapped = replace(liver, data=liver.data.assign(cea=liver.data.cea.mask(gaps)))
+    ours, complete = (explorer.anchor("fong", each, on=on) for each in (gapped, liver.take(~gaps)))
+    assert ours.spec.curve.baseline == complete.spec.curve.baseline
+    assert f"Left out: {gaps.sum():,} patients with an input that is unknown" in " ".join(ours.spec.notes)
+    settled = explorer.anchor("fong", gapped, on=on, missing="settled")
+    assert (len(settled.origin.cohort.data) > len(ours.origin.cohort.data)) == (on == "group")

@@ -27,12 +27,11 @@ def test_rotterdam_has_the_published_coefficients_and_validates_on_gbsg():
     assert_allclose(found.loc[measures, "estimate"], expected, atol=6e-5)
 
 
-def test_fine_gray_on_mgus2_and_its_model_is_not_called_survival():
+def test_fine_gray_on_mgus2_gives_real_world_risks():
     fit = explorer.fit_fine_gray(example("mgus2"), ["age", "sex"])
     assert_allclose(fit.table()["coefficient"], [-0.017302, -0.259757], atol=6e-7)
     model = fit.to_model()
-    assert "cumulative incidence" in model.spec.endpoint
-    assert "not survival" in model.spec.notes[0]
+    assert model.spec.outcome == "real_world"
     # The Aalen-Johansen incidence is 0.0637, where 1 - Kaplan-Meier is 0.0952.
     assert 1 - model.predict(example("mgus2").data, 10)["survival"].mean() == pytest.approx(0.0637, abs=0.002)
 

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import explorer
 from explorer import InputError
 from explorer.cohorts.examples import tcga
+from tests.building.cohorts import example
 
 EXTENDED = ("microscopic", "strap_muscles", "adjacent_organs", "prevertebral_or_vessels")
 TABLE_1 = {
@@ -18,6 +19,16 @@ TABLE_1 = {
     "histology": {"follicular_variant": 0.52, "diffuse_sclerosing": 3.19},
     "nodes": {("n1a", "n1b"): 3.24},
     "distant_metastasis": 11.96,
+}
+AS_PRINTED = {
+    "Sex": {"Female": 1, "Male": 1.53},
+    "Tumour size, cm": {"≤2": 1, ">2": 2.69},
+    "Extrathyroidal extension (microscopic)": {"No": 1, "Yes": 2.83},
+    "BRAF mutation": {"No": 1, "Yes": 3.34},
+    "TERT mutation": {"No": 1, "Yes": 5.73},
+    "Histologic subtype": {"Classical and other": 1, "Follicular": 0.52, "Diffuse sclerosing": 3.19},
+    "LN metastasis": {"No": 1, "Yes": 3.24},
+    "Distant metastasis": {"No": 1, "Yes": 11.96},
 }
 BOTH = [False, True]
 PROFILES = pd.DataFrame(
@@ -73,6 +84,15 @@ def test_a_cut_off_chosen_on_the_cohort_is_more_optimistic_than_one_given(thyroi
     assert searched.corrected_c < given.corrected_c - 0.01
 
 
+@pytest.mark.parametrize("combine", ["sum", "log"])
+@pytest.mark.parametrize("source", [{"disease": "thyroid"}, {"cohort": example("thyroid_simulated")}])
+def test_table_1_can_be_given_in_its_own_words(source, combine):
+    printed, coded = (
+        explorer.literature_score(table, combine=combine, **source) for table in (AS_PRINTED, TABLE_1)
+    )
+    pd.testing.assert_frame_equal(printed.table(), coded.table())
+
+
 def test_cuts_that_point_one_way_make_bands():
     ratios = {"size_cm": {"> 4 cm": 5, ">= 2": 3}, "age": {"< 20": 4, "≤ 40": 2}}
     model = explorer.literature_score(ratios, disease="thyroid").to_model()
@@ -90,6 +110,9 @@ def test_cuts_that_point_one_way_make_bands():
         ({"size_cm": {"> 2": 2.69, "< 1": 0.5}}, "point the same way"),
         ({"sex": {"man or boy": 1.5}}, "one of female, male"),
         ({"nodes": {"n1a": 2, ("n1a", "n1b"): 3}}, "two odds ratios"),
+        ({"Tumour size, mm": {"> 20": 2.69}}, "measured in cm"),
+        ({"sex": {"Yes": 2}}, "one of female, male"),
+        ({"sex": {"male": 2}, "Gender": {"male": 2}}, "given twice"),
         ({"colour": 2}, "not an input of thyroid"),
     ],
 )

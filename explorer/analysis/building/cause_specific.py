@@ -243,8 +243,8 @@ def fit_cause_specific(
 ) -> CauseSpecificModel:
     """Fit a Cox model to the event, and another to the competing event.
 
-    Together they give the real-world risk of each, as R's `riskRegression::CSC` does (Ozenne et al.,
-    R Journal 2017;9:440). Each cause has its own selection and its own searched cut-points.
+    Together they give the real-world risk of each, as R's multi-state `survfit` does (Putter et al.,
+    Stat Med 2007;26:2389). Each cause has its own selection and its own searched cut-points.
 
     Parameters
     ----------

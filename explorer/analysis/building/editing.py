@@ -86,7 +86,8 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
             _owner(fields, path).update(status="user", note=f"Edited by the user, from {model.name}.")
             changed.append(path)
     _relabel(fields, changed, model)
-    notes = [_drop_stale_range(fields, changed, curve) for curve in _CURVES]
+    _drop_stale_limits(fields, changed, model)
+    notes = [_drop_stale_range(fields, changed, field) for field in (*_CURVES, "probability")]
     fields["notes"] = list(dict.fromkeys(filter(None, [*notes, *model.spec.notes])))
     fields |= naming(name or f"{model.name}, edited")
     if changed:
@@ -112,21 +113,38 @@ def _relabel(fields: Fields, changed: list[Path], model: Model) -> None:
             name: Bounds(**test) if isinstance(test, dict) else test
             for name, test in each.get("when", {}).items()
         }
-        words = [subjects[each["input"]].label] if each.get("input") in subjects else []
-        if "knots" in each:
-            words.append(f"bend {each.get('basis', 1)}")
-        if when:
-            words.append(describe(when, subjects))
-        if "cap" in each:
-            words.append(f"capped at {each['cap']:g}")
-        label = ", ".join(words)
+        factors = [factor for factor in (each, *each.get("times", [])) if factor.get("input") in subjects]
+        words = [_factor_words(factor, subjects[factor["input"]].label) for factor in factors]
+        label = " × ".join([*words, describe(when, subjects)] if when else words)
         each["label"] = label[:1].upper() + label[1:]
+
+
+def _factor_words(factor: Fields, label: str) -> str:
+    words = [f"log({label})" if factor.get("form") == "log" else label]
+    if "knots" in factor:
+        words.append(f"bend {factor.get('basis', 1)}")
+    if "cap" in factor:
+        words.append(f"capped at {factor['cap']:g}")
+    return ", ".join(words)
+
+
+def _drop_stale_limits(fields: Fields, changed: list[Path], model: Model) -> None:
+    """A weight's confidence limits were for the old weight. Their width stays, as its standard error."""
+    for path in changed:
+        if (
+            path[0] == "sums"
+            and path[3] in ("coefficient", "ratio")
+            and _at(fields, path[:3]).pop("limits", None)
+        ):
+            error = model.spec.sums[str(path[1])][int(path[2])].standard_error
+            _at(fields, path[:3]).setdefault("se", {"value": error, "status": "derived"})
 
 
 def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
     """Drop a curve's range if it was worked out for the old numbers, and return the note that says so."""
     curve = fields.get(field, {})
-    kind, own = curve.get("range", {}).get("kind"), curve.get("sum", "score")
+    kind = "confidence" if "covariance" in curve else curve.get("range", {}).get("kind")
+    own = curve.get("sum", "score")
     feeding = {own, *(each.get("input") for each in fields.get("sums", {}).get(own, []))}
     on_groups = any("group" in each.get("when", {}) for each in fields.get("sums", {}).get(own, []))
     moved = any(
@@ -138,6 +156,7 @@ def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
         # The range of a real-world risk needs both causes' own.
         for name in _CURVES:
             fields.get(name, {}).pop("range", None)
+        curve.pop("covariance", None)
         return "The confidence interval belonged to the original fit, and is dropped. Recalibrate to get one."
     if kind == "extremes" and moved and not any(path[:3] == (field, "range", "sums") for path in changed):
         curve["range"].pop("sums", None)
@@ -198,14 +217,23 @@ def _of_cuts(fields: Fields) -> list[_Place]:
                 quantity = side.replace("_", " ") + ("" if name in fields["inputs"] else purpose)
                 places.append((_CUTS, title(name), quantity, (*path, name, side)))
 
+    def add_factor(path: Path, factor: Fields) -> None:
+        if "cap" in factor:
+            places.append((_CUTS, f"{title(factor['input'])}, cap", "cap", (*path, "cap")))
+        for knot in range(len(factor.get("knots", []))):
+            places.append(
+                (_CUTS, f"{title(factor['input'])}, knots", f"knot {knot + 1}", (*path, "knots", knot))
+            )
+
     for name, terms in fields.get("sums", {}).items():
         for at, each in enumerate(terms):
             add(("sums", name, at, "when"), each.get("when", {}), "")
-            if "cap" in each:
-                places.append((_CUTS, f"{title(each['input'])}, cap", "cap", ("sums", name, at, "cap")))
-            for knot in range(len(each.get("knots", []))):
-                path = ("sums", name, at, "knots", knot)
-                places.append((_CUTS, f"{title(each['input'])}, knots", f"knot {knot + 1}", path))
+            add_factor(("sums", name, at), each)
+            for place, factor in enumerate(each.get("times", [])):
+                add_factor(("sums", name, at, "times", place), factor)
+    for field in _CURVES:
+        for at, stratum in enumerate(fields.get(field, {}).get("strata", [])):
+            add((field, "strata", at, "when"), stratum.get("when", {}), "")
     for at, group in enumerate(fields.get("groups", [])):
         for alternative, when in enumerate(group.get("when", [])):
             add(("groups", at, "when", alternative), when, f", for {group['name']}")
@@ -214,8 +242,16 @@ def _of_cuts(fields: Fields) -> list[_Place]:
 
 def _of_curve(fields: Fields, field: str) -> Iterator[_Place]:
     curve, section = fields.get(field, {}), _CURVES[field]
-    for at, time in enumerate(curve.get("times", [])):
-        yield section, "Baseline survival", f"year {time:.3g}", (field, "baseline", at)
+    baselines: dict[Path, str] = {("baseline",): "Baseline survival"} if "baseline" in curve else {}
+    for at, stratum in enumerate(curve.get("strata", [])):
+        baselines["strata", at, "baseline"] = f"Baseline survival: {stratum['label']}"
+    for group in curve.get("by_group", {}):
+        baselines["by_group", group] = f"Survival: {group}"
+    for path, row in baselines.items():
+        for at, time in enumerate(curve["times"]):
+            yield section, row, f"year {time:.3g}", (field, *path, at)
+    if "centre" in curve:
+        yield section, "The score that the baseline describes", "centre", (field, "centre")
     spread = curve.get("range", {})
     for key, quantity in (("baseline_se", "standard error"), ("baseline_margin", "margin")):
         if key in spread:

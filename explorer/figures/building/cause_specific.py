@@ -12,7 +12,6 @@ from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import checks, common, cox
 from explorer.figures.charts import Chart
-from explorer.scoring.curves import survival_at
 from explorer.scoring.inputs import defaults
 
 
@@ -53,11 +52,12 @@ def risks(fit: CauseSpecificModel) -> list[Block]:
     inputs, times = model.spec.inputs, model.curve_times()
     patient = defaults(inputs)
     found = model.assess(patient, times)
-    index = model.formula.index(found.scored.curve_sums)
+    drivers = found.scored.risk_drivers
     curves = {
         "The event": found.risk,
         "The competing event": found.competing_risk,
-        "The event, if nothing competed": 1 - survival_at(model.formula.curve.hazard(times), index),
+        "The event, if nothing competed": 1
+        - model.formula.hazard.survival(drivers, times, model.formula.index(drivers)),
     }
     styles = [(common.COLOUR, "solid"), (common.SECOND, "solid"), (common.COLOUR, "dash")]
     lines = [
