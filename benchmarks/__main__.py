@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-AREAS = ["scoring", "reading", "validation", "building", "pages", "compare", "room"]
+AREAS = ["scoring", "reading", "validation", "building", "pages", "compare", "compare_download", "room"]
 
 
 def main() -> None:

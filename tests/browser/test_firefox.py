@@ -120,7 +120,7 @@ def test_compare_goes_from_an_upload_to_its_report(tab, tmp_path):
 
 def test_build_fits_a_model_that_can_be_tried_and_downloaded(tab):
     tab.open("build")
-    tab.expect("A Cox model on")
+    tab.expect("A Cox model")
     tab.press("2 Try it")
     tab.find(".pe-answer b")
     model = explorer.load_model(tab.download("Download the model"))

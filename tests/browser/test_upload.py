@@ -41,7 +41,7 @@ def upload(page, name, data):
 def use(page, name):
     expect(page.get_by_role("heading", name=f"Check how “{name}” is read")).to_be_visible()
     page.get_by_role("button", name="Use these patients").click()
-    expect(page.locator(".pe-cohort-bar")).to_contain_text(name)
+    expect(page.locator(".pe-cohort-line")).to_contain_text(name)
 
 
 def download(page, button):
@@ -65,7 +65,7 @@ def test_the_tcia_workbook_goes_from_upload_to_report(open_picker, shared_data):
 
     picker.get_by_label("Keep only some patients").select_option("extrahepatic")
     picker.get_by_label("yes (17)").uncheck()
-    expect(page.locator(".pe-cohort-bar")).to_contain_text("180 patients")
+    expect(page.locator(".pe-cohort-line")).to_contain_text("180 patients")
     scored = pd.read_csv(io.BytesIO(download(page, picker.get_by_role("button", name="Scored rows (CSV)"))))
     assert (len(scored), scored["left_out"].count()) == (197, 17)
 
@@ -102,7 +102,7 @@ def test_large_too_large_and_bad_files(open_picker, each_site, request, tmp_path
     upload(page, "scan.csv", bytes(range(256)) * 8)
     expect(picker.get_by_role("alert")).to_contain_text("not a table")
     expect(picker).to_contain_text("In use: large.csv")
-    expect(page.locator(".pe-cohort-bar")).to_contain_text("20,000 patients")
+    expect(page.locator(".pe-cohort-line")).to_contain_text("20,000 patients")
     assert "Secret" not in each_site.log()
     assert "Secret" not in page.url
 
