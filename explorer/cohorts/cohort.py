@@ -26,10 +26,6 @@ DAYS_A_YEAR = 365.25
 OVERALL_SURVIVAL = "overall survival"
 
 
-def exclusions(rows: Any = (), reasons: Any = ()) -> pd.DataFrame:
-    return exclusion_table(rows, [Exclusion("input", None, reason) for reason in reasons])
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
     """Patients and their outcomes, as `read_cohort` and `load_example` give them.
@@ -70,7 +66,6 @@ class Cohort:
     """Columns that cannot be used without asking, each with its question."""
     remarks: tuple[Note, ...] = ()
     """How the file was read: units, codings, unknown values, repeats."""
-    notes: tuple[str, ...] = ()
     mappings: tuple[str, ...] = ()
     """Each recoding that the user asked for, such as FNCLCC grades, as a sentence for the report."""
     aliases: Mapping[str, str] = field(default_factory=dict)
@@ -87,16 +82,9 @@ class Cohort:
     """The inputs of every row of `source`, so that a patient with no usable outcome can still be scored."""
     call: str = "explorer.read_cohort(table)"
     """The Python that made the cohort, before any restriction."""
-    recipe: tuple[str, ...] = ()
     restrictions: tuple[Restriction, ...] = ()
     whole: "Cohort | None" = None
     """The cohort that this one is a part of, if any."""
-
-    def __post_init__(self) -> None:
-        if self.remarks:
-            object.__setattr__(self, "notes", tuple(note.text for note in self.remarks))
-        if self.recipe:
-            object.__setattr__(self, "call", self.recipe[0])
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name}: {self.summary}>"
@@ -150,6 +138,11 @@ class Cohort:
         if len(self.excluded):
             parts.append(f"{counted(len(self.excluded), 'row')} left out")
         return ", ".join(parts)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the file was read, in sentences."""
+        return tuple(note.text for note in self.remarks)
 
     @property
     def warnings(self) -> tuple[Note, ...]:

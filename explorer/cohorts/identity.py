@@ -21,6 +21,8 @@ Keys = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
 
 _OUTCOME = ("time", "event")
+_NEARLY_ALL = 0.95
+"""Beside rows that agree in full, rows that agree in part count only if they complete the smaller cohort."""
 _LONGEST_ROW_LIST = 4000
 """Characters that a token may spend on saying which rows were kept."""
 
@@ -77,14 +79,16 @@ class Identity:
             return np.ones(len(self.kept), bool)
         ours, theirs = self.everyone.iloc[self.kept], other.everyone.iloc[other.kept]
         shared = _matched(ours, theirs, common)
-        # The same patients may come with a covariate recoded, or with another endpoint.
+        # The same patients may come with a covariate recoded, or with another endpoint or later follow-up.
         outcome = [name for name in common if name in _OUTCOME]
         covariates = [name for name in common if name not in _OUTCOME]
         for columns in (outcome, covariates):
-            if not shared.any():
-                partly = _matched(ours, theirs, columns)
-                if partly.sum() > min(len(ours), len(theirs)) / 2:
-                    shared = partly
+            if shared.all():
+                break
+            partly = _matched(ours, theirs, columns)
+            needed = _NEARLY_ALL if shared.any() else 0.5
+            if partly.sum() > needed * min(len(ours), len(theirs)):
+                shared = shared | partly
         return shared
 
     @cached_property

@@ -50,8 +50,8 @@ def coverage(cohort: Cohort) -> list[Coverage]:
     """For each of the disease's models, how many patients it can score, and what stops the rest."""
     found = []
     for model in models_for(cohort):
-        needed = model.spec.scoring_inputs
-        unclear = [name for name in needed if name in cohort.unclear]
+        needed = model.spec.required_inputs
+        unclear = [name for name in model.spec.scoring_inputs if name in cohort.unclear]
         data = cohort.data.drop(columns=cohort.withheld_from(model.spec.inputs))
         absent = [name for name in needed if name not in data and name not in unclear]
         scored, gaps = 0, []

@@ -100,3 +100,29 @@ def test_files_in_the_cache_are_used_only_if_sound(shared_data):
     (cache_folder() / tcga.SEQUENCED).write_text("case_list_ids:")
     with pytest.raises(InputError, match="cache folder failed its hash check"):
         fetch(TCGA)
+
+
+def test_metabric_is_one_download_with_two_endpoints(host):
+    specific, overall = explorer.load_example("metabric"), explorer.load_example("metabric_any_death")
+    assert len(host.asked) == 1
+    assert specific.data["event"].value_counts().to_dict() == {0: 771, 1: 582, 2: 415}
+    assert overall.data["event"].value_counts().to_dict() == {0: 771, 1: 997}
+    assert len(specific.data) + len(specific.excluded) == 2509
+    assert (specific.is_any_death, overall.is_any_death) == (False, True)
+    assert overall.shared_with(specific).all()
+    assert (specific.restrictions, specific.unclear, specific.not_inputs) == ((), {}, frozenset())
+
+
+@pytest.mark.parametrize(
+    ("id", "expected", "observed"), [("metabric", 0.228, 0.277), ("metabric_any_death", 0.356, 0.399)]
+)
+def test_predict_on_metabric_at_ten_years(host, id, expected, observed):
+    cohort = explorer.load_example(id)
+    causes = ["risk", "competing_risk"] if cohort.is_any_death else ["risk"]
+    risk = explorer.load_model("predict21").predict(cohort.data, 10)[causes].sum(axis=1)
+    assert risk.mean() == pytest.approx(expected, abs=5e-4)
+    judged = explorer.Cohort(cohort.data.assign(p=risk))
+    report = explorer.validate(judged, [explorer.Column("p", kind="risk")], horizon=10, resamples=0)
+    assert report.table().set_index("measure")["estimate"]["oe"] * risk.mean() == pytest.approx(
+        observed, abs=5e-4
+    )

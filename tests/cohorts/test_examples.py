@@ -9,6 +9,7 @@ from explorer import InputError
 from explorer.cohorts.examples import tcga
 from explorer.cohorts.examples.catalog import examples
 from explorer.cohorts.examples.simulate import simulate
+from tests.cohorts.files import CLEAN, reasons
 
 TCIA = "tcia_liver/Colorectal-Liver-Metastases-Clinical-data-April-2023.xlsx"
 
@@ -57,10 +58,18 @@ def test_adverse_liver_findings_go_together():
     assert 0.55 < fong < pittsburgh
 
 
-def test_simulated_events_follow_their_model():
-    drawn = pd.DataFrame(simulate("lund_simulated", 40_000))
-    table = explorer.validate(explorer.Cohort(drawn), ["sam"], horizon=10, resamples=0).table()
-    assert table.set_index("measure")["estimate"]["oe_ratio"] == pytest.approx(1, abs=0.02)
+def test_an_example_can_be_added_as_data(tmp_path, monkeypatch):
+    folder = tmp_path / "examples"
+    folder.mkdir()
+    (folder / "mine.csv").write_text(CLEAN + "P4,3,,no,deep,20,alive\n", encoding="utf-8")
+    (folder / "mine.toml").write_text(
+        'title = "Mine"\ndescription = "Made up."\ndisease = "sarcoma"\n'
+        '[file]\nname = "mine.csv"\nrequire = ["grade"]\nexclude = { grade = [2] }\n'
+    )
+    monkeypatch.setenv("EXPLORER_CATALOG", str(tmp_path))
+    cohort = explorer.load_example("mine")
+    assert (cohort.label, cohort.rows.tolist()) == ("Mine", [2, 4])
+    assert reasons(cohort) == {5: "grade is unknown", 3: "grade is 2"}
 
 
 def test_a_column_that_only_shares_an_inputs_name_stays_an_ordinary_one():
@@ -90,7 +99,7 @@ def test_the_tcia_workbook_gives_the_known_concordance(shared_data):
 
 
 def test_the_raw_tcga_file_keeps_none_as_a_level(shared_data):
-    cohort = explorer.read_cohort(shared_data / "tcga_thyroid" / tcga.CLINICAL)
+    cohort = explorer.read_cohort(shared_data / "tcga_thyroid" / tcga.CLINICAL, outcomes=False)
     assert (len(cohort.data), cohort.disease) == (507, "thyroid")
     assert (cohort.data["extension"] == "none").sum() == 336
     assert cohort.data["extension"].isna().sum() == 18

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError
+from explorer.cohorts import scored
 from explorer.cohorts.io import export
 from explorer.cohorts.scored import scored_file
 from explorer.scoring.diseases import disease_ids, load_disease
-from tests.cohorts.files import listed, read
+from tests.cohorts.files import CLEAN, listed, read
 
 TEXT = """\
 id,Size (mm),grade,necrosis,vascular invasion,depth,site,months,status
@@ -113,3 +114,21 @@ def test_the_python_lines_make_the_same_cohort(tmp_path, monkeypatch):
         names = {"explorer": explorer}
         exec(cohort.to_python(), names)
         pd.testing.assert_frame_equal(names["cohort"].data, cohort.data)
+
+
+@pytest.mark.parametrize("cells", [1, 70, 200])
+def test_pieces_add_up_to_the_whole_file(cells, monkeypatch):
+    header, *rows = CLEAN.splitlines()
+    lines = [header, "P0,1,2", *rows, "P4,3,,no,deep,-1,dead", header, "P5,3.5,2,no,deep,9,alive", "Total"]
+    cohort = read("\n".join(lines) + "\n").where(depth="deep")
+    monkeypatch.setattr(scored, "PIECE_CELLS", cells)
+    whole = scored_file(explorer.score_cohort(cohort, ["sam", "sin"], 5), "csv")
+    assert b"".join(scored.scored_pieces(cohort, ["sam", "sin"], 5)) == whole
+
+
+def test_a_column_that_only_shares_an_inputs_name_is_not_scored_as_that_input():
+    cohort = explorer.load_example("rotterdam")
+    assert explorer.score_cohort(cohort, "predict21")["predict21_risk_10y"].isna().all()
+    found = {each.model.id: each for each in scored.coverage(cohort)}
+    assert {"er", "chemotherapy"} <= set(found["predict21"].absent)
+    assert found["rotterdam"].scored == len(cohort.data)

@@ -8,13 +8,13 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
-import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
 from explorer import InputError
 from explorer.cohorts.io import limits
+from tests.cohorts.damage import old_excel
 from tests.cohorts.files import CLEAN, assert_clean, clean_rows, listed, read, reasons, workbook
 
 HEADER, *ROWS = CLEAN.splitlines()
@@ -63,18 +63,8 @@ def test_a_dataframe_keeps_its_index_and_is_not_changed():
 
 def test_xlsx_and_ods(tmp_path):
     assert_clean(explorer.read_cohort(workbook(Patients=clean_rows())))
-    TABLE.to_excel(tmp_path / "mine.ods", index=False)
+    TABLE.to_excel(tmp_path / "mine.ods", index=False, engine="odf")
     assert_clean(explorer.read_cohort(tmp_path / "mine.ods"))
-
-
-def old_excel(rows):
-    book, buffer = xlwt.Workbook(), io.BytesIO()
-    sheet = book.add_sheet("Patients")
-    for down, row in enumerate(rows):
-        for across, cell in enumerate(row):
-            sheet.write(down, across, cell)
-    book.save(buffer)
-    return buffer.getvalue()
 
 
 def test_xls():
@@ -280,7 +270,7 @@ def test_limits_are_named(make, limit):
 def test_files_at_the_limits_are_read():
     assert len(explorer.read_cohort(b"age\n" + b"5\n" * limits.MAX_ROWS).data) == limits.MAX_ROWS
     wide = ",".join(f"c{at}" for at in range(2000)) + "\n" + "1," * 1999 + "1"
-    assert read(wide).data.shape == (1, 2000)
+    assert read(wide, outcomes=False).data.shape == (1, 2000)
 
 
 def test_a_workbook_is_refused_before_it_is_unpacked(monkeypatch):

@@ -24,8 +24,6 @@ RECIPES: dict[str, Callable[[Path], Cohort]] = {
 }
 """Each takes the folder of the example's downloads."""
 
-EXAMPLES = examples()
-
 
 def list_examples() -> pd.DataFrame:
     """The cohorts that `load_example` knows.
@@ -117,7 +115,6 @@ def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
         endpoint=cohort.endpoint,
         unclear={name: ask for name, ask in cohort.unclear.items() if file.keep is None or name in file.keep},
         remarks=cohort.warnings,
-        mappings=cohort.mappings,
         aliases=cohort.aliases,
         codes=cohort.codes,
         factors=cohort.factors,

@@ -8,7 +8,6 @@ import pandas as pd
 from python_calamine import CalamineWorkbook
 
 from explorer.cohorts.cohort import DAYS_A_YEAR, Cohort
-from explorer.cohorts.examples import downloads
 from explorer.cohorts.examples.catalog import find_example
 from explorer.cohorts.records import STUDY_RULE, Exclusion, exclusion_table
 from explorer.scoring.diseases import load_disease
@@ -17,16 +16,6 @@ CLINICAL = "nationwidechildrens.org_clinical_patient_thca.txt"
 OUTCOMES = "TCGA-CDR-SupplementalTableS1.xlsx"
 VARIANTS = "Firehose_THCA.RDs"
 SEQUENCED = "cbioportal_thca_tcga_cases_sequenced.txt"
-
-TOTAL_BYTES = sum(download.size for download in find_example("tcga_thyroid").downloads)
-
-
-def is_cached() -> bool:
-    return downloads.download_size("tcga_thyroid") == 0
-
-
-def fetch(progress: downloads.Progress | None = None) -> Path:
-    return downloads.fetch(find_example("tcga_thyroid"), progress)
 
 
 def from_folder(folder: Path | str) -> Cohort:

@@ -51,13 +51,18 @@ def read_delimited(data: bytes, name: str) -> Table:
 
 def _utf8(data: bytes) -> bytes:
     """The text in UTF-8, with no blank lines at the bottom."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    if not data:
+        return data
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup
     if (
         text is None
         or "\0" in text
         or re.search(r"[\x01-\x08\x0e-\x19]|\A(%PDF|\s*<[!?h]|\{\\rtf)", text[:65536])
     ):
         raise InputError(_NOT_A_TABLE)
+    if decoded.contains_replacement_characters:
+        raise InputError("The file is damaged or cut off: some of its bytes are no text. Save it again.")
     if not (text.isascii() and len(text) == len(data)):
         data = text.encode()
     if b"\n" not in data:
