@@ -11,7 +11,7 @@ import explorer
 from explorer import InputError
 from explorer.cohorts.values import headers
 from explorer.scoring.diseases import disease_ids, load_disease
-from tests.cohorts.files import column, listed, read, reasons, workbook
+from tests.cohorts.files import column, listed, read, workbook
 
 
 def test_decimal_commas():
@@ -81,10 +81,10 @@ def test_an_interval_needs_its_unit():
 
 
 @pytest.mark.parametrize(
-    "name", ["Size (>5 cm)", "Size > 5 cm", "Necrosis (%)", "necrosis_percent", "Margin (mm)", "Depth (mm)"]
+    "name", ["Size > 5", "Necrosis (%)", "necrosis_percent", "Margin (mm)", "Depth (mm)"]
 )
 @pytest.mark.parametrize("disease", ["sarcoma", "liver"])
-def test_a_threshold_or_a_share_is_not_the_input(name, disease):
+def test_a_share_or_a_threshold_with_no_unit_is_not_the_input(name, disease):
     assert not column(name, [0, 1, 1], disease=disease).inputs
 
 
@@ -186,18 +186,18 @@ def test_codes_are_read_when_told_or_keyed_in_the_name():
     assert "“1”" in column("necrosis", [1, 2], levels={"necrosis": {2: True}}).unclear["necrosis"]
 
 
-def test_text_and_impossible_numbers_exclude_their_rows_without_being_quoted():
+def test_text_and_impossible_numbers_are_unknown_and_named_without_being_quoted():
     cohort = read("size_cm,months,status\n3,1,dead\nask Dr Berg,2,dead\n-4,3,alive\n5,4,alive\n")
-    assert listed(cohort.data["size_cm"]) == [3, 5]
-    fault = "“size_cm” is not a number from 0 to 100 cm"
-    assert reasons(cohort) == {3: f"{fault} (event)", 4: f"{fault} (censored)"}
+    assert listed(cohort.data["size_cm"]) == [3, None, None, 5]
+    assert any("from 0 to 100 cm in 2 rows (3, 4)" in note for note in cohort.notes)
+    assert "Berg" not in str(cohort.notes)
 
 
 def test_a_size_that_excel_turned_into_a_date_is_not_a_number():
     cohort = explorer.read_cohort(
         workbook(Data=[["id", "size_cm"], ["a", 3], ["b", datetime.date(2020, 5, 8)]])
     )
-    assert list(reasons(cohort)) == [3]
+    assert listed(cohort.data["size_cm"]) == [3, None]
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,9 @@ def test_the_disease_is_told_from_the_columns(text, disease):
 
 
 def test_other_columns_keep_their_names_and_gain_types():
-    cohort = read("Ward,My risk,code,stage\nNorth,12%,007,1\nnorth ,50%,010,4a\nNA,-999,3,2\n")
+    cohort = read(
+        "Ward,My risk,code,stage\nNorth,12%,007,1\nnorth ,50%,010,4a\nNA,-999,3,2\n", outcomes=False
+    )
     assert {name: listed(values) for name, values in cohort.data.items()} == {
         "Ward": ["North", "North", None],
         "My risk": [0.12, 0.5, None],
@@ -253,7 +255,8 @@ def test_any_dialect_gives_the_numbers_that_were_saved(rows, dialect, spelling):
         [(size / 10, time / 100, spelling[not died]) for size, time, died in rows],
         columns=["Size (cm)", "Follow-up (months)", "Status"],
     )
-    data = read(table.to_csv(sep=dialect[0], decimal=dialect[1], index=False), levels={"size_cm": {}}).data
+    vouched = {"levels": {"size_cm": {}}, "unknown": {"Follow-up (months)": []}, "repeats": "keep"}
+    data = read(table.to_csv(sep=dialect[0], decimal=dialect[1], index=False), **vouched).data
     assert data["size_cm"].tolist() == table["Size (cm)"].tolist()
     assert data["time"].tolist() == (table["Follow-up (months)"] / 12).tolist()
     assert data["event"].tolist() == [died for _, _, died in rows]

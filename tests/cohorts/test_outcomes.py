@@ -182,8 +182,8 @@ def test_unusable_follow_up_is_excluded_and_named():
 
 
 def test_a_repeated_id_is_pointed_out_but_not_quoted():
-    cohort = read("Patient ID,age\nab12,50\n,51\n,52\nAB12 ,53\n")
-    (note,) = [note for note in cohort.notes if "Repeated" in note]
+    cohort = read("Patient ID,age\nab12,50\n,51\n,52\nAB12 ,53\n", repeats="keep")
+    (note,) = [warning.text for warning in cohort.warnings]
     assert "1 row (5)" in note
     assert "ab12" not in note.casefold()
     assert len(cohort.data) == 4
@@ -200,7 +200,8 @@ def test_a_repeated_id_is_pointed_out_but_not_quoted():
     )
 )
 def test_every_row_is_kept_or_excluded(rows):
-    cohort = read("\n".join(["months,status,size_cm", "1,dead,1.5", "2,alive,2", *map(",".join, rows)]))
+    text = "\n".join(["months,status,size_cm", "1,dead,1.5", "2,alive,2", *map(",".join, rows)])
+    cohort = read(text, time="months", repeats="first")
     assert sorted([*cohort.rows, *cohort.excluded["row"]]) == list(range(2, len(rows) + 4))
 
 

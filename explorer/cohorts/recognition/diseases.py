@@ -27,6 +27,8 @@ class Recognised(NamedTuple):
 class _Evidence(NamedTuple):
     fitting: set[str]
     """The inputs whose columns also hold the right kind of values: nodes as counts, or as N stages."""
+    plain: set[str]
+    """Of those, the ones whose values nearly all fit, or are two codes."""
     telling: set[str]
     """Of those, the ones that a table about another cancer would seldom hold."""
 
@@ -61,7 +63,7 @@ def recognise(profiles: Profiles, choices: Choices, taken: Collection[str]) -> R
 def _evidence(
     profiles: Profiles, disease: str, matches: Mapping[str, Match], told: Collection[str]
 ) -> _Evidence:
-    evidence = _Evidence(set(), set())
+    evidence = _Evidence(set(), set(), set())
     for name, match in matches.items():
         spec, profile = load_disease(disease).inputs[name], profiles[match.columns[0]]
         share = 1 if name in told or match.thresholds else share_fitting(profile, name, spec)
@@ -69,6 +71,8 @@ def _evidence(
         is_coded = has_levels(spec) and profile.holds_numbers and len(profile.sample) <= 2
         if share > (0 if has_levels(spec) else 0.5) or is_coded:
             evidence.fitting.add(name)
+        if share >= _TELLING_SHARE or is_coded:
+            evidence.plain.add(name)
         is_telling = share >= _TELLING_SHARE or (is_coded and spec.kind == "boolean")
         if is_telling and not words.wording_of(name).common:
             evidence.telling.add(name)
@@ -83,7 +87,10 @@ def _is_convincing(disease: str, evidence: _Evidence, free: Sequence[Profile]) -
     columns = sum(headers.role_of(each.header) not in ("id", *_IN_ANY_FILE) for each in free)
     if len(evidence.telling) >= 2 or (evidence.telling and found > columns / 2):
         return True
-    return any(load_model(id).spec.inputs.keys() <= evidence.fitting for id in load_disease(disease).models)
+    return any(
+        evidence.fitting.issuperset(load_model(id).spec.required_inputs)
+        for id in load_disease(disease).models
+    )
 
 
 def _has_rare_patients(free: Sequence[Profile], disease: str) -> bool:
@@ -109,7 +116,9 @@ def _of_any_disease(found: Mapping[str, dict[str, Match]], evidence: Mapping[str
                 inputs[name] = spec
             if (match := found[id].get(name)) is None:
                 continue
-            fits = name in evidence[id].fitting or (spec.kind == "number" and match.columns == [name])
+            is_named = name in _IN_ANY_FILE or match.columns == [name]
+            could_fit = name in evidence[id].fitting or spec.kind == "number"
+            fits = name in evidence[id].plain or (is_named and could_fit)
             if fits and not any(match.columns[0] in each.columns for each in matches.values()):
                 matches.setdefault(name, match)
     return Recognised(None, inputs, matches)

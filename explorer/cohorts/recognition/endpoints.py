@@ -230,7 +230,8 @@ def _times(free: list[Profile]) -> list[Columns]:
 
 def _times_only_events(profile: Profile) -> bool:
     """Whether a column is named for an event, such as `days to death`, and is empty for some."""
-    return bool(profile.event_kind and not profile.endpoint and profile.filled.mean() < _FILLED_FOR_ALL)
+    names_event = profile.header.has(words.DEATH_WORDS | words.RECURRENCE_WORDS)
+    return bool(names_event and not profile.endpoint and profile.filled.mean() < _FILLED_FOR_ALL)
 
 
 def _pairs(
@@ -247,14 +248,15 @@ def _pairs(
     for name in statuses:
         candidates = list(_ranked(profiles, profiles[name], times, partial, is_told))
         ranked += [each for each in candidates if each[0] == max(rank for rank, _ in candidates)]
-    best = {each.time: max(rank for rank, other in ranked if other.time == each.time) for _, each in ranked}
+    # A status whose events have a column of their own leaves the follow-up to the others.
+    claims = [(rank, each.time) for rank, each in ranked if not each.event_time]
     return [
         each
         for rank, each in ranked
-        if rank == best[each.time]
-        or each.event_time
+        if each.event_time
         or profiles[each.event].endpoint
         or _is_vital(profiles, each)
+        or rank == max(claim for claim, time in claims if time == each.time)
     ]
 
 
@@ -309,7 +311,8 @@ def _which_endpoint(fitting: list[Endpoint]) -> Question:
     ready = "; or ".join(
         f"time={as_keyword(each.time)!r}, event={each.event!r}" for each in fitting[:_MOST_OFFERED]
     )
-    ask = "The file has more than one endpoint, or way to time it. Which do you want?"
+    ends = cells.quoted(dict.fromkeys(each.time[-1] for each in fitting), 3)
+    ask = f"The file has more than one endpoint, or way to time it (by {ends}). Which do you want?"
     return Question(ask, "time", f"{ready.removeprefix('time=')}; or outcomes=False only to score", answers)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from explorer.cohorts.recognition.input_columns import has_levels
 from explorer.cohorts.recognition.input_levels import is_level
@@ -82,9 +82,21 @@ def is_another_kind(profile: Profile, name: str, spec: Input) -> bool:
         return False
     if profile.holds_numbers and len(profile.sample) > spec.limits[1] + 1 + _SPARE_CODES:
         return share_fitting(profile, name, spec) < 0.5
+    first = profile.cells.iloc[:100].tolist()
+    if spec.kind != "number" and sum(not _could_be_code(value) for value in first) > len(first) / 4:
+        return True
     # Under any other name it can be both kept and asked about.
     is_coarser = spec.kind == "category" and len(spec.levels) > 2 and is_yes_or_no(profile)
     return profile.name == name and is_coarser and share_fitting(profile, name, spec) < 1
+
+
+def _could_be_code(value: Any) -> bool:
+    """A word, one digit, or such as 99."""
+    return (
+        not cells.quantity(value)
+        or cells.means_unknown(value)
+        or bool(re.fullmatch(r"-?(\d)\1*", cells.key(value)))
+    )
 
 
 def is_yes_or_no(profile: Profile) -> bool:

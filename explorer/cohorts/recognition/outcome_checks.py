@@ -16,6 +16,7 @@ from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
 from explorer.cohorts.recognition.status import CENSORED, EVENT
 from explorer.cohorts.values import headers, words
 from explorer.cohorts.values.questions import Answer, Question
+from explorer.formats import counted
 from explorer.scoring.inputs import Floats
 
 _ROUNDING_YEARS = {"days": 0.005, "weeks": 0.02, "months": 0.09, "years": 1.0}
@@ -90,6 +91,8 @@ class _Check:
         for other in self.profiles:
             if not is_standard and other.name not in passed_over and self._could_time_it(other):
                 yield from self._compare(other)
+        if self._kind == "recurrence" and not is_standard:
+            yield from self._lost_at_death(passed_over)
         yield from self._lost_rows()
 
     @cached_property
@@ -120,7 +123,7 @@ class _Check:
         name, filled = other.name, other.filled
         is_duration = other.is_dated or endpoints.is_time(other) or other.header.unit in A_YEAR
         kept = (self.events | self.censored) & ~self._lost
-        fills_gaps = self._lost.any() and filled[self._lost].mean() >= 0.8
+        fills_gaps = bool(self._lost.any() and filled[self._lost].mean() >= 0.8)
         marks_events = _mainly_for(filled, self.events, self.censored)
         marks_censored = _mainly_for(filled, self.censored, self.events)
         if not is_duration and not self._varies_like_follow_up(other, fills_gaps):
@@ -169,7 +172,7 @@ class _Check:
         ranks = pd.DataFrame({"other": values[both], "time": self.years[both]}).iloc[:5000].rank()
         # An event comes before the end of follow-up, in whatever unit the column is.
         bounded = (values[both] / A_YEAR[self.time.unit or "days"] <= self.years[both] + 1e-9).all()
-        return bool(bounded or ranks.corr().iloc[0, 1] > 0.5)
+        return bool(bounded or ranks.corr().to_numpy()[0, 1] > 0.5)
 
     def _must_end_last(self, other: Profile) -> bool:
         """Whether a later value in this column would show that the chosen end is not the end."""
@@ -275,6 +278,31 @@ class _Check:
             ask, "ignore", f"{[name]!r} to do so", [self._ignoring(name, "Yes, ignore the entry times")]
         )
 
+    def _lost_at_death(self, passed_over: set[str]) -> Iterator[Question]:
+        """Those who died with no recurrence may have a time of death in place of a last contact."""
+        lost = self._lost & self.censored
+        if not lost.any():
+            return
+        for other in self.profiles:
+            is_timing = other.name not in passed_over and (other.is_dated or endpoints.is_time(other))
+            is_for_some = is_timing and other.filled[self.censored].mean() < 1
+            if is_for_some and other.event_kind != "recurrence" and other.filled[lost].mean() >= 0.8:
+                yield self._fallback(other, int(lost.sum()))
+
+    def _fallback(self, other: Profile, count: int) -> Question:
+        ask = (
+            f"“{self.chosen.time[-1]}” is empty for {counted(count, 'patient')} without the event, where "
+            f"“{other.name}” is filled. Leaving them out would bias the result. Were they "
+            "followed until then?"
+        )
+        answers = [self._ignoring(other.name, "Leave them out")]
+        example = f"a column filled for all, or ignore={[other.name]!r} to leave them out"
+        if other.is_dated and len(self.chosen.time) > 1:
+            keywords = {"time": (*self.chosen.time, other.name), "event": self.chosen.event}
+            answers.insert(0, Answer(f"Yes, follow them to “{other.name}”", keywords))
+            example = f"{keywords['time']!r} if so, else ignore={[other.name]!r}"
+        return Question(ask, "time", example, answers)
+
     def _lost_rows(self) -> Iterator[Question]:
         end = self.chosen.time[-1]
         example = "a column filled for all, or add event_time= for the column that times the events"
@@ -283,20 +311,19 @@ class _Check:
             if len(lost) >= 5 and lost.all():
                 ask = (
                     f"“{end}” is empty for every patient {who}. Follow-up must run to the "
-                    "event for those who "
-                    "had it, and to the last contact for the rest. Which columns give that?"
+                    "event for those who had it, and to the last contact for the rest. "
+                    "Which columns give that?"
                 )
                 yield Question(ask, "time", example)
             is_confirmed = self.choices.time is not None
             if (
                 not is_confirmed
-                and lost.sum() > len(lost) / 2
+                and lost.sum() > max(2, len(lost) / 2)
                 and is_uneven(self._lost, self.events, self.censored)
             ):
                 ask = (
                     f"“{end}” is empty for {lost.sum():,} of the {len(lost):,} patients "
-                    f"{who}, so leaving them "
-                    "out would bias every result. Is it the right column?"
+                    f"{who}, so leaving them out would bias every result. Is it the right column?"
                 )
                 keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
                 answers = [Answer("Yes, leave those patients out", keywords)]

@@ -19,6 +19,7 @@ Groups = NDArray[np.intp]
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[a-z])[a-z0-9][a-z0-9_/-]+|\d+([-/]\d+)+")
 _TYPED_ROWS = 5000
 _BEYOND_CHANCE = 30
+_MOST_ROWS_EACH = 100
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ def find_repeats(profiles: Profiles, outcome: Outcome) -> Repeats | None:
     has_unique_id = False
     for profile in _named_ids(profiles):
         groups = _groups(profile, rows)
-        count = len(np.unique(groups[rows]))
+        count = _count(groups[rows])
         if count == rows.sum():
-            has_unique_id = has_unique_id or bool(profile.filled[:_TYPED_ROWS].all())
+            has_unique_id = has_unique_id or not any(map(cells.means_unknown, profile.cells.iloc[:100]))
         elif count > 1 and (
             count >= rows.sum() / 10 or _share_outcomes(groups, outcome) or profiles.convention.id
         ):
@@ -72,9 +73,11 @@ def find_repeats(profiles: Profiles, outcome: Outcome) -> Repeats | None:
     for position, profile in enumerate(profiles):
         if profile.name not in outcome.columns and (is_code := _is_coded(profile, position)) is not None:
             groups = _groups(profile, rows)
-            count = len(np.unique(groups[rows]))
+            count = _count(groups[rows])
             if count == rows.sum():
                 has_unique_id = True
+            elif count < rows.sum() / _MOST_ROWS_EACH:
+                continue
             elif _share_outcomes(groups, outcome) or (
                 not has_unique_id and _looks_like_id(groups[rows], count, is_code)
             ):
@@ -109,7 +112,9 @@ def _groups(profile: Profile, rows: Mask) -> Groups:
         codes = pd.factorize(np.array([cells.tidy(value) for value in distinct.values], object))[0][codes]
     is_alone = ~rows
     repeated = (
-        np.flatnonzero(distinct.counts() > 1) if len(codes) > _TYPED_ROWS else range(len(distinct.values))
+        np.flatnonzero(distinct.counts() > 1).tolist()
+        if len(codes) > _TYPED_ROWS
+        else range(len(distinct.values))
     )
     unknown = np.zeros(len(distinct.values), bool)
     unknown[[at for at in repeated if cells.means_unknown(distinct.values[at])]] = True
@@ -118,10 +123,15 @@ def _groups(profile: Profile, rows: Mask) -> Groups:
     return np.where(is_alone, len(distinct.values) + np.arange(len(codes)), codes)
 
 
+def _count(groups: Groups) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))
+
+
 def _first_rows(groups: Groups) -> NDArray[np.intp]:
     """For each row, the position of the first of its group."""
-    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return first[inverse]
+    first = np.full(groups.max(initial=0) + 1, len(groups))
+    np.minimum.at(first, groups, np.arange(len(groups)))
+    return first[groups]
 
 
 def _share_outcomes(groups: Groups, outcome: Outcome) -> bool:
@@ -172,7 +182,13 @@ def _whole_rows(profiles: Profiles, rows: Mask) -> Groups | None:
     sizes, count = np.bincount(groups), int(rows.sum())
     pairs = (sizes * (sizes - 1) / 2).sum()
     chances = [_collision_chance(profile.distinct.codes[rows]) for profile in profiles]
-    if pairs < _BEYOND_CHANCE * np.prod(chances) * count * (count - 1) / 2:
+    all_pairs = count * (count - 1) / 2
+    is_beyond_chance = pairs >= _BEYOND_CHANCE * np.prod(chances) * all_pairs
+    # Copies raise each column's chance too. They still show, as rows that agree in all or in little.
+    finest, *others = sorted(chances)
+    pairs_in_finest = (finest * count**2 - count) / 2
+    is_all_or_little = pairs >= max(3, 0.8 * pairs_in_finest) and finest < 0.1 and np.prod(others) < 0.1
+    if not (is_beyond_chance or is_all_or_little):
         return None
     result = len(rows) + np.arange(len(rows))
     result[positions] = groups

@@ -92,6 +92,8 @@ def key(value: Any) -> str:
 
 
 def means_unknown(value: Any) -> bool:
+    if isinstance(value, str) and value[:1].isalnum() and value[-1] in "123456789":
+        return False  # Ids and dates, of which there are many, are spared the cleaning.
     return is_blank(value) or key(value) in words.UNKNOWN
 
 
