@@ -1,0 +1,1 @@
+"""Models fitted with other libraries, carried over into a model file."""
