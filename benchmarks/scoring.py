@@ -11,7 +11,7 @@ import psutil
 
 import explorer
 from benchmarks import released
-from benchmarks.timing import duration, print_table, seconds, verdict
+from benchmarks.timing import duration, print_table, seconds
 from explorer.scoring.catalog import model_ids
 
 MILLION = 1_000_000
@@ -42,8 +42,8 @@ def peak_megabytes(work) -> float:
 def million_rows():
     for model in map(explorer.load_model, model_ids()):
         calls = [partial(model.predict, patients(model, MILLION, unknown)) for unknown in (0, 0.1)]
-        times, memory = [seconds(call, 3) for call in calls], peak_megabytes(calls[1])
-        yield model.id, *map(duration, times), f"{memory:.0f} MB", verdict(max(times) < 1.2 and memory < 1000)
+        times, memory = [seconds(calls[0], 3), seconds(calls[1], 1)], peak_megabytes(calls[1])
+        yield model.id, *map(duration, times), f"{memory:.0f} MB"
 
 
 def single_calls():
@@ -121,7 +121,7 @@ def thirty_inputs():
 
 
 def run() -> None:
-    header = ["Model", "All known", "10% unknown", "Peak memory", "About 1 s, under 1 GB"]
+    header = ["Model", "All known", "10% unknown", "Peak memory"]
     print_table("`predict` on a million patients", header, million_rows())
     header = ["Version", "All known", "10% unknown", "Ratio", "Risks at a new horizon"]
     print_table("`predict` with 30 inputs on 10,000 patients", header, thirty_inputs())

@@ -20,6 +20,9 @@ from explorer.scoring.scores import Scores
 from explorer.scoring.shifts import Shifts
 from explorer.stats.distinct import distinct
 
+_CHUNK = 16_384
+"""Patients whose incidences are worked out at once, so that the arrays stay in the processor's cache."""
+
 
 class Scored(Scores):
     """Scores, from which the risks at any horizon follow at little cost."""
@@ -92,7 +95,12 @@ class Assessment:
 
     @cached_property
     def _incidences(self) -> tuple[Floats, Floats]:
-        return self.scored.formula.incidences(self.scored.risk_drivers, self.times)
+        drivers, pieces = self.scored.risk_drivers, []
+        for start in range(0, max(len(self.scored), 1), _CHUNK):
+            some = {name: values[start : start + _CHUNK] for name, values in drivers.items()}
+            pieces.append(self.scored.formula.incidences(some, self.times))
+        risk, competing_risk = np.concatenate(pieces, axis=1)
+        return risk, competing_risk
 
     @cached_property
     def survival(self) -> Floats:

@@ -67,11 +67,30 @@ def _listed_range(formula: Formula, values: Values) -> tuple[Floats, Floats]:
     return lowest, highest
 
 
+def _two_cause_extremes(formula: Formula, values: Values, times: Floats) -> tuple[Floats, Floats]:
+    """An unknown input that moves only the event's own index need be tried only where that is extreme."""
+    name = formula.curve.sum
+    index = values[name]
+    others = np.broadcast_shapes(
+        *(np.shape(values[other]) for other in formula.spec.risk_drivers if other != name)
+    )
+    others = (1,) * (index.ndim - len(others)) + others
+    axes = tuple(axis for axis in range(-index.ndim, -1) if others[axis] == 1 < index.shape[axis])
+    if not axes:
+        survival = formula.survival(values, times)
+        return survival, survival
+    lower, upper = (
+        formula.survival(values | {name: extreme(index, axis=axes, keepdims=True)}, times)
+        for extreme in (np.max, np.min)
+    )
+    return lower, upper
+
+
 def _two_cause_range(formula: Formula, values: Values, times: Floats) -> tuple[Floats, Floats]:
     """The two causes' ranges, which are independent, combined on the log-log scale of the incidence."""
-    survival = formula.survival(values, times)
     if formula.curve.range is None:
-        return survival, survival
+        return _two_cause_extremes(formula, values, times)
+    survival = formula.survival(values, times)
 
     def log_log(survival: Floats) -> Floats:
         return np.log(np.maximum(-np.log(np.maximum(survival, _TINY)), _TINY))
