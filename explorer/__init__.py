@@ -1,50 +1,82 @@
 """Explore, compare and teach cancer prognostic models.
 
-Each public name is imported on first use, so that a dashboard loads only what it shows.
+Each public name is imported on first use, so that a dashboard loads only what it shows. Editors read the
+imports below, and Python reads `_HOMES`; a test holds the two together.
 """
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from explorer import presentation
+from explorer.lazy import lazy_names
 
-presentation.register({"write_validation_report": "explorer.figures.report:write"})
+if TYPE_CHECKING:
+    from explorer.analysis.building.anchor import anchor as anchor
+    from explorer.analysis.building.cause_specific import fit_cause_specific as fit_cause_specific
+    from explorer.analysis.building.covariates import Covariate as Covariate
+    from explorer.analysis.building.editing import edit_model as edit_model
+    from explorer.analysis.building.editing import model_figures as model_figures
+    from explorer.analysis.building.grades import fit_grades as fit_grades
+    from explorer.analysis.building.literature import literature_score as literature_score
+    from explorer.analysis.building.recalibration import recalibrate as recalibrate
+    from explorer.analysis.building.regression import fit_cox as fit_cox
+    from explorer.analysis.building.regression import fit_fine_gray as fit_fine_gray
+    from explorer.analysis.importing.import_model import import_model as import_model
+    from explorer.analysis.sample_size import sample_size as sample_size
+    from explorer.analysis.validation.predictions import Column as Column
+    from explorer.analysis.validation.report import Report as Report
+    from explorer.analysis.validation.report import validate as validate
+    from explorer.cohorts.cohort import Cohort as Cohort
+    from explorer.cohorts.examples.loading import list_examples as list_examples
+    from explorer.cohorts.examples.loading import load_example as load_example
+    from explorer.cohorts.recognition.read_cohort import read_cohort as read_cohort
+    from explorer.cohorts.scored import score_cohort as score_cohort
+    from explorer.cohorts.templates import cohort_template as cohort_template
+    from explorer.errors import InputError as InputError
+    from explorer.scoring.catalog import list_models as list_models
+    from explorer.scoring.catalog import load_model as load_model
+    from explorer.scoring.model import Model as Model
+    from explorer.widgets.pages import dashboard as dashboard
 
 _HOMES = {
-    "Cohort": "cohorts.cohort",
-    "Column": "analysis.validation.predictions",
-    "Report": "analysis.validation.report",
-    "validate": "analysis.validation.report",
-    "Covariate": "analysis.building.covariates",
-    "anchor": "analysis.building.anchor",
-    "fit_cause_specific": "analysis.building.cause_specific",
-    "fit_cox": "analysis.building.regression",
-    "fit_fine_gray": "analysis.building.regression",
-    "edit_model": "analysis.building.editing",
-    "fit_grades": "analysis.building.grades",
-    "literature_score": "analysis.building.literature",
-    "model_figures": "analysis.building.editing",
-    "recalibrate": "analysis.building.recalibration",
-    "InputError": "errors",
-    "Model": "scoring.model",
-    "cohort_template": "cohorts.templates",
-    "dashboard": "widgets.pages",
-    "list_examples": "cohorts.examples.loading",
-    "list_models": "scoring.catalog",
-    "load_example": "cohorts.examples.loading",
-    "load_model": "scoring.catalog",
-    "read_cohort": "cohorts.recognition.read_cohort",
-    "score_cohort": "cohorts.scored",
+    "Cohort": "explorer.cohorts.cohort",
+    "Column": "explorer.analysis.validation.predictions",
+    "Covariate": "explorer.analysis.building.covariates",
+    "InputError": "explorer.errors",
+    "Model": "explorer.scoring.model",
+    "Report": "explorer.analysis.validation.report",
+    "anchor": "explorer.analysis.building.anchor",
+    "cohort_template": "explorer.cohorts.templates",
+    "dashboard": "explorer.widgets.pages",
+    "edit_model": "explorer.analysis.building.editing",
+    "fit_cause_specific": "explorer.analysis.building.cause_specific",
+    "fit_cox": "explorer.analysis.building.regression",
+    "fit_fine_gray": "explorer.analysis.building.regression",
+    "fit_grades": "explorer.analysis.building.grades",
+    "import_model": "explorer.analysis.importing.import_model",
+    "list_examples": "explorer.cohorts.examples.loading",
+    "list_models": "explorer.scoring.catalog",
+    "literature_score": "explorer.analysis.building.literature",
+    "load_example": "explorer.cohorts.examples.loading",
+    "load_model": "explorer.scoring.catalog",
+    "model_figures": "explorer.analysis.building.editing",
+    "read_cohort": "explorer.cohorts.recognition.read_cohort",
+    "recalibrate": "explorer.analysis.building.recalibration",
+    "sample_size": "explorer.analysis.sample_size",
+    "score_cohort": "explorer.cohorts.scored",
+    "validate": "explorer.analysis.validation.report",
 }
 
 __all__ = list(_HOMES)
 
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+    __getattr__, __dir__ = lazy_names(__name__, _HOMES)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'explorer' has no attribute {name!r}")
-    return getattr(import_module(f"explorer.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+presentation.register(
+    {
+        "brief_text": "explorer.figures.notebook.display:brief_text",
+        "notebook_html": "explorer.figures.notebook.display:notebook_html",
+        "plotly_figure": "explorer.figures.notebook.display:plotly_figure",
+        "patient_figure": "explorer.figures.notebook.models:patient_figure",
+        "write_validation_report": "explorer.figures.report:write",
+    }
+)

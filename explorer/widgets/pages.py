@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
@@ -10,9 +10,13 @@ from explorer.errors import InputError
 from explorer.figures.front_page import front_page
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.scoring.diseases import disease_ids
+from explorer.scoring.model import Patient
 from explorer.widgets.core.layout import page
 from explorer.widgets.core.panel import Panel
 from explorer.widgets.lessons.syllabus import LESSONS, lesson_page
+
+if TYPE_CHECKING:
+    from explorer.widgets.explore.case import Case
 
 # A page's title, and the module and name of what makes it.
 _TOOLS = {
@@ -22,7 +26,13 @@ _TOOLS = {
 }
 
 
-def dashboard(what: Any = "index", *more: Any) -> w.Box:
+def dashboard(
+    what: Any = "index",
+    *more: Any,
+    patient: Patient | None = None,
+    horizon: float | None = None,
+    view: str | None = None,
+) -> w.Box:
     """A page by its name, or sliders for some models.
 
     Parameters
@@ -32,6 +42,12 @@ def dashboard(what: Any = "index", *more: Any) -> w.Box:
         of a model file or a Model.
     *more
         Further models, shown beside the first.
+    patient : dict, optional
+        The patient to start from, on a disease's or a model's page. None or a missing key is unknown.
+    horizon : float, optional
+        In years. On those pages, and on "compare".
+    view : str, optional
+        The tab to open on, such as "why". On those pages, and on "compare".
 
     Returns
     -------
@@ -40,26 +56,47 @@ def dashboard(what: Any = "index", *more: Any) -> w.Box:
 
     Examples
     --------
-    >>> page = dashboard("sarcoma")
-    >>> page = dashboard("sam", "sin")
+    >>> import explorer
+    >>> page = explorer.dashboard("sarcoma", patient={"size_cm": 9}, horizon=5, view="why")
+    >>> page = explorer.dashboard("sam", "sin")
     """
     from explorer.widgets.explore.disease import DiseasePage
     from explorer.widgets.explore.explorer import Explorer
 
+    given = {"patient": patient, "horizon": horizon, "view": view}
+    start = {name: value for name, value in given.items() if value is not None}
     if isinstance(what, str) and not more:
+        if what == "index" or what in _TOOLS:
+            _refuse_unused(what, start)
         if what == "index":
             return page("Cancer prognostic models", [Panel(front_page())], what)
         if what in _TOOLS:
             title, module, name = _TOOLS[what]
-            return page(title, [getattr(import_module(f"explorer.{module}"), name)()], what)
+            return page(title, [getattr(import_module(f"explorer.{module}"), name)(**start)], what)
         if what in LESSONS:
             return page(LESSONS[what].title, [lesson_page(what)], "lessons")
         if what in disease_ids():
             content = DiseasePage(what)
+            _start_on(content.explorer.case, start)
             return page(content.disease.name, [content], what)
         if what not in model_ids() and what.isidentifier():
             names = ", ".join([*disease_ids(), "index", *_TOOLS, *model_ids()])
             raise InputError(f"There is no dashboard or model called {what}. Choose from: {names}.")
     sources: Sequence[Any] = what if isinstance(what, list | tuple) else [what]
     models = [load_model(source) for source in [*sources, *more]]
-    return page(" and ".join(model.title for model in models), [Explorer(models)])
+    sliders = Explorer(models)
+    _start_on(sliders.case, start)
+    return page(" and ".join(model.title for model in models), [sliders])
+
+
+def _refuse_unused(name: str, start: dict[str, Any]) -> None:
+    if unused := start.keys() - ({"horizon", "view"} if name == "compare" else set()):
+        raise InputError(f"The page {name} takes no {min(unused)}.")
+
+
+def _start_on(case: "Case", start: dict[str, Any]) -> None:
+    if "patient" in start:
+        from explorer.widgets.standalone.patient import checked_patient
+
+        start = start | {"patient": checked_patient(case, start["patient"])}
+    case.update(**start)

@@ -13,6 +13,7 @@ from explorer.scoring.inputs import typed_number
 from explorer.widgets.core.binding import State, bind
 from explorer.widgets.core.layout import box, choice, make
 from explorer.widgets.core.panel import Panel
+from explorer.widgets.frame import frame
 
 _PURPOSES = [("Develop", "develop"), ("Validate", "validate")]
 _OUTCOMES = [("Time to event", False), ("Yes or no", True)]
@@ -32,6 +33,7 @@ class SampleSize(State, w.Box):
 
     Examples
     --------
+    >>> from explorer.widgets import SampleSize
     >>> SampleSize(parameters="12", percent_with_event="30").result().patients > 500
     True
     """
@@ -45,7 +47,7 @@ class SampleSize(State, w.Box):
     c = traitlets.CUnicode("")
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(_dom_classes=["pe-stack"], **values)
+        super().__init__(**values)
         self.panel = Panel()
         choices = [
             bind(choice("Study", _PURPOSES), self, "purpose").control,
@@ -58,7 +60,11 @@ class SampleSize(State, w.Box):
             self._field("horizon", "Horizon (years)", lambda: not self.binary),
             self._field("c", "Expected c statistic"),
         ]
-        self.children = [box(choices, "pe-tools"), box(numbers, "pe-tools"), self.panel]
+        frame(
+            self,
+            [box(choices, "pe-tools"), box(numbers, "pe-tools"), self.panel],
+            "pe-stack pe-following pe-sample-size",
+        )
         self.on_change(lambda _: self.panel.draw(self._blocks))
         self.panel.draw(self._blocks)
 

@@ -7,11 +7,14 @@ import traitlets as t
 
 from explorer.analysis.validation.report import Report
 from explorer.errors import InputError
+from explorer.figures.blocks import Block
+from explorer.figures.html import notice
 from explorer.scoring.model import Model
 from explorer.widgets.compare.results import Results
 from explorer.widgets.compare.study import Study
 from explorer.widgets.core.binding import Changes
 from explorer.widgets.core.jobs import Jobs
+from explorer.widgets.core.panel import failure
 
 _NEED_SCORING = {"cohort", "models", "competing", "favourable", "anchor"}
 _NEED_ANOTHER_TABLE = {*_NEED_SCORING, "horizon", "pair", "by"}
@@ -47,6 +50,10 @@ class Analysis(Study):
         if self.report is None:
             return [each for each in self.models if isinstance(each, Model)]
         return [each.model for each in self.report.predictions.values() if each.model]
+
+    def problem_notice(self) -> Block:
+        """Why there are no results, as a page says it."""
+        return notice(str(self.problem)) if isinstance(self.problem, NotReady) else failure(self.problem)
 
     def reconcile(self, changes: Changes) -> None:
         super().reconcile(changes)

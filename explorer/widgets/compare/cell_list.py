@@ -28,6 +28,12 @@ class CellList(w.Box):
         state.on_change(self._follow, ["cell", "cuts", "view", "cohort", "models", "horizon"])
         self._follow({})
 
+    def toggle(self, row: int, column: int) -> None:
+        """List this cell's patients, or put the list away if it is theirs."""
+        self._state.cell = None if self._state.cell == (row, column) else (row, column)
+        if self._state.cell:
+            self.landmark.reveal()
+
     def open_patient(self, position: int) -> None:
         """Show the cell's patient at this position in the list, with sliders."""
         self._close_patient()

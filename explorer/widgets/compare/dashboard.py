@@ -9,10 +9,9 @@ from explorer.analysis.validation.report import Source
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block
-from explorer.figures.html import notice
 from explorer.figures.validation.summary import summary
 from explorer.widgets.compare.address import Address
-from explorer.widgets.compare.analysis import Analysis, NotReady
+from explorer.widgets.compare.analysis import Analysis
 from explorer.widgets.compare.cell_list import CellList
 from explorer.widgets.compare.cohort_choice import CohortChoice, open_first
 from explorer.widgets.compare.downloads import Downloads
@@ -20,8 +19,9 @@ from explorer.widgets.compare.sidebar import Sidebar
 from explorer.widgets.compare.toolbar import Toolbar
 from explorer.widgets.core.binding import Changes
 from explorer.widgets.core.layout import box, dispose
-from explorer.widgets.core.panel import Panel, failure
+from explorer.widgets.core.panel import Panel
 from explorer.widgets.core.table_panel import TablePanel
+from explorer.widgets.frame import frame
 
 _SHOW_EVERY_INTERVAL = {"measures", "calibration", "published"}
 
@@ -82,8 +82,8 @@ class Compare(Analysis, w.Box):
 
     Examples
     --------
-    >>> import explorer
-    >>> compare = Compare(explorer.load_example("lund_simulated"), ["sin", "sam"], resamples=0)
+    >>> from explorer.widgets import Compare
+    >>> compare = Compare("lund_simulated", ["sin", "sam"], resamples=0)
     >>> compare.update(horizon=5, cuts=(0.3,))
     >>> compare.report.reclassification("sam").shape
     (4, 6)
@@ -96,7 +96,7 @@ class Compare(Analysis, w.Box):
         resamples: int = 1000,
         **choices: Any,
     ) -> None:
-        super().__init__(_dom_classes=["pe-stack", "pe-compare"])
+        super().__init__()
         if models:
             choices["models"] = list(models) if isinstance(models, list | tuple) else [models]
         with self.batch():
@@ -113,7 +113,7 @@ class Compare(Analysis, w.Box):
         self.cohorts = CohortChoice(self) if cohort is None else None
         self.sidebar = Sidebar(self, self.cohorts.bar.ask if self.cohorts else None)
         self.cell_list, self.toolbar = CellList(self), Toolbar(self)
-        self.panel.on_action("cell", self._toggle_cell)
+        self.panel.on_action("cell", self.cell_list.toggle)
         answer = box([self.summary, self.toolbar, self.panel, self.cell_list, self.details])
 
         self.address = None
@@ -123,7 +123,9 @@ class Compare(Analysis, w.Box):
             self.address = Address(self)
             above = [self.address.panel, self.cohorts.bar.drawer]
             side = [self.cohorts.ready, self.cohorts.bar.panel, self.cohorts.offer, *side]
-        self.children = [*above, box([box(side, "pe-stack pe-sidebar"), answer], "pe-split")]
+        frame(
+            self, [*above, box([box(side, "pe-stack pe-sidebar"), answer], "pe-split")], "pe-stack pe-compare"
+        )
         self._draw_view()
         self.summary.draw(self._verdict)
 
@@ -170,13 +172,6 @@ class Compare(Analysis, w.Box):
             self.details.draw(lambda: results.details(self) if results else [])
 
     def _verdict(self) -> list[Block]:
-        if isinstance(self.problem, NotReady):
-            return [notice(str(self.problem))]
         if self.problem:
-            return [failure(self.problem)]
+            return [self.problem_notice()]
         return summary(self.report, pending=self.report.resamples != self.resamples)
-
-    def _toggle_cell(self, row: int, column: int) -> None:
-        self.cell = None if self.cell == (row, column) else (row, column)
-        if self.cell:
-            self.cell_list.landmark.reveal()

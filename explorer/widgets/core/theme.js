@@ -36,7 +36,9 @@ function keepOrder(model, el) {
   let settle;
   const ask = () => settle && model.send({ kind: "echo", number: latest });
   function changed({ target }) {
-    if (!el.closest(".pe-page")?.contains(target) || !target.closest(".widget-inline-hbox, .widget-radio")) return;
+    // A frame may stand within another, or within a page. The nearest one looks after a control.
+    if (target.closest?.(".pe-page") !== el.closest(".pe-page")) return;
+    if (!target.closest(".widget-inline-hbox, .widget-radio")) return;
     if (!settle) window.explorerSettled = new Promise((resolve) => (settle = resolve));
     latest += 1;
     setTimeout(ask);

@@ -1,0 +1,45 @@
+"""A fit in a notebook: its headline and first view on the Build page."""
+
+from explorer.analysis.building.assumptions import Linearity
+from explorer.analysis.building.cause_specific import CauseSpecificModel
+from explorer.analysis.building.grades import RiskGrades
+from explorer.analysis.building.literature import LiteratureScore
+from explorer.analysis.building.recalibration import Recalibration
+from explorer.analysis.building.regression import CoxModel, Regression
+from explorer.figures.blocks import Block
+from explorer.figures.building import cause_specific, checks, common, cox, grades, scores
+
+
+def regression(fit: Regression) -> list[Block]:
+    """Any fit that has no view of its own: its ratios as a table and a forest plot."""
+    sample, effects = fit.sample, fit.fitted.effects
+    return [
+        *common.headline(sample, f"A fit on {common.covariates_named(fit.fitted)}", *fit.warnings),
+        common.side_by_side(sample, "Ratios", common.term_labels(effects), {"Together": fit.table()}, ""),
+        common.references(effects),
+        *common.term_notes(fit.fitted),
+    ]
+
+
+def cox_model(fit: CoxModel) -> list[Block]:
+    return [*cox.headline(fit), *cox.ratios(fit)]
+
+
+def cause_specific_model(fit: CauseSpecificModel) -> list[Block]:
+    return [*cause_specific.headline(fit), *cause_specific.ratios(fit)]
+
+
+def risk_grades(fit: RiskGrades) -> list[Block]:
+    return [*grades.headline(fit), *grades.grades(fit)]
+
+
+def literature_score(score: LiteratureScore) -> list[Block]:
+    return [*scores.score_headline(score), *scores.cut_off(score)]
+
+
+def recalibration(found: Recalibration) -> list[Block]:
+    return [*scores.recalibration_headline(found), *scores.before_and_after(found)]
+
+
+def linearity(_: Linearity, fit: CoxModel, name: str) -> list[Block]:
+    return checks.deciles(fit, name, "")

@@ -1,0 +1,1 @@
+"""The widgets of `explorer.widgets`, which can stand anywhere in a notebook."""
