@@ -136,6 +136,12 @@ def test_codes_are_asked_about_before_a_column_is_used(codes):
     assert explorer.read_cohort(frame, unknown={"paino": []}).column("paino").tolist() == values.tolist()
 
 
+def test_a_lone_long_survivor_is_not_a_code():
+    days = np.append(10 + 15 * np.arange(39), 999)
+    assert len(explorer.read_cohort(table(days=days)).data) == 40
+    assert question(table(days=np.append(days[:-2], [999, 999]))).keyword == "unknown"
+
+
 def test_real_measurements_are_seldom_taken_for_codes():
     rng = np.random.default_rng(2)
     draws = [

@@ -135,3 +135,4 @@ def test_metabric(shared_data):
     }
     assert (overall.disease, overall.data["size_cm"][0]) == ("breast", 2.2)
     assert list(overall.unclear) == ["chemotherapy"]
+    assert "NO" not in overall.unclear["chemotherapy"]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.recognition.endpoints import Columns
 from explorer.cohorts.recognition.extra_columns import question_about_codes
+from explorer.cohorts.recognition.pairing import Columns
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
 from explorer.cohorts.values import dates, words
 from explorer.cohorts.values.codes import suspected_codes
@@ -81,8 +81,7 @@ def _from_times(result: FollowUp, profile: Profile, told_unit: str | None, usual
         raise _unit_question(f"Is “{name}” in days, months or years?")
     result.unit = unit = next(each for each in (*stated, *numbers.units, "years") if each in A_YEAR)
     converted = numbers.convert(str(unit), str(unit))
-    # A negative time is left out in any case.
-    codes = [] if profile.is_vouched_for else [code for code in suspected_codes(converted.values) if code > 0]
+    codes = [] if profile.is_vouched_for else _codes_among_times(converted.values)
     years = converted.values / A_YEAR[str(unit)]
     too_long = (years > LONGEST_YEARS) & ~np.isin(converted.values, codes)
     if too_long.sum() > max(1, 0.2 * len(years)):
@@ -93,6 +92,15 @@ def _from_times(result: FollowUp, profile: Profile, told_unit: str | None, usual
         raise question_about_codes(name, codes)
     result.add_fault(converted.unreadable | converted.bounded, "follow-up is not a number")
     return years
+
+
+def _codes_among_times(times: Floats) -> list[float]:
+    """A negative time is left out in any case, and one long survivor may well reach 999 days."""
+    codes = [code for code in suspected_codes(times) if code > 0]
+    if not codes:
+        return []
+    is_shared = any((times == code).sum() > 1 for code in codes)
+    return codes if is_shared or codes[0] > 2 * times[times < codes[0]].max() else []
 
 
 def _from_dates(result: FollowUp, profiles: Profiles, told_order: bool | None) -> Floats:

@@ -30,6 +30,8 @@ class InputColumn:
     """Rows whose cell is text in a column of numbers, or impossible. They count as unknown."""
     bounds: Floats | None = None
     """A row of lowest and a row of highest values, for the patients who have only those."""
+    further_columns: tuple[str, ...] = ()
+    """The tumour's other sides, or further yes/no columns that narrow the bound."""
     is_threshold: bool = False
     """Whether the column only says yes or no to a bound, and so stays in the cohort as well."""
     told: Mapping[Any, Any] | None = None

@@ -37,7 +37,9 @@ def meaning(value: Any, name: str, spec: Input) -> float | None:
         if key in words.YES or key in wording.yes.split():
             return 1
         return 0 if key in words.NO or key in wording.no.split() else None
-    for spelling in (cells.tidy(value), key):
+    # A plain no is the level "none", if there is one.
+    is_no = key in words.NO and not key.isdigit()
+    for spelling in (cells.tidy(value), key, "none" if is_no else key):
         try:
             return spec.encode(spelling, name)
         except InputError:

@@ -6,10 +6,10 @@ import numpy as np
 
 from explorer.cohorts.cohort import OUTCOMES
 from explorer.cohorts.io.table import Table
+from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.follow_up import FollowUp
 from explorer.cohorts.recognition.input_columns import InputColumn
 from explorer.cohorts.recognition.input_levels import is_four_tier
-from explorer.cohorts.recognition.outcome_checks import entry_columns, is_uneven
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.profiles import Mask
 from explorer.cohorts.recognition.reading import Reading
@@ -149,8 +149,11 @@ def _input(read: InputColumn, table: Table) -> Iterator[str]:
         details += f"; only a bound in {counted(bounded, 'row')}"
     if unknown := int(np.isnan(read.codes).sum()) - bounded:
         details += f"; unknown in {counted(unknown, 'row')}"
+    columns = cells.quoted([read.column, *read.further_columns])
     if read.is_threshold:
-        yield f"{spec.label} is known only as a bound, from the yes or no in “{read.column}”{details}."
+        yield f"{spec.label} is known only as a bound, from the yes or no in {columns}{details}."
+    elif read.further_columns:
+        yield f"{spec.label} is the largest of {columns}{details}."
     elif details or read.column != read.name:
         yield f"{spec.label} is “{read.column}”{details}."
     if read.faulty.any():

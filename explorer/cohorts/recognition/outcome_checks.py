@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from explorer.cohorts.recognition import endpoints
+from explorer.cohorts.recognition import pairing
+from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.recognition.endpoints import Endpoint, as_keyword
 from explorer.cohorts.recognition.follow_up import A_YEAR, FollowUp
 from explorer.cohorts.recognition.outcomes import Outcome
+from explorer.cohorts.recognition.pairing import Endpoint, as_keyword
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
 from explorer.cohorts.recognition.status import CENSORED, EVENT
 from explorer.cohorts.values import headers, words
@@ -21,19 +22,6 @@ from explorer.scoring.inputs import Floats
 
 _ROUNDING_YEARS = {"days": 0.005, "weeks": 0.02, "months": 0.09, "years": 1.0}
 """How far a time in each unit may be from one worked out from dates."""
-_UNEVEN_Z = 3
-
-
-def is_uneven(lost: Mask, events: Mask, others: Mask) -> bool:
-    """Whether rows are lost far more often with the event than without it, or the other way round."""
-    if not (events.any() and others.any() and lost[events | others].any()):
-        return False
-    low, high = sorted([lost[events].mean(), lost[others].mean()])
-    pooled = lost[events | others].mean()
-    standard_error = np.sqrt(pooled * (1 - pooled) * (1 / events.sum() + 1 / others.sum()))
-    is_beyond_chance = high - low > _UNEVEN_Z * standard_error
-    is_stark = high - low >= 0.5 and lost[events | others].sum() >= 2
-    return bool(is_stark or (is_beyond_chance and high - low >= 0.05 and high >= 1.5 * low))
 
 
 def check_outcome(profiles: Profiles, outcome: Outcome, choices: Choices, rows: Mask) -> Question | None:
@@ -44,25 +32,6 @@ def check_outcome(profiles: Profiles, outcome: Outcome, choices: Choices, rows: 
     events, censored = rows & (status.codes == EVENT), rows & (status.codes == CENSORED)
     check = _Check(profiles, outcome, choices, chosen, time, outcome.years, events, censored)
     return next(check.questions(), None)
-
-
-def entry_columns(profiles: Profiles, outcome: Outcome) -> list[str]:
-    """Columns that say when each patient came under observation, some time after follow-up began."""
-    if outcome.time is None or outcome.years is None or outcome.time.unit is None:
-        return []
-    found = []
-    for profile in profiles:
-        header = profile.header
-        is_named = header.has(words.ENTRY_WORDS) and header.qualifiers <= words.ENTRY_WORDS | {
-            "left",
-            "study",
-        }
-        if is_named and profile.name not in outcome.columns and profile.holds_numbers:
-            entry = profile.numbers.values / A_YEAR.get(header.unit or "", A_YEAR[outcome.time.unit])
-            is_late = entry > 0
-            if is_late.any() and (entry <= outcome.years)[is_late].mean() >= 0.9:
-                found.append(profile.name)
-    return found
 
 
 @dataclass
@@ -114,14 +83,14 @@ class _Check:
             return True
         if not other.holds_numbers or other.header.unit not in (None, *A_YEAR):
             return False
-        if endpoints.is_time(other):
+        if pairing.is_time(other):
             return True
         is_partial = other.cells.dtype.kind not in "iu" or other.cells.min() < 0
         return is_partial and headers.role_of(other.header) is None and not other.filled.all()
 
     def _compare(self, other: Profile) -> Iterator[Question]:
         name, filled = other.name, other.filled
-        is_duration = other.is_dated or endpoints.is_time(other) or other.header.unit in A_YEAR
+        is_duration = other.is_dated or pairing.is_time(other) or other.header.unit in A_YEAR
         kept = (self.events | self.censored) & ~self._lost
         fills_gaps = bool(self._lost.any() and filled[self._lost].mean() >= 0.8)
         marks_events = _mainly_for(filled, self.events, self.censored)
@@ -131,7 +100,7 @@ class _Check:
         if fills_gaps and self._is_lost_unevenly:
             is_for_events = self._lost[self.events].mean() > self._lost[self.censored].mean()
             is_complement = marks_events or marks_censored or filled[kept].mean() < 0.5
-            if is_complement or endpoints.is_time(other) or other.header.has(words.END_WORDS):
+            if is_complement or pairing.is_time(other) or other.header.has(words.END_WORDS):
                 yield self._split(other, is_for_events)
         difference = self._difference(other)
         if marks_events and not self.chosen.event_time:
@@ -176,7 +145,7 @@ class _Check:
 
     def _must_end_last(self, other: Profile) -> bool:
         """Whether a later value in this column would show that the chosen end is not the end."""
-        if not (other.is_dated or endpoints.is_time(other)) or self._kind == "recurrence":
+        if not (other.is_dated or pairing.is_time(other)) or self._kind == "recurrence":
             return False
         return self._kind == "death" or self.choices.time is None
 
@@ -194,7 +163,7 @@ class _Check:
         return (
             list(self.chosen.time[:1])
             if len(self.chosen.time) > 1
-            else endpoints.start_dates(list(self.profiles))
+            else pairing.start_dates(list(self.profiles))
         )
 
     def _difference(self, other: Profile) -> Floats | None:
@@ -234,7 +203,7 @@ class _Check:
             answers.insert(0, Answer(f"Yes, time the events by “{other.name}”", {"event_time": other.name}))
         return Question(ask, "event_time", f"{other.name!r} if so, else ignore={[other.name]!r}", answers)
 
-    def _as_time(self, other: Profile) -> endpoints.Columns:
+    def _as_time(self, other: Profile) -> pairing.Columns:
         return (*self._starts[:1], other.name) if other.is_dated else (other.name,)
 
     def _split(self, other: Profile, is_for_events: bool) -> Question:
@@ -284,7 +253,7 @@ class _Check:
         if not lost.any():
             return
         for other in self.profiles:
-            is_timing = other.name not in passed_over and (other.is_dated or endpoints.is_time(other))
+            is_timing = other.name not in passed_over and (other.is_dated or pairing.is_time(other))
             is_for_some = is_timing and other.filled[self.censored].mean() < 1
             if is_for_some and other.event_kind != "recurrence" and other.filled[lost].mean() >= 0.8:
                 yield self._fallback(other, int(lost.sum()))

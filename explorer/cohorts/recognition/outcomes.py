@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from explorer.cohorts.recognition import endpoints
+from explorer.cohorts.recognition import pairing
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.recognition.endpoints import Endpoint, Proposal
+from explorer.cohorts.recognition.endpoints import Proposal
 from explorer.cohorts.recognition.follow_up import LONGEST_YEARS, Fault, FollowUp, read_follow_up
+from explorer.cohorts.recognition.pairing import Endpoint
 from explorer.cohorts.recognition.profiles import Mask, Profiles
 from explorer.cohorts.recognition.status import CENSORED, EVENT, Status, read_status
 from explorer.cohorts.values import cells, headers, words
@@ -102,7 +103,7 @@ def _unit_by_convention(profiles: Profiles, rows: Mask) -> str | None:
 def _read_event_time(profiles: Profiles, chosen: Endpoint, time: FollowUp, choices: Choices) -> FollowUp:
     columns, profile = chosen.event_time, profiles[chosen.event_time[-1]]
     if len(columns) == 1 and profile.is_dated:
-        starts = chosen.time[:1] if len(chosen.time) > 1 else endpoints.start_dates(list(profiles))
+        starts = chosen.time[:1] if len(chosen.time) > 1 else pairing.start_dates(list(profiles))
         if len(starts) != 1:
             answers = [Answer(f"From “{start}”", {"event_time": (start, profile.name)}) for start in starts]
             ask = f"“{profile.name}” holds dates. From which date does follow-up start?"

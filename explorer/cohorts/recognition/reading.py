@@ -46,7 +46,9 @@ class Reading:
         """The columns that stay as they are. The start date does, so that a period can be chosen by it."""
         time = self.outcome.time
         used = set(self.outcome.columns) - set(time.columns[:1] if time and len(time.columns) > 1 else ())
-        used |= {each.column for each in self.inputs.values() if not (each.question or each.is_threshold)}
+        for each in self.inputs.values():
+            if not (each.question or each.is_threshold):
+                used |= {each.column, *each.further_columns}
         return {each.name: read_extra(each) for each in self.profiles if each.name not in used}
 
 
@@ -121,11 +123,13 @@ def _read_input(
     match, spec = recognised.matches[name], recognised.inputs[name]
     first, *rivals = candidates = [profiles[column] for column in match.columns]
     result = InputColumn(name, spec, first.name, told=told)
+    are_sides = bool(rivals) and all(profiles.convention.about(column).is_side for column in match.columns)
+    if are_sides or match.thresholds:
+        result.further_columns = tuple(match.columns[1:])
     if match.thresholds:
         return input_numbers.read_thresholds(
             result, {each: profiles[each.column] for each in match.thresholds}
         )
-    are_sides = bool(rivals) and all(profiles.convention.about(column).is_side for column in match.columns)
     if not (
         are_sides or all(each.cells.astype(object).equals(first.cells.astype(object)) for each in rivals)
     ):
