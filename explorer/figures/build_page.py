@@ -11,11 +11,15 @@ from itertools import groupby
 from markupsafe import Markup
 
 from explorer.analysis.building.editing import Figure
+from explorer.analysis.published.model import worded_figure
+from explorer.analysis.published.table import PastedRow
 from explorer.cohorts.cohort import Cohort
 from explorer.figures.actions import action
 from explorer.figures.blocks import Block
-from explorer.figures.html import heading, template
+from explorer.figures.building.common import answer
+from explorer.figures.html import heading, notice, template
 from explorer.scoring.model import Model
+from explorer.scoring.worked_examples import answers
 
 
 def column_label(column: str) -> str:
@@ -110,6 +114,52 @@ def model_figures(figures: Sequence[Figure], typed: Mapping[str, str]) -> list[B
             cells = [(figure, typed.get(figure.key, figure_text(figure))) for figure in in_row]
             blocks.append(template("build_page/figures", title=title, cells=cells, typed=typed))
     return blocks
+
+
+def captioned(caption: str, control: Markup) -> Markup:
+    """A control under its caption."""
+    return template("build_page/captioned", caption=caption, control=control)
+
+
+def field_line(title: str, controls: Sequence[Markup], remark: str = "") -> Markup:
+    """Captioned controls side by side, after the title of what they are about."""
+    return template("build_page/field_line", title=title, controls=controls, remark=remark)
+
+
+def section(parts: Sequence[Markup]) -> Markup:
+    """Several parts as one block."""
+    return template("build_page/section", parts=parts)
+
+
+def paste_box(path: Sequence[str], value: str) -> Markup:
+    """A box for a table. It is read when the focus leaves it, which is all that its button is for."""
+    return template("build_page/paste_box", path=path, value=value)
+
+
+def pasted_figure(row: PastedRow) -> str:
+    """What was read from a row, for the user to check against the paper."""
+    if row.value is None:
+        return "reference"
+    text = f"{row.value:.10g}"
+    if row.limits:
+        text += " ({:.10g} to {:.10g})".format(*row.limits)
+    elif row.se:
+        text += f" (SE {row.se:.10g})"
+    return text.replace("-", "−")
+
+
+def published_headline(model: Model) -> list[Block]:
+    """Whether an entered model has been checked against its source."""
+    if not model.spec.examples:
+        warning = "The model is ready, but unchecked. A wrong unit or centre shows only in a worked example."
+        return [notice(warning, "warning")]
+    (found,) = answers(model, model.spec.examples[0])
+    expected, ours = (worded_figure(found.figure, value) for value in (found.expected, found.found))
+    return [
+        answer(
+            f"The worked example agrees: the paper's {found.figure} is {expected}, and this model's {ours}"
+        )
+    ]
 
 
 def open_question(column: str, question: str) -> Markup:

@@ -14,6 +14,7 @@ from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.inputs import defaults
 from tests.browser.launch import wait_until
 from tests.browser.proxy import FaultyLine
+from tests.build_page.test_published import PAPER, R_GLM
 from tests.building.cohorts import ROTTERDAM
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "build-page.md").read_text(encoding="utf-8")
@@ -48,14 +49,18 @@ def test_build_explore_download_upload_and_compare(open_page):
 
     page.get_by_role("button", name="Change cohort or upload").click()
     page.get_by_label("Example", exact=True).select_option(label="Rotterdam breast cancer")
-    expect(page.locator(".pe-built")).to_contain_text("positive nodes")
+    expect(page.locator(".pe-built")).to_contain_text("A Cox model on")
     page.get_by_role("button", name="Done").click()
+    for left in reversed(range(page.locator(".pe-entry").count())):
+        page.locator(".pe-entry > button").first.click()
+        expect(page.locator(".pe-entry")).to_have_count(left)
     page.get_by_label("Follow-up", exact=True).select_option(label="cut at 5 years")
     for label, form, setting in [
         ("Tumour size", "thresholds", "2; 5"),
         ("Positive nodes", "smooth curve", "0; 1; 9"),
         ("Grade", "thresholds", "2"),
     ]:
+        page.get_by_label("Add a covariate").select_option(label=label)
         page.get_by_label(f"Form of {label}").select_option(label=form)
         expect(page.get_by_label(f"Setting of {label}")).to_be_visible()
         enter(page.get_by_label(f"Setting of {label}"), setting)
@@ -191,8 +196,8 @@ def test_edits_a_name_and_an_opened_file_each_stay_with_their_model(open_page):
     use_method(page, "Edit a model's numbers")
     necrosis = page.get_by_label("Necrosis: ratio")
     enter(necrosis, "-2")
-    expect(page.locator(".pe-error")).to_contain_text("Necrosis")
-    expect(page.locator(".pe-error")).not_to_contain_text("sums.")
+    expect(page.locator(".pe-error:visible")).to_contain_text("Necrosis")
+    expect(page.locator(".pe-error:visible")).not_to_contain_text("sums.")
     enter(necrosis, "2.5")
     enter(name, "Mine")
     expect(page.locator(".pe-built")).to_contain_text("1 number of yours")
@@ -249,3 +254,53 @@ def test_after_an_outage_during_a_fit_the_screen_is_the_download(open_page, expl
         inputs = model_from_bytes(download(page)).spec.inputs
         assert [each.title for each in inputs.values()] == page.locator(".pe-entry-title").all_inner_texts()
         page.goto("about:blank")
+
+
+def fill(page, typed):
+    for label, text in typed.items():
+        page.get_by_label(label, exact=True).fill(text)
+
+
+def test_a_published_cox_model_with_a_centre_and_a_logistic_one_give_their_worked_examples(open_page):
+    page = open_page("build")
+    use_method(page, "Enter a published model")
+    fill(
+        page,
+        {
+            "The model's table": PAPER,
+            "Outcome": "overall survival",
+            "Age: Lowest": "18",
+            "Age: Highest": "90",
+        },
+    )
+    fill(page, {"Tumour size: Lowest": "0", "Tumour size: Highest": "30", "Times": "2; 5"})
+    fill(
+        page,
+        {"Baseline survival": "95%; 80%", "Centre": "0", "Example: Age": "60", "Example: Tumour size": "5"},
+    )
+    page.get_by_label("Example: Sex").select_option("Male")
+    enter(page.get_by_label("The paper's answer", exact=True), "76%")
+    expect(page.get_by_text("its survival is 76%, but this model gives 3.")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Download the model", exact=True)).to_be_disabled()
+    enter(page.get_by_label("Centre", exact=True), "2,5")
+    expect(page.locator(".pe-built")).to_contain_text("The worked example agrees")
+    page.get_by_role("radio", name="2 Try it").check()
+    expect(page.locator(".pe-answer b")).to_have_text("76")
+    assert model_from_bytes(download(page)).spec.curve.centre == 2.5
+
+    page.get_by_role("radio", name="1 Build").check()
+    page.get_by_role("button", name="Start again").click()
+    expect(page.get_by_label("The model's table")).to_have_value("")
+    page.get_by_label("Kind of model").select_option(label="Logistic")
+    page.get_by_label("The model's table").fill(R_GLM)
+    page.get_by_role("button", name="Read the table").click()
+    page.get_by_label("age: Means", exact=True).select_option("per")
+    page.get_by_label("sexmale: Means", exact=True).select_option("level")
+    fill(page, {"sexmale: Variable": "Sex", "sexmale: Level": "male", "Sex: Compared with": "female"})
+    fill(page, {"age: Lowest": "18", "age: Highest": "90", "Outcome": "a complication", "Example: age": "70"})
+    page.get_by_label("Example: Sex").select_option("male")
+    # 1 / (1 + exp(4.5 - 0.03 * 70 - 0.7))
+    enter(page.get_by_label("The paper's answer", exact=True), "15.4%")
+    expect(page.locator(".pe-built")).to_contain_text("risk is 15.4%, and this model's 15.45%")
+    page.get_by_role("radio", name="2 Try it").check()
+    expect(page.locator(".pe-answer b")).to_have_text("15")

@@ -31,6 +31,13 @@ def with_value(form: Any, path: Path, value: Any) -> Any:
     return form | {step: with_value(form[step], rest, value)}
 
 
+def text_at(form: Any, path: Path) -> str:
+    """What was typed at `path`, if anything."""
+    for step in path:
+        form = form.get(step, "") if isinstance(form, dict) else getattr(form, step)
+    return str(form)
+
+
 def without_row(form: Any, rows: str, key: str) -> Any:
     """A copy of the form without one row of its dict `rows`."""
     return replace(form, **{rows: {other: row for other, row in getattr(form, rows).items() if other != key}})

@@ -155,6 +155,15 @@ class BuildState(State):
             self.base_model = self.base_model
             self.update(forms=others | {key: form}, unsaved=self.unsaved | {key})
 
+    def restart(self) -> None:
+        """Forget the form on show, and its name."""
+        key = self.form_key
+        self.update(
+            forms={other: form for other, form in self.forms.items() if other != key},
+            names={other: name for other, name in self.names.items() if other != (self.method, key[1])},
+            unsaved=self.unsaved - {key},
+        )
+
     @property
     def keeps_other_forms(self) -> bool:
         """Whether a suggestion is on show while the user's work on another subject is put by."""

@@ -95,6 +95,7 @@ class Workshop(w.Box):
             panel.on_action("set", self._set)
             panel.on_action("add", self._add)
             panel.on_action("remove", self._remove)
+        self.form.on_action("restart", self.state.restart)
         self.form.on_action("base_model", self._choose_base_model)
         self._extras.on_action("example", self.cohorts.use)
         self.headline.on_action("ask", self.cohorts.ask)
@@ -158,6 +159,7 @@ class Workshop(w.Box):
         self.wide_form.draw(lambda: route.wide_fields(form, context))
         self._extras.show(self._extra_blocks())
         show(self.cohorts, route.uses_cohort)
+        (self._results.add_class if self.wide_form.blocks else self._results.remove_class)("pe-pinned")
 
     def _extra_blocks(self) -> list[Block]:
         state, blocks = self.state, list[Block]()

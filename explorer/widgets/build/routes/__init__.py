@@ -8,6 +8,7 @@ from explorer.widgets.build.routes.cox import CoxRoute
 from explorer.widgets.build.routes.editing import EditingRoute
 from explorer.widgets.build.routes.grades import GradesRoute
 from explorer.widgets.build.routes.literature import LiteratureRoute
+from explorer.widgets.build.routes.published import PublishedRoute
 from explorer.widgets.build.routes.recalibration import RecalibrationRoute
 
 _IN_ORDER: list[Route[Any]] = [
@@ -15,6 +16,7 @@ _IN_ORDER: list[Route[Any]] = [
     CoxRoute(),
     GradesRoute(),
     LiteratureRoute(),
+    PublishedRoute(),
     RecalibrationRoute(),
     EditingRoute(),
 ]
