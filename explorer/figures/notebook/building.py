@@ -8,6 +8,7 @@ from explorer.analysis.building.recalibration import Recalibration
 from explorer.analysis.building.regression import CoxModel, Regression
 from explorer.figures.blocks import Block
 from explorer.figures.building import cause_specific, checks, common, cox, grades, scores
+from explorer.figures.validation import labels
 
 
 def regression(fit: Regression) -> list[Block]:
@@ -42,4 +43,4 @@ def recalibration(found: Recalibration) -> list[Block]:
 
 
 def linearity(_: Linearity, fit: CoxModel, name: str) -> list[Block]:
-    return checks.deciles(fit, name, "")
+    return [*checks.deciles(fit, name, ""), labels.badges(fit.sample)]
