@@ -146,12 +146,12 @@ class _ScoredRows:
     def _inputs(self) -> pd.DataFrame:
         """The models' inputs and their bounds, for every row of `given`."""
         cohort = self.cohort
-        held: dict[str, Any] = dict(cohort.data.items())
+        held: dict[Any, pd.Series] = dict(cohort.data.items())
         if cohort.source:
             held |= dict(cohort.unrestricted().data.items())
         if cohort.source_inputs is not None:
             held |= dict(cohort.source_inputs.items())
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for name in {name for model in self.models for name in model.spec.inputs}:
             ours = cohort.column_name(name)
             pairs = zip((name, *bound_columns(name)), (ours, *bound_columns(ours)), strict=True)

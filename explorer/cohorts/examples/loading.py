@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -93,7 +94,8 @@ def _patients(example: Example, folder: Path) -> Cohort:
 
 def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
     """The study's rules are part of the example, and so are no restrictions that a user could lift."""
-    cohort = read_cohort(folder / file.name, **{"disease": disease} | file.read)
+    keywords: dict[str, Any] = {"disease": disease} | file.read
+    cohort = read_cohort(folder / file.name, **keywords)
     for name in file.require:
         cohort = _without(
             cohort, cohort.column(name).isna(), Exclusion(STUDY_RULE, name, f"{name} is unknown")

@@ -91,7 +91,9 @@ def _header_row(head: Sequence[Row], counts: list[int]) -> int:
     if not candidates:
         raise NoTableError(_NO_HEADER)
     best = max(candidates, key=candidates.__getitem__)
-    if candidates[best].known_names < _CONVINCING_NAMES and _is_a_patient(head[best], head[best + 1 :]):
+    has_numbers = any(map(cells.is_measurement, filled_cells(head[best])))
+    is_doubtful = has_numbers or candidates[best].known_names < _CONVINCING_NAMES
+    if is_doubtful and _is_a_patient(head[best], head[best + 1 :]):
         return min(candidates, key=lambda at: (not candidates[at].is_no_comment, at))
     return best
 

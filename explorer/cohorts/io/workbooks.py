@@ -18,9 +18,9 @@ from explorer.cohorts.io.extents import Extent, xls_extents, zip_extents
 from explorer.cohorts.io.layout import Layout
 from explorer.cohorts.io.patient_rows import assemble
 from explorer.cohorts.io.table import Table
-from explorer.cohorts.recognition.choices import Question
 from explorer.cohorts.records import Note
 from explorer.cohorts.values import cells, headers
+from explorer.cohorts.values.questions import Question
 from explorer.errors import InputError
 from explorer.formats import counted
 
