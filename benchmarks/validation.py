@@ -1,8 +1,10 @@
 """`validate` against R and against lifelines + scikit-survival, its memory, and the Report's other results.
 
 EXPLORER_PEERS names the Python of a venv that has lifelines and scikit-survival. A missing peer is skipped.
+`python -m benchmarks.validation` runs only the comparison with the first release, and a new horizon.
 """
 
+import inspect
 import os
 import resource
 import shutil
@@ -17,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 import explorer
+from benchmarks import released
 from benchmarks.timing import duration, print_table, seconds, verdict
 from explorer.analysis.validation.report import Report
 from explorer.cohorts.examples.simulate import simulate
@@ -97,6 +100,47 @@ def against_peers() -> None:
     print_table("Validating two risk columns, without the bootstrap", header, rows)
 
 
+_DEFAULT_TABLE = f"""
+import json, sys, time
+import numpy as np, pandas as pd, explorer
+HORIZON = {HORIZON}
+{inspect.getsource(patients)}
+{inspect.getsource(table)}
+table(patients(100), 20)
+data, taken = patients(int(sys.argv[1])), []
+for _ in range(int(sys.argv[2])):
+    start = time.process_time()
+    table(data, 1000)
+    taken.append(time.process_time() - start)
+print(json.dumps(min(taken)))
+"""
+
+
+def against_first_release() -> None:
+    rows = []
+    with released.released() as folder:
+        for count, repeats, target in ((400, 3, 4), (100_000, 1, 1)):
+            before, now = (released.run(_DEFAULT_TABLE, home, count, repeats) for home in (folder, None))
+            times = duration(now), duration(before), f"{before / now:.1f}"
+            rows.append((f"{count:,}", *times, target, verdict(before >= target * now)))
+    header = ["Patients", "Now", released.FIRST_RELEASE, "Times as fast", "Target", ""]
+    print_table("The default table, with 1,000 resamples (processor time)", header, rows)
+
+
+def new_horizon() -> None:
+    rows = []
+    for count in (400, 100_000):
+        cohort = explorer.Cohort(pd.DataFrame(simulate("lund_simulated", count, seed=1)))
+        report = explorer.validate(cohort, ["sin", "sam"], 10, resamples=0)
+        works = [
+            lambda report=report: report.at(5),
+            lambda report=report: report.at(5).summary(),
+            lambda cohort=cohort: explorer.validate(cohort, ["sin", "sam"], 5, resamples=0).table(),
+        ]
+        rows.append((f"{count:,}", *(duration(seconds(work, budget=1)) for work in works)))
+    print_table("A new horizon", ["Patients", "Report.at", "With its summary", "A new report's table"], rows)
+
+
 def growth() -> None:
     rows = []
     for count in (400, 100_000, 1_000_000):
@@ -139,10 +183,16 @@ def other_results() -> None:
 
 
 def run() -> None:
+    against_first_release()
+    new_horizon()
     growth()
     against_peers()
     other_results()
 
 
 if __name__ == "__main__":
-    measure_alone(int(sys.argv[1]))
+    if len(sys.argv) > 1:
+        measure_alone(int(sys.argv[1]))
+    else:
+        against_first_release()
+        new_horizon()

@@ -28,8 +28,7 @@ def group_colours(count: int) -> list[str]:
 def steps(curve: StepCurve, coarse: bool = False) -> tuple[Floats, Floats, Floats, Floats]:
     """Time, value, low and high, from time 0. `coarse` reads them off a grid, hiding each patient's time."""
     if coarse:
-        step = _ticks(curve.end or 1)[1] / _STEPS_A_TICK
-        time = np.arange(math.ceil(curve.end / step - NOISE) + 1) * step
+        time = _grid(curve)
         at = np.searchsorted(curve.time, time + NOISE, side="right")
     else:
         curve = curve.thinned()
@@ -39,6 +38,11 @@ def steps(curve: StepCurve, coarse: bool = False) -> tuple[Floats, Floats, Float
     )
     untouched = value == curve.start
     return time.round(5), value, np.where(untouched, value, low), np.where(untouched, value, high)
+
+
+def _grid(curve: StepCurve) -> Floats:
+    step = _ticks(curve.end or 1)[1] / _STEPS_A_TICK
+    return np.arange(math.ceil(curve.end / step - NOISE) + 1) * step
 
 
 def kaplan_meier(
@@ -55,7 +59,8 @@ def kaplan_meier(
     The numbers at risk are the key to the colours, so the legend holds only what is `extra`.
     """
     colours = colours or group_colours(len(curves))
-    end = max(curve.end for curve in curves.values()) or 1
+    ends = {label: float(_grid(curve)[-1]) if coarse else curve.end for label, curve in curves.items()}
+    end = max(ends.values()) or 1
     ticks, bands, lines = _ticks(end), [], []
     for (label, curve), colour in zip(curves.items(), colours, strict=True):
         time, value, low, high = steps(curve, coarse)
@@ -77,14 +82,15 @@ def kaplan_meier(
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    ends = "; ".join(
-        f"{label} {percent(c.value[-1])} at {years(round(c.end, 1))}" for label, c in curves.items()
+    lasts = "; ".join(
+        f"{label} {percent(curve.value[-1])} at {years(round(ends[label], 1))}"
+        for label, curve in curves.items()
     )
     frame = _frame(curves, colours, y_title, ticks, end)
     frame["legend"] |= {"x": 1, "xanchor": "right"}
     above = {"xref": "paper", "x": 0, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
-    frame |= {"showlegend": bool(extra), "annotations": [above | {"text": title}] * bool(title)}
-    return Chart([*bands, *lines, *extra, counts], frame, f"{y_title} over time. {title} {ends}.", name)
+    frame |= {"showlegend": bool(extra), "annotations": [above | {"text": title}] if title else []}
+    return Chart([*bands, *lines, *extra, counts], frame, f"{y_title} over time. {title} {lasts}.", name)
 
 
 def _ticks(end: float) -> Floats:

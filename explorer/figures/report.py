@@ -18,7 +18,7 @@ from explorer.figures.blocks import Block, plotly_js, serialise
 from explorer.figures.validation import components, methods, patients
 from explorer.figures.validation.calibration import calibration
 from explorer.figures.validation.discrimination import discrimination
-from explorer.figures.validation.labels import Setting, labels
+from explorer.figures.validation.labels import Setting, labels, source
 from explorer.figures.validation.measures import measures
 from explorer.figures.validation.published import published
 from explorer.figures.validation.reclassified import crossing, improvement, in_the_paper
@@ -81,6 +81,7 @@ def tables(report: Report, by: Sequence[str] | None = None) -> dict[str, pd.Data
     found = list(components.sheets(sections(report, by).values()))
     names = [f"{at} {sheet.name}"[:31] for at, sheet in enumerate(found, 1)]
     contents = pd.DataFrame({"sheet": names, "table": [sheet.name for sheet in found]})
+    contents["source"] = source(report)
     return {"Contents": contents} | {name: sheet.frame() for name, sheet in zip(names, found, strict=True)}
 
 

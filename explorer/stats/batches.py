@@ -7,8 +7,8 @@ from explorer.stats.followup import Floats, FollowUp, Integers
 
 
 def turns(outcomes: FollowUp) -> Integers:
-    """The order in which patients leave. At one time, events (even turns) come before censorings (odd)."""
-    return 2 * outcomes.slot + ~outcomes.event
+    """`FollowUp.exit_order`."""
+    return outcomes.exit_order
 
 
 def harrell_rows(turn: Integers, scores: Floats, weights: Floats) -> Floats:

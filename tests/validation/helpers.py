@@ -8,10 +8,14 @@ def cohort_of(time, event, **columns):
     return explorer.Cohort(pd.DataFrame({"time": np.asarray(time, float), "event": event, **columns}))
 
 
-def report_on(time, event, horizon=None, kind="risk", cuts=None, resamples=0, seed=0, **columns):
+def report_on(
+    time, event, horizon=None, kind="risk", cuts=None, resamples=0, seed=0, competing=None, **columns
+):
     """A report that compares each keyword's values as a column."""
     models = [explorer.Column(name, kind) for name in columns]
-    return explorer.validate(cohort_of(time, event, **columns), models, horizon, cuts, resamples, seed)
+    return explorer.validate(
+        cohort_of(time, event, **columns), models, horizon, cuts, resamples, seed, competing=competing
+    )
 
 
 def row(table, model, measure, against=None):

@@ -1,4 +1,4 @@
-"""R's stored answers, from data/make_answers.R."""
+"""R's stored answers, from data/make_answers.R, with competing events censored."""
 
 import json
 from pathlib import Path
@@ -28,7 +28,8 @@ def stored(request):
 
 def report_for(stored, horizon, names=("old", "new"), kind="risk"):
     cohort = explorer.Cohort(pd.DataFrame(stored["data"]))
-    return explorer.validate(cohort, [explorer.Column(name, kind) for name in names], horizon, CUTS, 0)
+    models = [explorer.Column(name, kind) for name in names]
+    return explorer.validate(cohort, models, horizon, CUTS, 0, competing="censor")
 
 
 @pytest.fixture(params=["at_horizon", "all_follow_up"])

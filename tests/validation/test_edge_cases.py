@@ -183,8 +183,14 @@ patients = st.tuples(st.integers(0, 7), st.integers(0, 2), risks, risks)
 def test_any_tiny_cohort_gets_a_result_or_a_reason(rows, horizon, anchor):
     time, event, a, b = zip(*rows, strict=True)
     models = [explorer.Column("a", "risk"), explorer.Column("b", "score" if anchor else "risk")]
-    report = explorer.validate(cohort_of(time, event, a=a, b=b), models, horizon, resamples=5, anchor=anchor)
-    for table in (report.table(), report.papers_forms(), report.subgroups("a")):
+    report = explorer.validate(
+        cohort_of(time, event, a=a, b=b, flag=np.array(a) > 0.3, other=True),
+        models,
+        horizon,
+        resamples=5,
+        anchor=anchor,
+    )
+    for table in (report.table(), report.papers_forms(), report.subgroups("flag")):
         assert (table["note"][table["estimate"].isna()] != "").all()
         assert not np.isinf(table[["estimate", "low", "high", "p"]].to_numpy()).any()
     assert "nan" not in str(report.summary()).split()
@@ -192,7 +198,7 @@ def test_any_tiny_cohort_gets_a_result_or_a_reason(rows, horizon, anchor):
     assert report.survival("b").table()["patients"].sum() == len(rows)
     assert sum(each.patients for each in report.incidence("a")) == len(rows)
     assert len(report.describe("a")) >= 2
-    assert len(report.correlations()) == 1
+    assert len(report.correlations(["flag", "other"])) == 1
     for result in (report.calibration, report.roc, lambda _: report.decision_curves()):
         with contextlib.suppress(explorer.InputError):
             result("b")

@@ -96,7 +96,7 @@ def test_the_description_of_tcga(thyroid):
     table = thyroid.describe("rss1").set_index(["variable", "level"])["All (n = 365)"]
     assert table["Sex", "male"] == "93 (25%)"
     assert table["BRAF mutation", "yes"] == "210 (58%)"
-    assert table["TERT mutation", "yes"] == "1 (0%)"
+    assert table["TERT mutation", "yes"] == "1 (<1%)"
 
 
 def test_the_papers_results_stand_beside_ours(thyroid):
@@ -136,3 +136,14 @@ def test_mgus2_incidence_beside_one_minus_km():
     (everyone,) = explorer.validate(explorer.load_example("mgus2"), [explorer.Column("age")]).incidence()
     assert [everyone.incidence.at(year).value for year in (10, 20)] == to_digits([0.0637, 0.0998])
     assert [everyone.one_minus_km.at(year).value for year in (10, 20)] == to_digits([0.0952, 0.2096])
+
+
+def test_predict_on_metabric(shared_data, monkeypatch):
+    monkeypatch.setenv("EXPLORER_DATA", str(shared_data / "metabric"))
+    for example, expected, observed in (("metabric", 0.228, 0.277), ("metabric_any_death", 0.356, 0.399)):
+        report = explorer.validate(explorer.load_example(example), "predict21", 10, resamples=0)
+        assert report.patients == 1768
+        assert report.predictions["predict21"].risk.mean() == to_digits(expected, 3)
+        assert 1 - report.survival().table()["survival"][0] == to_digits(observed, 3)
+    assert row(report, "predict21", "harrell_c").estimate == to_digits(0.690, 3)
+    assert "sum of its two risks" in str(report.summary())

@@ -8,8 +8,9 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import explorer
-from explorer.analysis.validation.glossary import GLOSSARY
+from explorer.analysis.validation.glossary import glossary
 from explorer.scoring.catalog import model_from_fields
+from tests.scoring import made_up
 from tests.validation.helpers import cohort_of, draw, report_on, row
 
 OWN = ["harrell_c", "uno_c", "auc", "auc_binary", "brier", "scaled_brier", "oe", "slope", "ici", "aic", "bic"]
@@ -44,7 +45,7 @@ def test_the_table_has_its_promised_columns_and_measures(sarcoma):
     for measure in OWN:
         difference = row(table, "sam", measure).estimate - row(table, "sin", measure).estimate
         assert row(table, "sam", measure, "sin").estimate == approx(difference)
-    assert set(PAIRED) <= set(GLOSSARY)
+    assert set(PAIRED) <= set(glossary())
 
 
 def test_a_model_as_an_id_a_path_an_object_or_a_column(lund, tmp_path):
@@ -120,13 +121,15 @@ def gaps():
     return replace(cohort, data=data)
 
 
-def test_only_patients_whose_result_is_open_are_left_out(gaps):
+def test_patients_with_an_unknown_or_impossible_input_are_left_out(gaps):
     report = quick(gaps, ["ajcc8"])
-    assert report.excluded().to_numpy().tolist() == [
-        [2, "AJCC 8 cannot score: unknown size_cm"],
-        [3, "AJCC 8 cannot score: impossible size_cm"],
+    assert report.excluded()[["row", "reason"]].to_numpy().tolist() == [
+        [1, "AJCC 8 needs Tumour size: unknown"],
+        [2, "AJCC 8 needs Tumour size: unknown"],
+        [3, "AJCC 8 needs Tumour size: impossible value"],
     ]
-    assert "2 of 364" in kinds(report)["left_out"]
+    assert "3 of 364" in kinds(report)["left_out"]
+    assert quick(gaps, ["ajcc8"], missing="settled").excluded()["row"].tolist() == [2, 3]
     both = quick(gaps, ["ajcc8", "rss1"])
     same_patients = quick(replace(gaps, data=gaps.data[3:]), ["ajcc8", "rss1"])
     assert both.table().equals(same_patients.table())
@@ -202,7 +205,7 @@ def test_a_simulated_cohort_opens_with_who_wins_by_construction(sarcoma):
 def test_the_summary_names_the_better_model_whichever_is_the_reference(order):
     data = draw(np.random.default_rng(3), 1000)
     models = [explorer.Column(name, "risk") for name in order]
-    opening, (ranking,), (calibration,) = explorer.validate(
+    opening, (ranking,), (*_, calibration) = explorer.validate(
         cohort_of(**data), models, 5, resamples=60
     ).summary()
     assert not opening
@@ -216,7 +219,7 @@ def test_the_summary_names_the_better_model_whichever_is_the_reference(order):
 def test_the_summary_says_when_the_data_cannot_tell():
     report = report_on(horizon=5, **draw(np.random.default_rng(3), 30))
     assert "the data cannot tell" in report.summary().ranking[0]
-    assert "Without an interval" in report.summary().calibration[0]
+    assert "Without an interval" in report.summary().calibration[-1]
 
 
 @pytest.mark.parametrize("events", [99, 100])
@@ -278,11 +281,11 @@ def test_description_counts_unknowns_and_never_lists_ids():
     columns = {
         "id": [f"patient {n}" for n in range(12)],
         "ward": ["a", "b", None] * 4,
-        "age": [np.nan, *range(11)],
+        "age": [np.nan, *range(40, 73, 3)],
     }
     report = quick(cohort_of(range(12), [1, 0] * 6, r=[0, 1] * 6, **columns), [explorer.Column("r")])
     table = report.describe("r").set_index(["variable", "level"])["All (n = 12)"]
-    assert (table["ward", "unknown"], table["age", "median (quartiles)"]) == ("4 (33%)", "5 (2.5 to 7.5)")
+    assert (table["ward", "unknown"], table["age", "median (quartiles)"]) == ("4 (33%)", "55 (47.5 to 62.5)")
     assert list(report.subgroup_columns) == ["r", "ward", "age"]
     assert report.subgroups("ward")["subgroup"].unique().tolist() == ["a", "b", "unknown"]
     with pytest.raises(explorer.InputError, match="12 different values"):
@@ -340,6 +343,28 @@ def test_bad_arguments_are_refused_with_the_remedy(options, message):
     cohort = cohort_of([1, 2], [1, 0], r=[0.2, 0.1], text=["a", "b"], percent=[20, 10], day=days)
     with pytest.raises(explorer.InputError, match=message):
         explorer.validate(**{"cohort": cohort, "models": [explorer.Column("r")]} | options)
+
+
+@pytest.mark.parametrize("kind", [each for each in made_up.KINDS if each != "logistic"])
+def test_every_kind_of_model_is_judged_by_its_own_predictions(kind):
+    model, random = made_up.of_kind(kind), np.random.default_rng(0)
+    patients = pd.DataFrame(
+        {
+            name: [model.spec.inputs[name].decode(code) for code in random.choice(codes, 80)]
+            for name, codes in made_up_codes(model).items()
+        }
+    )
+    cohort = cohort_of(random.exponential(5, 80), random.integers(0, 2, 80), **patients)
+    report = quick(cohort, model, 4)
+    assert report.predictions[model.id].risk == approx(model.predict(patients, 4)["risk"].to_numpy())
+    assert report.predicted_observed(model).groups
+    if kind == "strata":
+        assert np.array_equal(report.predictions[model.id].severity, report.predictions[model.id].risk)
+
+
+def made_up_codes(model):
+    spans = {name: input_spec.span for name, input_spec in model.spec.inputs.items()}
+    return {name: np.arange(np.ceil(low), high + 0.01) for name, (low, high) in spans.items()}
 
 
 def test_a_model_that_is_not_in_the_report(sarcoma):

@@ -7,7 +7,7 @@ from explorer.formats import counted, listed
 
 FEW_EVENTS = 100
 
-ABOUT_RISKS = ("apparent_risks", "other_endpoint", "other_kind", "unanchored")
+ABOUT_RISKS = ("apparent_risks", "other_endpoint", "either_event", "other_kind", "unanchored")
 """The kinds that qualify only the results that rest on predicted risks."""
 
 
@@ -63,11 +63,11 @@ def _worded(caveat: Caveat) -> str:
                 "That selects the best and the worst of them, and flatters the models."
             )
         case "few_events" if not caveat.count:
-            return "No patient had the event, so the models cannot be judged."
+            return f"No patient had the event{details[0]}, so the models cannot be judged."
         case "few_events":
             return (
-                f"Only {counted(caveat.count, 'event')}: with fewer than {FEW_EVENTS}, these estimates "
-                "are imprecise, and a real difference can be missed."
+                f"Only {counted(caveat.count, 'event')}{details[0]}: with fewer than {FEW_EVENTS}, these "
+                "estimates are imprecise, and a real difference can be missed."
             )
         case "horizon":
             return f"{details[0]} Choose an earlier horizon."
@@ -88,6 +88,8 @@ def _worded(caveat: Caveat) -> str:
                 f"The endpoints differ: {names} predicts {details[0]}, and the cohort records "
                 f"{details[1]}, so its risks need not match."
             )
+        case "either_event":
+            return f"The cohort records {details[0]}, so {names} is judged by the sum of its two risks."
         case "other_kind":
             return f"{names} {details[0]}"
         case "unanchored":

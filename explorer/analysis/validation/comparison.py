@@ -144,7 +144,8 @@ class Comparison:
         """The inputs, of the disease and of the models, that the cohort holds."""
         found = dict(self.cohort.inputs)
         for model in self.models:
-            found |= model.spec.inputs
+            withheld = self.cohort.withheld_from(model.spec.inputs)
+            found |= {name: each for name, each in model.spec.inputs.items() if name not in withheld}
         held = set(self.cohort.columns).difference(self.cohort.unclear)
         return {name: input_spec for name, input_spec in found.items() if name in held}
 

@@ -56,10 +56,11 @@ def usable_variables(comparison: Comparison) -> Iterator[Variable]:
 
 
 def _variables(comparison: Comparison, columns: Sequence[str] | None) -> list[Variable]:
-    if columns is None and not comparison.inputs:
-        return list(islice(usable_variables(comparison), _MOST_VARIABLES))
-    names = [columns] if isinstance(columns, str) else comparison.inputs if columns is None else columns
-    return [comparison.variable(name) for name in names]
+    if columns is not None:
+        return [comparison.variable(name) for name in ([columns] if isinstance(columns, str) else columns)]
+    if comparison.inputs:
+        return [comparison.variable(name) for name in comparison.inputs]
+    return list(islice(usable_variables(comparison), _MOST_VARIABLES))
 
 
 def describe(comparison: Comparison, classes: Classes, columns: Sequence[str] | None) -> pd.DataFrame:

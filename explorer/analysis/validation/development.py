@@ -9,6 +9,7 @@ import pandas as pd
 from explorer.cohorts.cohort import Cohort
 from explorer.scoring.assessment import Scored
 from explorer.scoring.model import Model
+from explorer.scoring.provenance import Development
 from explorer.stats.bootstrap import Progress
 from explorer.stats.followup import Flags, Floats
 
@@ -24,23 +25,45 @@ class Overlap(NamedTuple):
     fitted: Literal["curve", "ranking"] = "curve"
     """With "ranking", the weights, or the choice of inputs, were fitted too."""
     parameters: int = 0
+    can_refit: bool = False
+    """Whether the fit is at hand, and can be repeated without any of these patients."""
 
 
 def overlap(model: Model, cohort: Cohort) -> Overlap:
-    """Patients are known by the cohort's identity, never by its name."""
-    development, nobody = model.spec.development, np.zeros(len(cohort.data), bool)
+    """Over every fit that the model has been through. Patients are known by identity, never by a name."""
+    fits = _fits(model.spec.development)
+    seen = [_seen_in(fit, cohort) for fit in fits]
+    refittable = np.zeros(len(cohort.data), bool)
     if model.origin is not None:
-        seen = cohort.shared_with(model.origin.cohort)
-    elif development is None:
-        seen = None
-    else:
-        seen = cohort.seen_by(development.identity) if development.identity else None
-        if seen is None and development.example and development.example == cohort.example:
-            seen = ~nobody
-    patients = nobody if seen is None else np.asarray(seen, bool)
-    if development is None:
-        return Overlap(patients, "ranking")
-    return Overlap(patients, development.fitted, development.parameters)
+        refittable = cohort.shared_with(model.origin.cohort)
+        if not fits:
+            return Overlap(refittable, "ranking", can_refit=True)
+        seen[0] = refittable
+    patients = np.any([refittable, *seen], axis=0)
+    here = [fit for fit, its in zip(fits, seen, strict=True) if its.any()]
+    return Overlap(
+        patients,
+        fitted="ranking" if any(fit.fitted == "ranking" for fit in here) else "curve",
+        parameters=max((fit.parameters for fit in here), default=0),
+        can_refit=bool(patients.any() and refittable[patients].all()),
+    )
+
+
+def _fits(latest: Development | None) -> list[Development]:
+    return [] if latest is None else [latest, *_fits(latest.earlier)]
+
+
+def _seen_in(fit: Development, cohort: Cohort) -> Flags:
+    seen = cohort.seen_by(fit.identity) if fit.identity else None
+    if seen is None:
+        return np.full(len(cohort.data), bool(fit.example) and fit.example == cohort.example)
+    return seen
+
+
+def predicted_risk(scored: Scored, horizon: float, any_cause: bool) -> Floats:
+    """Of the event, or with `any_cause` of either event of a model with two causes."""
+    found = scored.at(horizon)
+    return found.either_risk if any_cause else found.risk
 
 
 class _Fold(NamedTuple):
@@ -64,9 +87,12 @@ class CrossValidation:
     def group(self, own: Floats) -> Floats:
         return self._replaced(own, [fold.scored.rank for fold in self.folds])
 
-    def risk(self, own: Floats, horizon: float) -> Floats:
+    def risk(self, own: Floats, horizon: float, any_cause: bool) -> Floats:
         """A refit's curve can end a little earlier than the model's, and is then level to the horizon."""
-        risks = [fold.scored.at(min(horizon, fold.model.formula.curve.end)).risk for fold in self.folds]
+        risks = [
+            predicted_risk(fold.scored, min(horizon, fold.model.formula.curve.end), any_cause)
+            for fold in self.folds
+        ]
         return self._replaced(own, risks)
 
     def _replaced(self, own: Floats, by_fold: list[Floats]) -> Floats:

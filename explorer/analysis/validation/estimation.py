@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from explorer.analysis.validation.caveats import Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
@@ -72,6 +73,17 @@ def papers_form(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) 
     assert function is not None
     found = attempt(lambda: call._replace(function=function).result(comparison))
     return _qualified(comparison, row, found.noting(_PAPERS_FORM))
+
+
+def as_frame(estimates: dict[MeasureKey, Estimate]) -> pd.DataFrame:
+    """model, against, measure, estimate, low, high, p, note."""
+    columns: dict[str, Any] = {
+        name: pd.array([getattr(row, name) for row in estimates], dtype="str") for name in MeasureKey._fields
+    }
+    for name, field in {"estimate": "value", "low": "low", "high": "high", "p": "p"}.items():
+        columns[name] = np.array([getattr(found, field) for found in estimates.values()], dtype=float)
+    columns["note"] = pd.array([found.note for found in estimates.values()], dtype="str")
+    return pd.DataFrame(columns)
 
 
 def _models(row: MeasureKey) -> list[str]:

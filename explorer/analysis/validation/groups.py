@@ -9,6 +9,7 @@ import pandas as pd
 
 from explorer.analysis.validation.caveats import texts
 from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.development import predicted_risk
 from explorer.analysis.validation.variables import Classes
 from explorer.scoring.model import Model
 from explorer.stats.estimates import Estimate, NotEstimable
@@ -130,7 +131,7 @@ def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
         members = members & ~prediction.withheld
         if not members.any():
             continue
-        predicted = 1 - _mean_risk(model, inputs[members], times)
+        predicted = 1 - _mean_risk(model, inputs[members], times, prediction.any_cause)
         observed = survival_curve(comparison.outcomes.take(members))
         groups.append(GroupCurves(label, int(members.sum()), observed, predicted))
         for year in years.tolist():
@@ -144,7 +145,10 @@ def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
     return PredictedObserved(times, groups, table, notes)
 
 
-def _mean_risk(model: Model, patients: pd.DataFrame, times: Floats) -> Floats:
+def _mean_risk(model: Model, patients: pd.DataFrame, times: Floats, any_cause: bool) -> Floats:
+    if any_cause:
+        scored = model.scored(patients)
+        return np.array([predicted_risk(scored, time, any_cause).mean() for time in times.tolist()])
     pieces = (patients.iloc[at : at + _PATIENTS_AT_ONCE] for at in range(0, len(patients), _PATIENTS_AT_ONCE))
     return np.sum([model.risk_over_time(piece, times).sum(axis=0) for piece in pieces], axis=0) / len(
         patients

@@ -65,8 +65,10 @@ class Prediction:
     risk: Floats | None = None
     """Of the event by the horizon. If there is none, `no_risk` says why."""
     no_risk: str = NO_HORIZON
-    held_out_ranking: Floats | None = None
-    """The score, or else the group, from cross-validation."""
+    ranked_by: Floats | None = None
+    """In place of the score: its cross-validated values, or the risk of a model with strata or two causes."""
+    any_cause: bool = False
+    """The cohort's event is death from any cause, and `risk` is the sum of the model's two."""
     cross_validated: bool = False
     anchored: bool = False
     """Its risks come from a fit on the patients who are being judged."""
@@ -75,8 +77,8 @@ class Prediction:
 
     @cached_property
     def severity(self) -> Floats:
-        """What patients are ranked by: the score, else the group. Never the curve."""
-        options = (self.held_out_ranking, self.score, self.group)
+        """What patients are ranked by: the score, else the group, unless `ranked_by` replaces it."""
+        options = (self.ranked_by, self.score, self.group)
         values = next(each for each in options if each is not None)
         return np.where(self.withheld, np.inf, values) if self.withheld.any() else values
 
@@ -135,7 +137,7 @@ class Prediction:
         return Caveat(kind, (self.title,), self.seen, len(self.withheld))
 
     def take(self, patients: Flags) -> "Prediction":
-        names = ("score", "group", "withheld", "risk", "held_out_ranking")
+        names = ("score", "group", "withheld", "risk", "ranked_by")
         taken: dict[str, Any] = {
             name: values[patients] for name in names if (values := getattr(self, name)) is not None
         }

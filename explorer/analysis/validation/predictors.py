@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.validation import development
 from explorer.analysis.validation.caveats import Caveat
-from explorer.analysis.validation.development import CrossValidation, Overlap
+from explorer.analysis.validation.development import CrossValidation, Overlap, predicted_risk
 from explorer.analysis.validation.observation import Observation
 from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.cohorts.cohort import Cohort
@@ -25,6 +25,7 @@ from explorer.stats.followup import Flags, Floats
 
 _ALMOST_CERTAIN = np.nextafter(1, 0)
 """No curve reaches 0. A risk rounded to 1, in one extreme patient, would cost everyone the slope."""
+_ALMOST_NONE = np.finfo(float).tiny
 
 
 class Unscored(NamedTuple):
@@ -55,6 +56,18 @@ def _kind_cautions(source: Model | Column, title: str, observation: Observation)
     return [Caveat("other_kind", (title,), details=(observation.mismatch,))]
 
 
+def _records_either_event(cohort: Cohort, model: Model) -> bool:
+    """Whether the cohort's one event is both of a model's two, as death from any cause is."""
+    competing = model.spec.competing
+    if competing is None or cohort.has_competing or not cohort.endpoint:
+        return False
+    return (
+        plain(cohort.endpoint) == plain(competing.either_endpoint)
+        if competing.either_endpoint
+        else cohort.is_any_death
+    )
+
+
 class ModelPredictor:
     """With `settled`, a patient with an unknown input is kept if every value of it gives the same result."""
 
@@ -62,7 +75,7 @@ class ModelPredictor:
         self, model: Model, cohort: Cohort, inputs: pd.DataFrame, name: str, title: str, settled: bool
     ) -> None:
         spec = model.spec
-        if questions := [cohort.unclear[each] for each in spec.inputs if each in cohort.unclear]:
+        if questions := [cohort.unclear[each] for each in spec.scoring_inputs if each in cohort.unclear]:
             raise InputError(" ".join(dict.fromkeys(questions)))
         self.model, self.cohort = model, cohort
         self._scored = scored = model.scored(inputs)
@@ -77,6 +90,7 @@ class ModelPredictor:
             group=scored.rank if spec.groups else None,
             withheld=scored.withheld,
             overlap=development.overlap(model, cohort),
+            any_cause=_records_either_event(cohort, model),
         )
         self.unscored = self._unscored(settled)
 
@@ -101,7 +115,7 @@ class ModelPredictor:
     def cross_validate(self, included: Flags, seed: int, progress: Progress | None) -> None:
         """Where the fit is at hand and has seen some of these patients. If that fails, they stay apparent."""
         ranked = self._ranked
-        if self.model.origin is None or not ranked.overlap.patients[included].any():
+        if not ranked.overlap.can_refit or not ranked.overlap.patients[included].any():
             return
         try:
             folds = development.cross_validate(self.model, self.cohort, ranked.inputs, seed, progress)
@@ -114,31 +128,46 @@ class ModelPredictor:
         if curve := self.model.spec.curve:
             if not all(fold.model.spec.curve for fold in folds.folds):
                 return
-            results.append(folds.risk(self._scored.at(curve.end).risk, curve.end))
+            results.append(self._risk(curve.end, folds))
         if not any(np.isnan(each[judged]).any() for each in results):
             self._folds = folds
-            self._ranked = replace(ranked, held_out_ranking=held_out, cross_validated=True)
+            self._ranked = replace(ranked, ranked_by=held_out, cross_validated=True)
 
     def at(self, horizon: float | None, observation: Observation) -> Prediction:
-        title, curve = self._ranked.title, self.model.spec.curve
+        ranked, curve = self._ranking_at(horizon, observation), self.model.spec.curve
         if horizon is None:
-            return self._ranked
+            return ranked
         if curve is None:
-            reason = f"{title} has no survival curve, so it predicts no risk until anchored on the cohort."
-            return replace(self._ranked, no_risk=reason)
+            reason = "has no survival curve, so it predicts no risk until anchored on the cohort"
+            return replace(ranked, no_risk=f"{ranked.title} {reason}.")
         if horizon > curve.end:
-            reason = f"The curve of {title} ends at {years(curve.end)}, before the horizon."
-            return replace(self._ranked, no_risk=reason)
-        risk = self._scored.at(horizon).risk
-        if self._folds:
-            risk = self._folds.risk(risk, horizon)
+            reason = f"The curve of {ranked.title} ends at {years(curve.end)}, before the horizon."
+            return replace(ranked, no_risk=reason)
         cautions = tuple(self._cautions(horizon, observation))
-        return replace(self._ranked, risk=np.minimum(risk, _ALMOST_CERTAIN), no_risk="", cautions=cautions)
+        return replace(ranked, risk=self._risk(horizon, self._folds), no_risk="", cautions=cautions)
+
+    def _risk(self, horizon: float, folds: CrossValidation | None) -> Floats:
+        risk = predicted_risk(self._scored, horizon, self._ranked.any_cause)
+        if folds:
+            risk = folds.risk(risk, horizon, self._ranked.any_cause)
+        return np.minimum(risk, _ALMOST_CERTAIN)
+
+    def _ranking_at(self, horizon: float | None, observation: Observation) -> Prediction:
+        """By the risk, where the score alone does not order patients: across strata, or with two causes."""
+        spec, ranked = self.model.spec, self._ranked
+        both_count = spec.competing and (ranked.any_cause or observation.kind.counts_competing)
+        if spec.curve is None or not (spec.curve.strata or both_count):
+            return ranked
+        time = min(horizon or spec.horizon, spec.curve.end)
+        own = np.clip(self._risk(time, None), _ALMOST_NONE, None)
+        return replace(ranked, score=np.log(-np.log1p(-own)), ranked_by=self._risk(time, self._folds))
 
     def _cautions(self, horizon: float, observation: Observation) -> list[Caveat]:
         spec, title, recorded = self.model.spec, self._ranked.title, self.cohort.endpoint
         cautions = _kind_cautions(self.model, title, observation)
-        if recorded and plain(recorded) != plain(spec.endpoint):
+        if self._ranked.any_cause:
+            cautions.append(Caveat("either_event", (title,), details=(str(recorded),)))
+        elif recorded and plain(recorded) != plain(spec.endpoint):
             cautions.append(Caveat("other_endpoint", (title,), details=(spec.endpoint, recorded)))
         if spec.curve and horizon < spec.curve.anchored_from:
             cautions.append(Caveat("unanchored", (title,), details=(f"{spec.curve.anchored_from:g}",)))

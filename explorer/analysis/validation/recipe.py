@@ -44,6 +44,8 @@ def to_python(report: Report, shareable: bool = False) -> str:
         arguments.append(f"competing={options.competing!r}")
     if options.missing != "exclude":
         arguments.append(f"missing={options.missing!r}")
+    if not options.cross_validate:
+        arguments.append("cross_validate=False")
     if any(each.anchored for each in predictions):
         arguments.append("anchor=True")
     lines = ["import explorer", "", report.cohort.to_python(shareable=shareable)]

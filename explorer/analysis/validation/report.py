@@ -1,9 +1,7 @@
 """`validate`, and the Report that it returns. Each result is computed when first asked for."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from numbers import Integral, Real
 from os import PathLike
 from typing import Any, Literal, get_args
 
@@ -11,6 +9,14 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.validation import curves, description, estimation, groups, published, resampling
+from explorer.analysis.validation.arguments import (
+    MOST_RESAMPLES,
+    Source,
+    check_cohort,
+    checked_horizon,
+    checked_whole,
+    loaded_sources,
+)
 from explorer.analysis.validation.caveats import FEW_EVENTS, Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MEASURES, MOVE, MeasureKey
@@ -31,7 +37,6 @@ from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.presentation import present
-from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import Disease, PublishedTable
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
@@ -39,11 +44,9 @@ from explorer.stats.estimates import Estimate
 from explorer.stats.kaplan_meier import median_follow_up
 from explorer.stats.roc import Roc, binary_roc, censored_roc
 
-Source = str | PathLike[str] | Model | Column
 Name = str | Model | Column
 """A model of the report: its name in the table, or the object that was given."""
 
-MOST_RESAMPLES = 100_000
 _LABELS = {
     "simulated": "Simulated cohort.",
     "sensitivity": "Sensitivity analysis: unknown counted as favourable.",
@@ -111,41 +114,20 @@ def validate(
     >>> report = explorer.validate(explorer.load_example("gbsg"), "rotterdam", horizon=5)
     >>> print(report.summary())
     """
-    if not isinstance(cohort, Cohort):
-        raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
-    if not cohort.has_outcomes or not len(cohort.data):
-        raise InputError("The cohort has no outcomes to judge a model by. Read it with time= and event=.")
-    if not ((cohort.data["time"] >= 0).all() and cohort.data["event"].isin([0, 1, 2]).all()):
-        raise InputError(
-            "Each patient needs a time from 0 and an event of 0, 1 or 2. Use explorer.read_cohort."
-        )
-    horizon, chosen_cuts = _checked_horizon(horizon), None if cuts is None else checked_cuts(cuts)
-    resamples, seed = _whole(resamples, "resamples", MOST_RESAMPLES), _whole(seed, "seed", 2**64)
+    check_cohort(cohort)
+    horizon, chosen_cuts = checked_horizon(horizon), None if cuts is None else checked_cuts(cuts)
+    resamples, seed = (
+        checked_whole(resamples, "resamples", MOST_RESAMPLES),
+        checked_whole(seed, "seed", 2**64),
+    )
     if missing not in get_args(Missing):
         raise InputError(f'missing must be "exclude", "favourable" or "settled", not {missing!r}.')
-    given = list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
-    if not given:
-        raise InputError("Give one or more models, such as ['sin', 'sam'].")
-    sources = [each if isinstance(each, Column) else load_model(each) for each in given]
+    sources = loaded_sources(models)
     options = Options(
         chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate
     )
     scored = ScoredCohort(cohort, sources, options, seed, progress)
     return Report(scored, scored.at(horizon), chosen_cuts, resamples, seed)
-
-
-def _checked_horizon(horizon: Any) -> float | None:
-    if horizon is None:
-        return None
-    if isinstance(horizon, bool) or not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf:
-        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
-    return float(horizon)
-
-
-def _whole(value: Any, name: str, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r}.")
-    return int(value)
 
 
 class Report:
@@ -185,15 +167,25 @@ class Report:
     def using(self, cuts: Sequence[float] | None = None, resamples: int | None = None) -> "Report":
         """The same report with other cut-offs or resamples. Work already done is shared."""
         chosen = self._cuts if cuts is None else checked_cuts(cuts)
-        resamples = self.resamples if resamples is None else _whole(resamples, "resamples", MOST_RESAMPLES)
+        resamples = (
+            self.resamples if resamples is None else checked_whole(resamples, "resamples", MOST_RESAMPLES)
+        )
         return Report(self._scored, self._comparison, chosen, resamples, self.seed)
 
     def at(self, horizon: float | None) -> "Report":
         """The same report at another horizon. No patient is scored again, and no model refitted."""
-        horizon = _checked_horizon(horizon)
+        horizon = checked_horizon(horizon)
         if horizon == self.horizon:
             return self
-        return Report(self._scored, self._scored.at(horizon), self._cuts, self.resamples, self.seed)
+        comparison = self._scored.at(horizon)
+        kept = self._comparison.included[comparison.included]
+        return Report(
+            self._scored,
+            comparison if kept.all() else comparison.take(kept),
+            self._cuts,
+            self.resamples,
+            self.seed,
+        )
 
     @cached_property
     def cuts(self) -> CutOffs:
@@ -233,6 +225,11 @@ class Report:
             )
         return self._resampled
 
+    def estimate(self, row: MeasureKey) -> Estimate:
+        """One row of the table. Without the bootstrap, no other row is worked out."""
+        found = self.estimates().get(row) if self.resamples else None
+        return found or self._estimate(row)
+
     def table(self, progress: Progress | None = None, labelled: bool = True) -> pd.DataFrame:
         """model, against, measure, estimate, low, high, p, note. With `against`, it is model minus reference.
 
@@ -251,31 +248,30 @@ class Report:
         if labelled:
             labels = [_LABELS[caveat.kind] for caveat in self.caveats if caveat.kind in _LABELS]
             labels += self.observation.notes
-        found = [each.noting(*labels) for each in estimates.values()]
-        names = {
-            name: pd.array([row[at] for row in estimates], dtype="str")
-            for at, name in enumerate(MeasureKey._fields)
-        }
-        numbers = np.array([(each.value, each.low, each.high, each.p) for each in found]).reshape(-1, 4)
-        notes = pd.array([each.note for each in found], dtype="str")
-        return pd.DataFrame(
-            names | dict(zip(("estimate", "low", "high", "p"), numbers.T, strict=True)) | {"note": notes}
-        )
+        return estimation.as_frame({row: found.noting(*labels) for row, found in estimates.items()})
 
     def verdicts(self) -> Verdicts:
         """The conclusions as records: `.ranking` and `.calibration` by pair, and `.risks` by model."""
-        table = self.estimates()
-        return verdicts(self._comparison, table)
+        return verdicts(self._comparison, self.estimate)
 
     def summary(self) -> Summary:
         """Which model ranks better, whether each one's risks are right, and whether the data can tell."""
-        table = self.estimates()
-        return summarise(self._comparison, table, self.verdicts(), self.caveats)
+        return summarise(self._comparison, self.estimate, self.verdicts(), self.caveats)
 
     @cached_property
     def caveats(self) -> list[Caveat]:
         """What the reader must bear in mind, each with its `.kind` and `.text`."""
         return caveats_of(self._comparison, self.options.missing == "settled")
+
+    def parts(self, column: str) -> dict[str, "Report"]:
+        """A report, without the bootstrap, on each level or third of a column."""
+
+        def divide() -> dict[str, Comparison]:
+            classes = self._comparison.variable(column).classes()
+            return {label: self._comparison.take(members) for label, members in classes.members()}
+
+        parts = self._comparison.once(("parts", column), divide)
+        return {label: Report(self._scored, part, self.cuts, 0, self.seed) for label, part in parts.items()}
 
     def subgroups(self, column: str, labelled: bool = True) -> pd.DataFrame:
         """`table` without the bootstrap, within each level or third of a column.
@@ -283,8 +279,7 @@ class Report:
         It begins with the columns subgroup, patients and events.
         """
         tables = []
-        for label, members in self._comparison.variable(column).classes().members():
-            part = Report(self._scored, self._comparison.take(members), self.cuts, 0, self.seed)
+        for label, part in self.parts(column).items():
             table = part.table(labelled=labelled)
             about: dict[str, Any] = {"subgroup": label, "patients": part.patients, "events": part.events}
             tables.append(table.assign(**about)[[*about, *table.columns]])
@@ -300,9 +295,7 @@ class Report:
 
         A pair is given as in `table`, whichever way the paper had it. NRI and IDI are in the papers' form.
         """
-        return published.results(
-            self._comparison, self.cuts.risks, lambda row: self.estimates().get(row) or self._estimate(row)
-        )
+        return published.results(self._comparison, self.cuts.risks, self.estimate)
 
     # Reclassification
 

@@ -63,7 +63,7 @@ class ScoredCohort:
             if isinstance(source, Column):
                 predictors.append(ColumnPredictor(source, self.cohort, name, title))
                 continue
-            inputs = self.cohort.data
+            inputs = self.cohort.data.drop(columns=list(self.cohort.withheld_from(source.spec.inputs)))
             if self.options.missing == "favourable":
                 inputs, levels = fill(inputs, source, models)
                 self._filled |= dict.fromkeys(levels)
@@ -86,7 +86,8 @@ class ScoredCohort:
         )
         if self.options.anchor and horizon:
             return replace(
-                comparison, predictions=[_anchored(comparison, each, horizon) for each in predictions]
+                comparison,
+                predictions=[_anchored(comparison, each, horizon, self.options) for each in predictions],
             )
         return comparison
 
@@ -112,18 +113,19 @@ def _no_one_left(unscored: list[Unscored]) -> str:
     )
 
 
-def _anchored(comparison: Comparison, prediction: Prediction, horizon: float) -> Prediction:
+def _anchored(comparison: Comparison, prediction: Prediction, horizon: float, options: Options) -> Prediction:
     """With risks, if it has none of its own, from a fit on the patients by whom they will be judged."""
     model, judged = prediction.model, comparison.with_risks
     if prediction.risk is not None or (model and model.spec.curve):
         return prediction
     try:
         require_horizon(judged.outcomes)
-        if model is None or judged.outcomes.has_competing:
+        if model is None:
             risk = _fitted_risk(comparison, prediction)
         else:
             fitted_on = replace(comparison.cohort, data=prediction.inputs).take(judged.included)
-            model = anchor(model, fitted_on, horizon)
+            # The comparison has chosen these patients already, so the fit must keep them all.
+            model = anchor(model, fitted_on, horizon, competing=options.competing, missing="settled")
             risk = model.assess(prediction.inputs[comparison.included], horizon).risk
     except InputError as reason:
         return replace(prediction, no_risk=f"{prediction.title} cannot be anchored on this cohort. {reason}")
@@ -131,12 +133,10 @@ def _anchored(comparison: Comparison, prediction: Prediction, horizon: float) ->
 
 
 def _fitted_risk(comparison: Comparison, prediction: Prediction) -> Floats:
-    """From the regression on the score or the groups. A group without a score has no risk."""
+    """From the regression on a column's values."""
     terms = comparison.terms(prediction.name)
-    has_risk = comparison.with_risks.included[comparison.included] & ~prediction.withheld
-    terms = terms[:, terms[has_risk].any(axis=0)]
+    has_risk = comparison.with_risks.included[comparison.included]
     fit = comparison.take(has_risk).regress(terms[has_risk])
     if fit.problem:
         raise NotEstimable(fit.problem)
-    risk = 1 - survival_at(fit.baseline().hazard[-1], (terms - fit.means) @ fit.coefficients)
-    return np.where(prediction.withheld, np.nan, risk)
+    return 1 - survival_at(fit.baseline().hazard[-1], (terms - fit.means) @ fit.coefficients)

@@ -8,7 +8,7 @@ from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.predictions import Prediction
 from explorer.analysis.validation.verdicts import CalibrationVerdict, PairVerdict, Table, Verdicts
-from explorer.formats import listed, number, whole
+from explorer.formats import listed, number, whole, years
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.stats.estimates import Estimate, NotEstimable, require_horizon
 
@@ -54,7 +54,7 @@ def _interval(found: Estimate, scale: float, digits: int) -> str:
 
 
 def _ranks(model: Prediction, table: Table) -> str:
-    c = table[MeasureKey(model.name, None, "harrell_c")]
+    c = table(MeasureKey(model.name, None, "harrell_c"))
     if math.isnan(c.low):
         return f"How well {model.title} ranks patients cannot be judged. {c.note}"
     label = "apparent Harrell's c" if c.apparent else "Harrell's c"
@@ -160,7 +160,8 @@ def _about_cohort(comparison: Comparison) -> list[Caveat]:
 def _about_outcomes(comparison: Comparison) -> list[Caveat]:
     outcomes, observation, found = comparison.outcomes, comparison.observation, []
     if outcomes.event_count < FEW_EVENTS:
-        found.append(Caveat("few_events", count=outcomes.event_count))
+        when = f" by {years(outcomes.horizon)}" if outcomes.horizon else ""
+        found.append(Caveat("few_events", count=outcomes.event_count, details=(when,)))
     try:
         if outcomes.horizon:
             require_horizon(outcomes)

@@ -9,8 +9,8 @@ import numpy as np
 
 from explorer.analysis.class_labels import number_labels
 from explorer.cohorts.cohort import Cohort
-from explorer.cohorts.privacy import is_identifying
 from explorer.errors import InputError
+from explorer.formats import counted
 from explorer.scoring.inputs import Input
 from explorer.scoring.patients import encode
 from explorer.stats.calibration import equal_groups
@@ -57,11 +57,17 @@ class Variable(NamedTuple):
 
 
 def classify(values: Floats) -> Classes:
-    """Each of a few distinct numbers, or else thirds."""
-    distinct, position = np.unique(values, return_inverse=True)
-    if len(distinct) <= FEW_VALUES:
-        return Classes(number_labels(distinct), position)
-    return thirds(values)
+    """Each of a few numbers, or else thirds. A lowest or highest value that one patient has is not named."""
+    distinct, position, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    shared = np.flatnonzero(sizes > 1)
+    if len(distinct) > FEW_VALUES or not len(shared):
+        return thirds(values)
+    first, last = shared[0], shared[-1]
+    named = number_labels(distinct[first : last + 1])
+    position = position.clip(first - 1, last + 1) - max(first - 1, 0)
+    below = [f"under {named[0]}"] if first > 0 else []
+    above = [f"over {named[-1]}"] if last < len(distinct) - 1 else []
+    return Classes([*below, *named, *above], position)
 
 
 def thirds(values: Floats) -> Classes:
@@ -72,7 +78,9 @@ def thirds(values: Floats) -> Classes:
     edges = [
         _round_between(values[position < at].max(), values[position >= at].min())
         for at in range(1, position.max() + 1)
+        if np.count_nonzero(position >= at) > 1
     ]
+    position = position.clip(0, len(edges))
     if not edges:
         return Classes(["known"], position)
     text = number_labels(np.array(edges))
@@ -114,10 +122,10 @@ def variable(cohort: Cohort, name: str, inputs: Mapping[str, Input]) -> Variable
             f"{name} has {column.nunique():,} different values. Choose numbers, or up to {MOST_LEVELS} "
             "levels that patients share."
         )
-    if is_identifying(unrestricted):
+    if cohort.is_identifying(name):
         raise InputError(
-            f"{name} has {unrestricted.nunique():,} different values, which could tell who the patients are. "
-            "Choose a measurement, or levels that patients share."
+            f"{name} has {counted(unrestricted.nunique(), 'different value')}, which could tell who the "
+            "patients are. Choose a measurement, or levels that patients share."
         )
     if is_number:
         values = column.to_numpy(dtype=float, na_value=np.nan)

@@ -1,7 +1,7 @@
 """What the table allows us to conclude, as records. `summary.py` puts them into words."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from explorer.analysis.validation.comparison import Comparison
@@ -10,7 +10,8 @@ from explorer.analysis.validation.predictions import Prediction
 from explorer.stats.calibration import observed_risk
 from explorer.stats.estimates import Estimate
 
-Table = Mapping[MeasureKey, Estimate]
+Table = Callable[[MeasureKey], Estimate]
+"""Gives one row, so that only the rows that decide a verdict need be worked out."""
 Finding = Literal["can tell", "cannot tell", "equal", "no interval", "apparent", "not estimable"]
 
 
@@ -61,10 +62,10 @@ def verdicts(comparison: Comparison, table: Table) -> Verdicts:
 
 
 def _pair(model: Prediction, reference: Prediction, measure: str, table: Table) -> PairVerdict:
-    difference = table[MeasureKey(model.name, reference.name, measure)]
+    difference = table(MeasureKey(model.name, reference.name, measure))
     model_is_ahead = (difference.value > 0) == (MEASURES[measure].best == "higher")
     ahead, behind = (model, reference) if model_is_ahead else (reference, model)
-    first, second = (table[MeasureKey(each.name, None, measure)].value for each in (ahead, behind))
+    first, second = (table(MeasureKey(each.name, None, measure)).value for each in (ahead, behind))
     return PairVerdict(_finding(difference), ahead, behind, (first, second), difference)
 
 
@@ -82,7 +83,7 @@ def _finding(difference: Estimate) -> Finding:
 
 
 def _calibration(comparison: Comparison, model: Prediction, table: Table) -> CalibrationVerdict:
-    oe, slope, ici = (table[MeasureKey(model.name, None, measure)] for measure in ("oe", "slope", "ici"))
+    oe, slope, ici = (table(MeasureKey(model.name, None, measure)) for measure in ("oe", "slope", "ici"))
     if math.isnan(oe.value):
         return CalibrationVerdict(model, "not estimable", (), oe, slope, ici)
     if oe.apparent:

@@ -1,5 +1,7 @@
 """Whether the predicted risks are right: at the horizon, and over time in each risk group."""
 
+import math
+
 import numpy as np
 
 from explorer import formats
@@ -82,6 +84,11 @@ def at_horizon(report: Report, name: str) -> list[Block]:
         for key in by_section()["Calibration"]
         if MeasureKey(name, None, key) in estimates
     ]
+    reasons = [
+        f"{MEASURES[row.measure].label}: {each.note}"
+        for row, each in estimates.items()
+        if row[:2] == (name, None) and row.measure in by_section()["Calibration"] and math.isnan(each.value)
+    ]
     tests = {
         "greenwood_nam_dagostino": found.greenwood_nam_dagostino,
         "hosmer_lemeshow": found.hosmer_lemeshow,
@@ -105,12 +112,14 @@ def at_horizon(report: Report, name: str) -> list[Block]:
     return [
         calibration_plot(report, name, found),
         components.facts(rows),
-        components.asides(found.notes),
+        components.asides([*reasons, *found.notes]),
         components.folded("The groups as a table", table),
     ]
 
 
 def _observed(group: dict) -> str:
+    if group["note"]:
+        return components.small(group["note"])
     return components.share(Estimate(group["observed"], group["low"], group["high"]))
 
 
@@ -149,7 +158,7 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
         for each in found.checks.to_dict("records")
     }
     rows = [
-        [year, *(gaps.get((year, group), formats.MISSING) for group in curves)]
+        [year, *(gaps.get((year, group), components.small("follow-up ended")) for group in curves)]
         for year in sorted({year for year, _ in gaps})
     ]
     caption = "Predicted less observed survival, in points"
@@ -160,7 +169,7 @@ def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
         labels.stamped(report, chart),
         _verdict(found),
         components.asides(found.notes),
-        components.folded("Year by year", table),
+        components.folded("Year by year", table) if rows else "",
     ]
 
 

@@ -14,8 +14,6 @@ from explorer.errors import InputError
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.validation.labels import Setting, file_name, source, with_badges
-from explorer.figures.validation.labels import badges as badges
-from explorer.figures.validation.labels import stamped as stamped
 from explorer.stats.estimates import Estimate
 
 
@@ -82,10 +80,6 @@ def topic(title: str, *keys: str) -> Markup:
 
 def title(report: Report, name: str) -> str:
     return report.predictions[name].title
-
-
-def cohort_title(cohort: Any) -> str:
-    return cohort.title
 
 
 def colours(report: Report) -> dict[str, str]:

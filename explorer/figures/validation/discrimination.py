@@ -22,9 +22,9 @@ def discrimination(report: Report) -> list[Block]:
         [html.heading(label, 3), *components.attempt(roc_curves, report, censored)]
         for label, censored in forms.items()
     ]
-    terms = ["roc", *["auc"] * bool(report.horizon), "auc_binary", "youden"]
+    areas = ["auc", "auc_binary"] if report.horizon else ["auc_binary"]
     return [
-        components.topic("Telling who will have the event", *terms),
+        components.topic("Telling who will have the event", "roc", *areas, "youden"),
         blocks.Row(columns, "pe-grid"),
     ]
 
@@ -32,7 +32,7 @@ def discrimination(report: Report) -> list[Block]:
 def roc_curves(report: Report, censored: bool) -> list[Block]:
     curves = {name: report.roc(name, censored) for name in report.predictions}
     measure, estimates = "auc" if censored else "auc_binary", report.estimates()
-    rows, numbers = [], []
+    rows, numbers, notes = [], [], []
     for name, curve in curves.items():
         area, paired = (
             estimates[MeasureKey(name, None, measure)],
@@ -46,9 +46,11 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
         cut = (
             _cut_off(report.predictions[name], best.threshold) + components.small(shares)
             if curve.best
-            else formats.MISSING
+            else "none beats chance"
         )
-        rows.append([components.swatch(report, name), components.estimate(area, 3), formats.p_value(p), cut])
+        test = formats.p_value(p) if paired else "reference"
+        rows.append([components.swatch(report, name), components.estimate(area, 3), test, cut])
+        notes.append(area.note)
         numbers.append((name, area.value, area.low, area.high, p, *best))
     frame = pd.DataFrame(
         numbers, columns=["model", measure, "low", "high", "p", "cut_off", "sensitivity", "specificity"]
@@ -57,22 +59,22 @@ def roc_curves(report: Report, censored: bool) -> list[Block]:
     caption = f"Events {components.by_horizon(report)} against " + (
         "the event-free" if censored else "everyone else"
     )
-    paired_note = f"P is for the paired difference from {components.title(report, report.reference)}." * (
-        len(curves) > 1
-    )
+    if len(curves) > 1:
+        notes.append(f"P is for the paired difference from {components.title(report, report.reference)}.")
+    else:
+        header, rows = [*header[:2], header[3]], [[*row[:2], row[3]] for row in rows]
     return [
         _chart(report, curves, censored),
         components.table(report, f"roc {measure}", caption, header, rows, frame),
-        components.asides(
-            [paired_note, "Dots mark the best cut-offs, which were chosen on these same patients."]
-        ),
+        components.asides([*notes, "Dots mark the best cut-offs, which were chosen on these same patients."]),
     ]
 
 
 def _cut_off(prediction: Prediction, threshold: float) -> str:
     if prediction.score is None:
-        labels, position = prediction.classes
-        return f"{labels[position[position > threshold].min()]} or worse"
+        ranks = prediction.severity[prediction.severity > threshold]
+        groups = prediction.classes.labels
+        return f"{groups[int(min(ranks.min(), len(groups) - 1))]} or worse"
     return f"above {threshold:.5g}".replace("-", "−")
 
 

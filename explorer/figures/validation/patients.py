@@ -86,11 +86,15 @@ def case_mix(report: Report) -> list[Block]:
             formats.listed([components.title(report, name) for name in same["model"]]),
         )
         developed = formats.percent(each["development"]) + Markup(" ") + html.badge(each["status"])
-        rows.append([each["feature"] + components.small(models), developed, formats.percent(each["cohort"])])
+        rows.append([each["feature"] + components.small(models), developed, _share_here(each)])
     return [
         heading,
         components.table(report, "case mix", "Share of patients", ["", "Development", "Here"], rows, numbers),
     ]
+
+
+def _share_here(feature: pd.Series) -> str:
+    return formats.percent(feature["cohort"]) if feature["known"] else "not recorded"
 
 
 def correlations(report: Report) -> list[Block]:
@@ -104,13 +108,16 @@ def correlations(report: Report) -> list[Block]:
         for at, second in enumerate(names, 1)
     ]
     header, tests = ["", *map(str, range(1, len(names)))], counted(int(numbers["p"].count()), "pair")
+    notes = [f"* P below {_SIGNIFICANT} after Bonferroni's correction for {tests}."]
+    if numbers["r"].isna().any():
+        notes.append(f"At a {formats.MISSING}, one of the two does not vary, or too few patients have both.")
     return [
         components.topic("Correlations between the variables", "correlation"),
         Row(
             [components.table(report, "correlations", "Pearson's r", header, rows, numbers)],
             "pe-stack pe-matrix",
         ),
-        html.aside(f"* P below {_SIGNIFICANT} after Bonferroni's correction for {tests}."),
+        components.asides(notes),
     ]
 
 

@@ -1,14 +1,16 @@
 """Results within each level, or third, of one column."""
 
-import numpy as np
-import pandas as pd
+import math
 
+import numpy as np
+
+from explorer.analysis.validation.caveats import texts
+from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
-from explorer.figures.charts import GREY, Chart, axis, layout, points
-from explorer.figures.html import aside
+from explorer.figures.charts import Chart
+from explorer.figures.forest import ForestSeries, forest
 from explorer.figures.validation import components, labels
-from explorer.stats.estimates import Estimate
 
 _CAUTION = (
     "Subgroups have fewer events, so they differ by chance, and no difference between them is tested. Within "
@@ -17,66 +19,56 @@ _CAUTION = (
 
 
 def subgroups(report: Report, column: str) -> list[Block]:
-    numbers, label = report.subgroups(column), report.subgroup_columns[column]
-    sizes = numbers.drop_duplicates("subgroup")
-    own = numbers["against"].isna()
-    rows = []
-    for subgroup, patients, events in sizes[["subgroup", "patients", "events"]].itertuples(index=False):
+    """A forest plot of Harrell's c, and a table. `column` is one of `report.subgroup_columns`."""
+    numbers = report.subgroups(column)
+    label = report.subgroup_columns[report.cohort.column_name(column)]
+    parts, headings = report.parts(column), _headings(report)
+    rows, reasons = [], []
+    for subgroup, part in parts.items():
         for name in report.predictions:
-            here = (numbers["subgroup"] == subgroup) & (numbers["model"] == name)
-            first = [subgroup, f"{patients:,}", f"{events:,}"] if name == report.reference else ["", "", ""]
-            cells = [_cell(numbers[here & among], key) for key, among in _columns(report, own).values()]
-            rows.append([*first, components.swatch(report, name), *cells])
-    header = [label, "Patients", "Events", "Model", *_columns(report, own)]
+            sizes = (
+                [subgroup, f"{part.patients:,}", f"{part.events:,}"]
+                if name == report.reference
+                else ["", "", ""]
+            )
+            found = [part.estimates().get(MeasureKey(name, *key)) for key in headings.values()]
+            cells = [components.estimate(each) if each else "" for each in found]
+            rows.append([*sizes, components.swatch(report, name), *cells])
+            reasons += [f"{subgroup}: {each.note}" for each in found if each and math.isnan(each.value)]
+    header = [label, "Patients", "Events", "Model", *headings]
     caption = f"Performance {components.by_horizon(report)}, by subgroup"
     return [
-        components.topic(f"By subgroup: {label}", "harrell_c", *["oe"] * bool(report.horizon)),
-        _forest(report, numbers[own & (numbers["measure"] == "harrell_c")], label),
+        components.topic(
+            f"By subgroup: {label}", *dict.fromkeys(measure for _, measure in headings.values())
+        ),
+        _forest(report, parts, label),
         components.table(report, f"subgroups {column}", caption, header, rows, numbers),
-        aside(f"{_CAUTION} The download has every measure."),
+        components.asides([*reasons, *_caveats(report), _CAUTION, "The download has every measure."]),
     ]
 
 
-def _columns(report: Report, own: pd.Series) -> dict[str, tuple[str, pd.Series]]:
-    columns = {"Harrell's c": ("harrell_c", own)}
+def _headings(report: Report) -> dict[str, tuple[str | None, str]]:
+    """For each column of figures, the reference (if it is a difference) and the measure."""
+    headings: dict[str, tuple[str | None, str]] = {MEASURES["harrell_c"].label: (None, "harrell_c")}
     if len(report.predictions) > 1:
-        columns[f"Minus c of {components.title(report, report.reference)}"] = ("harrell_c", ~own)
-    return columns | ({"Observed / expected": ("oe", own)} if report.horizon else {})
+        headings[f"Minus c of {components.title(report, report.reference)}"] = (report.reference, "harrell_c")
+    if any(each.risk is not None for each in report.predictions.values()):
+        headings[MEASURES["oe"].label] = (None, "oe")
+    return headings
 
 
-def _cell(rows: pd.DataFrame, measure: str) -> str:
-    found = rows.loc[rows["measure"] == measure, ["estimate", "low", "high"]].to_numpy()
-    return components.estimate(Estimate(*found[0])) if len(found) else ""
+def _caveats(report: Report) -> list[str]:
+    predictions = report.predictions.values()
+    return texts(caveat for each in predictions for caveat in [*each.ranking_caveats, *each.risk_caveats])
 
 
-def _forest(report: Report, numbers: pd.DataFrame, label: str) -> Chart:
-    names, count = numbers["subgroup"].unique().tolist(), len(report.predictions)
-    traces = []
-    for at, (name, colour) in enumerate(
-        (name, components.colours(report)[name]) for name in report.predictions
-    ):
-        value, low, high = numbers.loc[numbers["model"] == name, ["estimate", "low", "high"]].to_numpy().T
-        bars = {"array": high - value, "arrayminus": value - low, "width": 0, "color": colour}
-        places = np.arange(len(names)) + (at - (count - 1) / 2) * 0.6 / count
-        traces.append(
-            points(
-                value,
-                places,
-                components.title(report, name),
-                colour,
-                10,
-                error_x=bars,
-                hovertemplate="%{x:.3f}",
-            )
-        )
-    left = np.nanmin([0.45, *numbers["low"], *numbers["estimate"]]) - 0.02
-    ticks = {"tickvals": range(len(names)), "ticktext": names, "range": [len(names) - 0.4, -0.6]}
-    chance = {"type": "line", "x0": 0.5, "x1": 0.5, "y0": 0, "y1": 1, "yref": "paper"}
-    frame = layout(
-        axis("Harrell's c, with its 95% interval", range=[left, 1.01]),
-        axis(label, showgrid=False, automargin=True, **ticks),
-        110 + len(names) * (22 + 14 * count),
-        shapes=[chance | {"line": {"color": GREY, "dash": "dot"}}],
-    )
-    text = f"Harrell's c by {label}. The table below gives the values."
-    return labels.stamped(report, Chart(traces, frame, text, f"c by {label}"), "top right")
+def _forest(report: Report, parts: dict[str, Report], label: str) -> Chart:
+    series, lowest = [], 0.45
+    for name, colour in components.colours(report).items():
+        found = [part.estimate(MeasureKey(name, None, "harrell_c")) for part in parts.values()]
+        values = np.array([(each.value, each.low, each.high) for each in found])
+        series.append(ForestSeries(components.title(report, name), colour, *values.T))
+        lowest = np.nanmin(values, initial=lowest)
+    title, span = "Harrell's c, with its 95% interval", (lowest - 0.02, 1.01)
+    chart = forest([*parts], series, title, null=0.5, span=span, rows_title=label, name=f"c by {label}")
+    return labels.stamped(report, chart, "top right")

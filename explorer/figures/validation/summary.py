@@ -46,7 +46,7 @@ def _ranking(report: Report) -> _Card:
     if pairs:
         brief = _values(report, "harrell_c", "Harrell's c", 3) if len(pairs) > 1 else ""
         return _Card("Which ranks patients better?", _winners(report, pairs), sentences, brief)
-    c = report.estimates()[MeasureKey(report.reference, None, "harrell_c")]
+    c = report.estimate(MeasureKey(report.reference, None, "harrell_c"))
     answer = f"Apparent c {number(c.value)}" if c.apparent else f"Harrell's c {number(c.value)}"
     if math.isnan(c.low):
         answer = "Cannot be judged"
@@ -99,7 +99,7 @@ def _fault(verdict: CalibrationVerdict) -> str:
 def _values(report: Report, measure: str, label: str, digits: int) -> str:
     known = []
     for name in report.predictions:
-        found = report.estimates()[MeasureKey(name, None, measure)]
+        found = report.estimate(MeasureKey(name, None, measure))
         if not math.isnan(found.value):
             apparent = " (apparent)" if found.apparent else ""
             known.append(f"{number(found.value, digits)} for {title(report, name)}{apparent}")

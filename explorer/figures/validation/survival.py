@@ -3,10 +3,10 @@
 import pandas as pd
 
 from explorer import formats
-from explorer.analysis.validation.groups import Incidence
+from explorer.analysis.validation.groups import GroupSurvival, Incidence
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block, Row
-from explorer.figures.charts import line
+from explorer.figures.charts import GREY, line
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier, steps
 from explorer.figures.validation import components, labels
 from explorer.stats.estimates import Estimate
@@ -14,20 +14,24 @@ from explorer.stats.estimates import Estimate
 
 def survival(report: Report, coarse: bool = False) -> list[Block]:
     """With `coarse`, no step of a curve gives away one patient's time."""
+    terms = ["kaplan_meier", "log_rank", "hazard_ratio"]
+    if report.observation.kind.counts_competing:
+        terms = ["incidence", "subdistribution"]
     blocks: list[Block] = [
-        components.topic("Survival by risk group", "kaplan_meier", "log_rank", "hazard_ratio"),
+        components.topic("Survival by risk group", *terms),
         components.each_model(report, by_group, coarse),
     ]
-    if competing := [caveat.text for caveat in report.caveats if caveat.kind == "competing"]:
-        blocks += [
-            components.topic("With competing events", "incidence"),
-            components.asides(competing),
-        ]
+    if report.has_competing:
+        blocks.append(components.topic("With competing events", "incidence"))
+        blocks.append(components.asides(each.text for each in report.caveats if each.kind == "competing"))
         blocks += incidence(report, coarse)
     return blocks
 
 
 def endpoint(report: Report) -> str:
+    """What the height of an observed curve is."""
+    if report.observation.kind.counts_competing:
+        return "1 − cumulative incidence"
     said = report.cohort.endpoint or "free of the event"
     return said[0].upper() + said[1:]
 
@@ -51,36 +55,47 @@ def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
             f"{group.patients:,}",
             f"{group.events:,}",
             components.share(Estimate(row["survival"], row["survival_low"], row["survival_high"])),
-            components.estimate(group.hazard_ratio),
+            "reference" if group.is_reference else components.estimate(group.hazard_ratio),
         ]
         for group, row in zip(found.groups, numbers.to_dict("records"), strict=True)
     ]
     when = f"At {formats.years(found.horizon)}" if found.horizon else "At last follow-up"
-    header, test = ["Group", "Patients", "Events", when, "Hazard ratio"], found.log_rank
-    notes = [f"{row.group}: {note}" for row in numbers.itertuples() if (note := _note(str(row.note)))]
-    tested = found.note
-    if test:
-        tested = (
-            f"Log-rank χ² {formats.number(test.statistic)} on {test.df} df, {components.tested(test.p)}. "
-            f"Cox fit on the groups: AIC {formats.number(found.aic)}, BIC {formats.number(found.bic)}."
-        )
-        numbers = numbers.assign(log_rank=test.statistic, log_rank_p=test.p)
+    header = ["Group", "Patients", "Events", when, report.observation.ratio]
+    if found.log_rank:
+        numbers = numbers.assign(log_rank=found.log_rank.statistic, log_rank_p=found.log_rank.p)
     return [
         labels.stamped(report, chart),
         components.table(report, f"groups {name}", f"Groups of {title}", header, rows, numbers),
-        components.asides([tested, *notes]),
+        components.asides([_test(report, found), *_reasons(found), *found.notes]),
     ]
 
 
-def _note(note: str) -> str:
-    return note.removeprefix("Reference.").strip()
+def _test(report: Report, found: GroupSurvival) -> str:
+    test, observation = found.log_rank, report.observation
+    if test is None:
+        return found.note
+    return (
+        f"{observation.test} χ² {formats.number(test.statistic)} on {test.df} df, "
+        f"{components.tested(test.p)}. {observation.regression} fit on the groups: "
+        f"AIC {formats.number(found.aic)}, BIC {formats.number(found.bic)}."
+    )
+
+
+def _reasons(found: GroupSurvival) -> list[str]:
+    """Why a group lacks a figure."""
+    notes = []
+    for group in found.groups:
+        ending = group.curve.at(found.horizon or group.curve.end)
+        if said := f"{group.hazard_ratio.note} {ending.note}".strip():
+            notes.append(f"{group.name}: {said}")
+    return notes
 
 
 def incidence(report: Report, coarse: bool = False) -> list[Block]:
     """Aalen-Johansen beside 1 - Kaplan-Meier: a chart for everyone, and a table with each model's groups."""
     [everyone] = report.incidence()
     time, overstated, *_ = steps(everyone.one_minus_km, coarse)
-    beside = line(time, overstated, "1 − Kaplan-Meier", "#5b6877", "dash", step=True)
+    beside = line(time, overstated, "1 − Kaplan-Meier", GREY, "dash", step=True)
     curves = {"All": everyone.incidence}
     chart = kaplan_meier(curves, "Have had the event", None, [beside], "Incidence", "incidence", coarse)
     groups = [("All patients", everyone)] + [
@@ -98,7 +113,8 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
     table = components.table(
         report, "incidence", f"Events {components.by_horizon(report)}", header, rows, numbers
     )
-    return [Row([labels.stamped(report, chart, "top left"), table], "pe-grid")]
+    reasons = components.asides(f"{label}: {true.note}" for label, true, _ in ends if true.note)
+    return [Row([labels.stamped(report, chart, "top left"), [table, reasons]], "pe-grid")]
 
 
 def _at_end(report: Report, group: Incidence) -> tuple[Estimate, Estimate]:

@@ -38,6 +38,8 @@ def _curves(report: Report) -> list[Block]:
         "The threshold is the risk at which one would treat: 20% accepts four needless treatments for each "
         "event caught. At any threshold, the highest curve is the best policy."
     )
+    if any(np.isnan(benefit[shown]).any() for benefit in found.models.values()):
+        reading += f" At a {formats.MISSING}, none of those treated was followed to the horizon."
     return [
         Row([decision_chart(report, found, reach), [table, html.aside(reading)]], "pe-grid"),
         components.asides(found.notes),

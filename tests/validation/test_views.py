@@ -7,17 +7,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.analysis.validation.glossary import GLOSSARY
+from explorer.analysis.validation.glossary import glossary
+from explorer.analysis.validation.measures import MEASURES, RISK, Measure
 from explorer.analysis.validation.pair import gains, tallies
 from explorer.figures import report as written
 from explorer.figures.kaplan_meier import kaplan_meier, steps
 from explorer.figures.validation.discrimination import discrimination
 from explorer.figures.validation.flow_diagram import flow_diagram
 from explorer.figures.validation.measures import measures
+from explorer.figures.validation.subgroups import subgroups
 from explorer.figures.validation.summary import summary
 from explorer.stats import kaplan_meier as estimators
 from explorer.stats.followup import follow_up
+from explorer.stats.resamples import one_at_a_time
+from explorer.widgets.compare.dashboard import Compare
 from tests.compare.helpers import sarcoma_table, soup, words
+from tests.validation.helpers import row
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +80,39 @@ def test_any_pair_has_the_interval_that_it_would_have_with_its_first_model_as_th
 def test_every_measure_is_shown_and_explains_itself(report):
     shown = words(measures(report))
     for measure in report.table()["measure"].unique():
-        assert " ".join(GLOSSARY[measure][:2]) in shown
+        assert " ".join(glossary()[measure][:2]) in shown
+
+
+def test_a_measure_is_one_record(monkeypatch):
+    mean_risk = one_at_a_time(lambda outcomes, risk: risk.mean())
+    record = Measure("Mean risk", "The average prediction.", "Calibration", mean_risk, RISK, "bootstrap", 4)
+    monkeypatch.setitem(MEASURES, "mean_risk", record)
+    report = explorer.validate(explorer.load_example("lund_simulated"), ["sin", "sam"], 10, resamples=30)
+    found, expected = row(report, "sam", "mean_risk"), report.predictions["sam"].risk.mean()
+    assert found.low < found.estimate == pytest.approx(expected)
+    assert 0 < row(report, "sam", "mean_risk", "sin").p <= 1
+    assert "mean_risk" in set(report.subgroups("depth")["measure"])
+    sections = written.sections(report)
+    for blocks in (sections["Performance"], sections["Calibration"]):
+        assert f"{expected:.4f}" in words(blocks)
+    assert "Mean risk The average prediction." in words(sections["What the measures mean"])
+
+    page = Compare(resamples=0)
+    for page.view in ("measures", "calibration"):
+        page.jobs.wait()
+        assert "Mean risk The average prediction." in words(page.panel.blocks)
+
+
+def test_no_dash_stands_without_a_reason():
+    data = sarcoma_table(40).rename(columns={"years": "time"}).assign(ward=["a", "b"] * 20)
+    data.loc[data["ward"] == "b", "event"] = 0
+    report = explorer.validate(explorer.Cohort(data), "sam", 5, resamples=0)
+    assert "b: There are no events by the horizon." in words(subgroups(report, "ward"))
+    nobody = explorer.validate(report.cohort.where(ward="b"), "sam", 5, resamples=0)
+    shown = words(list(written.sections(nobody).values()))
+    assert "No patient had the event" in shown
+    assert "Only 0" not in shown
+    assert "Calibration slope: There are no events" in shown
 
 
 def test_the_summary_names_the_same_winner_in_either_order_and_none_for_a_tie(report):
@@ -84,9 +121,9 @@ def test_the_summary_names_the_same_winner_in_either_order_and_none_for_a_tie(re
         return [each.get_text(" ", strip=True) for each in soup(blocks).select(".pe-verdict-answer")]
 
     assert answers(["sin", "sam"])[0] == answers(["sam", "sin"])[0] == "SAM (reconstructed) the data can tell"
-    assert answers(["sam", "sam"]) == ["The data cannot tell"] * 2
+    assert answers(["sam", "sam"])[0] == "The data cannot tell"
     spoiled = explorer.Cohort(report.cohort.data.assign(low=report.predictions["sam"].risk / 5))
-    assert answers([explorer.Column("low", "risk"), "sam"], spoiled)[1].startswith("SAM")
+    assert answers([explorer.Column("low", "risk"), "sam"], spoiled)[1].startswith("low too low")
 
 
 def test_the_best_cut_off_of_a_model_with_only_groups_is_a_group():
