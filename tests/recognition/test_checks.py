@@ -84,6 +84,22 @@ def test_a_time_to_recurrence_does_not_time_a_death(name):
     assert "different endpoints" in question(table(**{name: DAYS})).ask
 
 
+def test_a_crossed_pair_that_is_insisted_on_is_not_called_overall_survival():
+    cohort = explorer.read_cohort(table(dfs_days=DAYS), time="dfs_days", event="status")
+    assert (cohort.endpoint, [each.kind for each in cohort.warnings]) == (None, ["crossed_endpoints"])
+
+
+def test_a_second_time_that_is_filled_for_everyone():
+    relapsed = np.arange(40) % 3 == 0
+    assert_whole(agreed(table(days=DAYS - 100 * relapsed, x7=DAYS), time_unit="days"))
+    assert_whole(explorer.read_cohort(table(days=DAYS, x7=DAYS - 100 * relapsed)))
+    assert_whole(agreed(pd.DataFrame({"days": DAYS + 100 * DIED, "relapse": DIED, "x7": DAYS})))
+
+
+def test_a_frame_may_hold_lists():
+    assert_whole(explorer.read_cohort(table(days=DAYS, drugs=[["a", "b"]] * 40)))
+
+
 def test_rows_lost_by_outcome_are_a_warning_in_the_summary():
     days = np.where(DIED & (np.arange(40) < 28), np.nan, DAYS)
     assert "12 of the 16" in question(table(days=days)).ask

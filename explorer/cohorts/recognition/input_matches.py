@@ -85,6 +85,9 @@ def is_another_kind(profile: Profile, name: str, spec: Input) -> bool:
     first = profile.cells.iloc[:100].tolist()
     if spec.kind != "number" and sum(not _could_be_code(value) for value in first) > len(first) / 4:
         return True
+    small_codes = {cells.key(value) for value in profile.sample} & set("012345678")
+    if spec.kind == "boolean" and len(small_codes) > _SPARE_CODES:
+        return True  # A score, such as HER2 from 0 to 3.
     # Under any other name it can be both kept and asked about.
     is_coarser = spec.kind == "category" and len(spec.levels) > 2 and is_yes_or_no(profile)
     return profile.name == name and is_coarser and share_fitting(profile, name, spec) < 1

@@ -106,6 +106,13 @@ def _biases(reading: Reading) -> Iterator[Note]:
             f"probably looks {direction} than it was."
         )
         yield Note("uneven_exclusions", text, serious=True)
+    if outcome.is_crossed:
+        text = (
+            f"“{outcome.status.column}” is about death, but is timed by a column that is "
+            "named for recurrence. "
+            "The two may belong to different endpoints."
+        )
+        yield Note("crossed_endpoints", text, serious=True)
     for name in entry_columns(reading.profiles, outcome):
         text = (
             f"The entry times in “{name}” are ignored. If entry was delayed, survival looks "

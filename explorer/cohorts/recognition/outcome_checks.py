@@ -11,13 +11,13 @@ from explorer.cohorts.recognition import pairing
 from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.choices import Choices
 from explorer.cohorts.recognition.follow_up import A_YEAR, FollowUp
+from explorer.cohorts.recognition.outcome_questions import OutcomeQuestions
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.pairing import Endpoint, as_keyword
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
 from explorer.cohorts.recognition.status import CENSORED, EVENT
 from explorer.cohorts.values import headers, words
 from explorer.cohorts.values.questions import Answer, Question
-from explorer.formats import counted
 from explorer.scoring.inputs import Floats
 
 _ROUNDING_YEARS = {"days": 0.005, "weeks": 0.02, "months": 0.09, "years": 1.0}
@@ -49,7 +49,7 @@ class _Check:
         ignored = self.profiles.all_named(list(self.choices.ignore), "ignore")
         for name in entry_columns(self.profiles, self.outcome):
             if name not in ignored:
-                yield self._delayed_entry(name)
+                yield self._ask.delayed_entry(name)
         convention = self.profiles.convention
         passed_over = {
             *self.outcome.columns,
@@ -60,9 +60,15 @@ class _Check:
         for other in self.profiles:
             if not is_standard and other.name not in passed_over and self._could_time_it(other):
                 yield from self._compare(other)
+            if not is_standard and other.name not in passed_over:
+                yield from self._compare_twin(other)
         if self._kind == "recurrence" and not is_standard:
             yield from self._lost_at_death(passed_over)
         yield from self._lost_rows()
+
+    @cached_property
+    def _ask(self) -> OutcomeQuestions:
+        return OutcomeQuestions(self.chosen, self.choices, self._starts)
 
     @cached_property
     def _lost(self) -> Mask:
@@ -114,7 +120,7 @@ class _Check:
                     f"“{name}” is filled mainly for the patients with the event. Is it when "
                     "the event happened?"
                 )
-                yield self._event_time_question(ask, other)
+                yield self._ask.event_time(ask, other)
         elif difference is not None and self._must_end_last(other):
             is_later = difference > self._rounding
             is_varied = other.cells[is_later].nunique() > 1
@@ -124,7 +130,28 @@ class _Check:
                 if (rows & filled).any()
             ]
             if is_varied and max(shares, default=0) >= 0.2:
-                yield self._later(other, int((is_later & kept).sum()))
+                yield self._ask.later(other, int((is_later & kept).sum()))
+
+    def _compare_twin(self, other: Profile) -> Iterator[Question]:
+        """A column that equals the follow-up for many, and lies to one side of it for the rest, is a time."""
+        if other.endpoint or other.is_dated or not other.holds_numbers or self.chosen.event_time:
+            return
+        if headers.role_of(other.header) not in (None, "time"):
+            return
+        if (difference := self._difference(other)) is None:
+            return
+        is_equal, is_later, is_earlier = np.abs(difference) < 1e-6, difference >= 1e-6, difference <= -1e-6
+        if is_equal.sum() < max(2, 0.2 * len(is_equal)) or len(pd.unique(self.years[is_equal][:100])) < 2:
+            return
+        if is_later.sum() >= 2 and not is_earlier.any() and self._is_whole_follow_up:
+            yield self._ask.later(other, int(is_later.sum()))
+        is_for_events = is_earlier.sum() >= 2 and not (is_later | (is_earlier & self.censored)).any()
+        if is_for_events and self._kind != "death":
+            ask = (
+                f"“{other.name}” is shorter than the follow-up only for those with the event. "
+                "Does it time them?"
+            )
+            yield self._ask.event_time(ask, other)
 
     def _varies_like_follow_up(self, other: Profile, fills_gaps: bool) -> bool:
         """For a column whose name says nothing: many positive values, which rise with the follow-up."""
@@ -145,9 +172,11 @@ class _Check:
 
     def _must_end_last(self, other: Profile) -> bool:
         """Whether a later value in this column would show that the chosen end is not the end."""
-        if not (other.is_dated or pairing.is_time(other)) or self._kind == "recurrence":
-            return False
-        return self._kind == "death" or self.choices.time is None
+        return (other.is_dated or pairing.is_time(other)) and self._is_whole_follow_up
+
+    @property
+    def _is_whole_follow_up(self) -> bool:
+        return self._kind == "death" or (self._kind is None and self.choices.time is None)
 
     @property
     def _rounding(self) -> float:
@@ -194,18 +223,6 @@ class _Check:
         is_one_sided = not (self._lost[self.events].any() and self._lost[self.censored].any())
         return is_one_sided or is_uneven(self._lost, self.events, self.censored)
 
-    def _ignoring(self, name: str, label: str = "No, it has no bearing on this outcome") -> Answer:
-        return Answer(label, {"ignore": (*self.choices.ignore, name)})
-
-    def _event_time_question(self, ask: str, other: Profile) -> Question:
-        answers = [self._ignoring(other.name)]
-        if self._starts or not other.is_dated:
-            answers.insert(0, Answer(f"Yes, time the events by “{other.name}”", {"event_time": other.name}))
-        return Question(ask, "event_time", f"{other.name!r} if so, else ignore={[other.name]!r}", answers)
-
-    def _as_time(self, other: Profile) -> pairing.Columns:
-        return (*self._starts[:1], other.name) if other.is_dated else (other.name,)
-
     def _split(self, other: Profile, is_for_events: bool) -> Question:
         end, rows = self.chosen.time[-1], self.events if is_for_events else self.censored
         ask = (
@@ -214,37 +231,14 @@ class _Check:
             "Does that column time them?"
         )
         if is_for_events:
-            return self._event_time_question(ask, other)
-        time, event_time = as_keyword(self._as_time(other)), as_keyword(self.chosen.time)
+            return self._ask.event_time(ask, other)
+        if self.outcome.is_crossed:
+            return self._ask.follow_to(ask, other, [])
+        time, event_time = as_keyword(self._ask.as_time(other)), as_keyword(self.chosen.time)
         keywords = {"time": time, "event_time": event_time, "event": self.chosen.event}
-        answers = [Answer(f"Yes, follow them to “{other.name}”", keywords), self._ignoring(other.name)]
+        answers = [Answer(f"Yes, follow them to “{other.name}”", keywords), self._ask.ignoring(other.name)]
         return Question(
             ask, "time", f"{time!r}, event_time={event_time!r} if so, else ignore={[other.name]!r}", answers
-        )
-
-    def _later(self, other: Profile, count: int) -> Question:
-        ask = (
-            f"“{other.name}” is later than the end of follow-up, "
-            f"“{self.chosen.time[-1]}”, in {count:,} rows. "
-            "Were these patients followed until then?"
-        )
-        time = as_keyword(self._as_time(other))
-        answers = [
-            Answer(f"Yes, follow everyone to “{other.name}”", {"time": time, "event": self.chosen.event}),
-            Answer("It is when the event happened", {"event_time": other.name}),
-            self._ignoring(other.name),
-        ]
-        example = f"{time!r} or event_time={other.name!r} if so, else ignore={[other.name]!r}"
-        return Question(ask, "time", example, answers)
-
-    def _delayed_entry(self, name: str) -> Question:
-        ask = (
-            f"“{name}” looks like the time at which each patient came under observation. "
-            "Delayed entry is not "
-            "supported, and ignoring it makes survival look better than it was. Read the file without it?"
-        )
-        return Question(
-            ask, "ignore", f"{[name]!r} to do so", [self._ignoring(name, "Yes, ignore the entry times")]
         )
 
     def _lost_at_death(self, passed_over: set[str]) -> Iterator[Question]:
@@ -256,21 +250,7 @@ class _Check:
             is_timing = other.name not in passed_over and (other.is_dated or pairing.is_time(other))
             is_for_some = is_timing and other.filled[self.censored].mean() < 1
             if is_for_some and other.event_kind != "recurrence" and other.filled[lost].mean() >= 0.8:
-                yield self._fallback(other, int(lost.sum()))
-
-    def _fallback(self, other: Profile, count: int) -> Question:
-        ask = (
-            f"“{self.chosen.time[-1]}” is empty for {counted(count, 'patient')} without the event, where "
-            f"“{other.name}” is filled. Leaving them out would bias the result. Were they "
-            "followed until then?"
-        )
-        answers = [self._ignoring(other.name, "Leave them out")]
-        example = f"a column filled for all, or ignore={[other.name]!r} to leave them out"
-        if other.is_dated and len(self.chosen.time) > 1:
-            keywords = {"time": (*self.chosen.time, other.name), "event": self.chosen.event}
-            answers.insert(0, Answer(f"Yes, follow them to “{other.name}”", keywords))
-            example = f"{keywords['time']!r} if so, else ignore={[other.name]!r}"
-        return Question(ask, "time", example, answers)
+                yield self._ask.fallback(other, int(lost.sum()))
 
     def _lost_rows(self) -> Iterator[Question]:
         end = self.chosen.time[-1]

@@ -29,6 +29,8 @@ class Outcome:
     faults: list[Fault] = field(default_factory=list)
     untimed_events: int = 0
     """Events with no time of their own, which are put at the end of follow-up."""
+    is_crossed: bool = False
+    """Whether deaths are timed by a column that is named for recurrence."""
 
     @property
     def questions(self) -> list[Question]:
@@ -47,6 +49,8 @@ class Outcome:
     @property
     def endpoint(self) -> str | None:
         """The endpoint that the columns' names or values state."""
+        if self.is_crossed:
+            return None
         if self.proposal.chosen and self.proposal.chosen.name:
             return self.proposal.chosen.name
         return "overall survival" if self.time and self.status and self.status.is_any_death else None
@@ -74,6 +78,8 @@ def read_outcome(profiles: Profiles, proposal: Proposal, choices: Choices) -> Ou
         outcome.status = read_status(profiles[proposal.event], choices, chosen.meanings if chosen else {})
     if chosen and chosen.event_time and outcome.time:
         outcome.event_time = _read_event_time(profiles, chosen, outcome.time, choices)
+    if chosen and chosen.time and outcome.kind == "death":
+        outcome.is_crossed = profiles[(chosen.event_time or chosen.time)[-1]].event_kind == "recurrence"
     if chosen and not outcome.questions:
         if outcome.time:
             _combine(outcome)

@@ -175,6 +175,8 @@ def profile_table(table: Table, decimal: str | None = None) -> Profiles:
 def _profile(table: Table, name: str, convention: Convention, reader: NumberReader) -> Profile:
     about = convention.about(name)
     column = table.cells[name]
+    if column.dtype == object and not table.is_file and not all(map(pd.api.types.is_hashable, column)):
+        column = column.map(str, na_action="ignore")  # A DataFrame's cells may be lists.
     recoding: dict[Any, Any] = {**dict.fromkeys([*convention.unknown, *about.unknown]), **about.recode}
     if recoding and column.isin(_spellings(recoding)).any():
         column = _recoded(column, recoding)

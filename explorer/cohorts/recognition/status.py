@@ -160,7 +160,7 @@ def read_status(profile: Profile, choices: Choices, usual: Mapping[str, int]) ->
     status = Status(profile.name, kind=event_kind(profile))
     if profile.holds_dates:
         return _from_dates(status, profile)
-    if np.count_nonzero(profile.distinct.counts()) > 10 * MOST_CODES:
+    if np.count_nonzero(profile.distinct.counts()) > 2 * MOST_CODES:
         ask = f"“{profile.name}” has too many different values to be a status. Which column is?"
         status.question = Question(ask, "event", "its name")
         return status
