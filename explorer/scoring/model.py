@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.formats import listed
+from explorer.presentation import Shown, present
 from explorer.scoring import variants
 from explorer.scoring.assessment import Assessment, Scored, checked_times
 from explorer.scoring.explain import Explanation, explain
@@ -24,6 +25,7 @@ from explorer.scoring.shifts import Shifts
 
 if TYPE_CHECKING:
     import pandas as pd
+    from plotly.graph_objects import Figure
 
 Patient = Mapping[str, Any]
 
@@ -39,7 +41,7 @@ class Origin(Protocol):
         """The whole procedure again, on other patients."""
 
 
-class Model:
+class Model(Shown):
     """A prognostic model: its inputs, score, groups and curve, as one model file describes them.
 
     Get one from `explorer.load_model`, or from a fit's `to_model`.
@@ -205,6 +207,23 @@ class Model:
         inputs = self.spec.inputs
         chosen = None if reference is None else encode(self._one(reference), inputs)[0]
         return explain(self.formula, self.possibilities, read_patients(self._one(patient), inputs), chosen)
+
+    def plot(self, patient: Patient | None = None, horizon: float | None = None) -> "Figure":
+        """One patient's curve with its range, as a disease's page draws it.
+
+        Parameters
+        ----------
+        patient : dict, optional
+            Values by the inputs' names. None or a missing key is unknown. By default the inputs' defaults.
+        horizon : float, optional
+            In years: where the dotted line stands. By default the model's own.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+        """
+        figure: Figure = present("patient_figure", self, patient, horizon)
+        return figure
 
     def explain(self, patient: "Patient | pd.DataFrame", reference: Patient | None = None) -> "pd.DataFrame":
         """What each input adds to one patient's score, and the rule that decided their group.
