@@ -125,4 +125,5 @@ def test_build_fits_a_model_that_can_be_tried_and_downloaded(tab):
     tab.find(".pe-answer b")
     model = explorer.load_model(tab.download("Download the model"))
     survival = model.predict(defaults(model.spec.inputs))["survival"][0]
-    assert tab.find(".pe-answer b").text == str(whole(survival))
+    # The opening cohort has competing deaths, so the page counts those who have the event.
+    assert tab.find(".pe-answer b").text == str(whole(1 - survival))

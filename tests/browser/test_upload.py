@@ -60,7 +60,7 @@ def test_the_tcia_workbook_goes_from_upload_to_report(open_picker, shared_data):
     expect(picker.get_by_label("Time unit")).to_have_value("months")
     picker.get_by_label("Status", exact=True).select_option("vital_status_DFS")
     expect(picker).to_contain_text("197 patients")
-    expect(picker).to_contain_text("a column for number of tumours")
+    expect(picker).to_contain_text("a column for interval")
     use(page, (shared_data / TCIA).name)
 
     picker.get_by_label("Keep only some patients").select_option("extrahepatic")
