@@ -21,6 +21,13 @@ if TYPE_CHECKING:
     from explorer.analysis.building.regression import fit_cox as fit_cox
     from explorer.analysis.building.regression import fit_fine_gray as fit_fine_gray
     from explorer.analysis.importing.import_model import import_model as import_model
+    from explorer.analysis.published.meanings import Meaning as Meaning
+    from explorer.analysis.published.model import CoxBaseline as CoxBaseline
+    from explorer.analysis.published.model import Logistic as Logistic
+    from explorer.analysis.published.model import RiskGroup as RiskGroup
+    from explorer.analysis.published.model import published_model as published_model
+    from explorer.analysis.published.table import read_published_table as read_published_table
+    from explorer.analysis.published.terms import Variable as Variable
     from explorer.analysis.sample_size import sample_size as sample_size
     from explorer.analysis.validation.predictions import Column as Column
     from explorer.analysis.validation.report import Report as Report
@@ -41,9 +48,14 @@ _HOMES = {
     "Cohort": "explorer.cohorts.cohort",
     "Column": "explorer.analysis.validation.predictions",
     "Covariate": "explorer.analysis.building.covariates",
+    "CoxBaseline": "explorer.analysis.published.model",
     "InputError": "explorer.errors",
+    "Logistic": "explorer.analysis.published.model",
+    "Meaning": "explorer.analysis.published.meanings",
     "Model": "explorer.scoring.model",
     "Report": "explorer.analysis.validation.report",
+    "RiskGroup": "explorer.analysis.published.model",
+    "Variable": "explorer.analysis.published.terms",
     "anchor": "explorer.analysis.building.anchor",
     "cohort_template": "explorer.cohorts.templates",
     "dashboard": "explorer.widgets.pages",
@@ -59,7 +71,9 @@ _HOMES = {
     "load_example": "explorer.cohorts.examples.loading",
     "load_model": "explorer.scoring.catalog",
     "model_figures": "explorer.analysis.building.editing",
+    "published_model": "explorer.analysis.published.model",
     "read_cohort": "explorer.cohorts.recognition.read_cohort",
+    "read_published_table": "explorer.analysis.published.table",
     "recalibrate": "explorer.analysis.building.recalibration",
     "sample_size": "explorer.analysis.sample_size",
     "score_cohort": "explorer.cohorts.scored",

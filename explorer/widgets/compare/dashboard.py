@@ -85,8 +85,8 @@ class Compare(Analysis, w.Box):
     >>> from explorer.widgets import Compare
     >>> compare = Compare("lund_simulated", ["sin", "sam"], resamples=0)
     >>> compare.update(horizon=5, cuts=(0.3,))
-    >>> compare.report.reclassification("sam").shape
-    (4, 6)
+    >>> compare.report.moves("sam").counts.total.shape
+    (2, 2)
     """
 
     def __init__(

@@ -25,9 +25,15 @@ def loaded(models: ModelSource | Sequence[ModelSource]) -> list[Model]:
 
 
 def checked_patient(case: Case, patient: Patient) -> dict[str, Any]:
-    """A patient given in Python, where a misspelt name or an impossible value is an error and not a blank."""
+    """A patient given in Python, where a misspelt name or an impossible value is an error and not a blank.
+
+    A table's row may have any other columns.
+    """
+    if not hasattr(patient, "keys"):
+        raise InputError(f"Give a patient as a dict of these inputs: {', '.join(case.inputs)}.")
     known = {*case.inputs, *(case.disease.inputs if case.disease else ())}
-    if strangers := [name for name in dict(patient) if name not in known]:
+    strangers = [name for name in patient if name not in known] if isinstance(patient, Mapping) else []
+    if strangers:
         raise InputError(f"There is no input called {strangers[0]!r}. Choose from: {', '.join(case.inputs)}.")
     return {
         name: input_spec.decode(input_spec.encode(patient.get(name), name))
@@ -54,7 +60,7 @@ class _OnACase(w.Box):
     def _pass_on(self, proposal: Any) -> Any:
         name, value = self._MIRRORED[proposal.trait.name], proposal.value
         if value is not getattr(self.case, name):
-            is_patient = name in ("patient", "pinned") and value is not None
+            is_patient = name == "patient" or (name == "pinned" and value is not None)
             self.case.update(**{name: checked_patient(self.case, value) if is_patient else value})
         return getattr(self.case, name)
 
