@@ -16,6 +16,7 @@ from explorer.cohorts.records import RESTRICTION, Exclusion, Note, Restriction, 
 from explorer.cohorts.restrictions import Variable, literal, restrict, scaled
 from explorer.errors import InputError
 from explorer.formats import counted, listed
+from explorer.presentation import Shown
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.patients import bound_columns
@@ -27,7 +28,7 @@ OVERALL_SURVIVAL = "overall survival"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cohort:
+class Cohort(Shown):
     """Patients and their outcomes, as `read_cohort` and `load_example` give them.
 
     A cohort never changes: `where` makes a new one.

@@ -6,7 +6,8 @@ import pytest
 
 import explorer
 from explorer import Cohort, load_model
-from explorer.cohorts.examples.simulate import SIMULATED, simulate
+from explorer.cohorts.examples.catalog import examples
+from explorer.cohorts.examples.simulate import simulate
 from explorer.cohorts.examples.tcga import from_folder
 from explorer.scoring.catalog import model_from_bytes
 from scripts import fit_curves
@@ -71,9 +72,9 @@ def test_the_sarcoma_population_has_the_published_survival_and_follow_up():
     assert (data["event"] == 2).sum() / data["time"].sum() == pytest.approx(0.02, rel=0.05)
 
 
-@pytest.mark.parametrize("id", SIMULATED)
+@pytest.mark.parametrize("id", [id for id, example in examples().items() if example.simulated])
 def test_simulated_outcomes_follow_the_model_that_they_are_drawn_from(id):
-    recipe = SIMULATED[id]
+    recipe = examples()[id].simulation
     report = explorer.validate(
         Cohort(pd.DataFrame(simulate(id, 40_000))), [recipe.model], horizon=5, resamples=0
     )

@@ -1,21 +1,13 @@
 """Simulated cohorts: a paper's case mix and follow-up, with outcomes drawn from one of the models."""
 
-from types import SimpleNamespace
-
 import numpy as np
 from numpy.random import Generator
 
 from explorer.cohorts.examples.case_mix import Columns, draw_case_mix
-from explorer.cohorts.examples.catalog import Censoring, Simulation, examples, find_example
+from explorer.cohorts.examples.catalog import Censoring, Simulation, find_example
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.inputs import Floats
-
-SIMULATED = {
-    id: SimpleNamespace(title=e.title, description=e.description, model=e.simulation.model)
-    for id, e in examples().items()
-    if e.simulation
-}
 
 
 def simulate(id: str, n: int | None = None, seed: int = 0) -> Columns:
