@@ -3,34 +3,18 @@
 A coefficient that the data cannot give is NaN, and `problems` says why. The others stand.
 """
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
-from explorer.stats import cox_solver
-from explorer.stats.estimates import Z
-from explorer.stats.followup import Floats
-from explorer.stats.logrank import ChiSquare
-from explorer.stats.risk_sets import RiskSets
-
-NO_EVENTS = "No estimate: no patient had the event."
-CONSTANT = "No estimate: it does not vary among the patients at risk when events occurred."
-COLLINEAR = "No estimate: it repeats what the terms before it already say (collinearity)."
-SEPARATED = (
-    "No finite estimate: it separates those who had the event from those who did not, "
-    "so the likelihood keeps rising as the ratio goes to zero or infinity."
-)
-
-_PROBLEMS = {
-    cox_solver.ESTIMATED: "",
-    cox_solver.IS_CONSTANT: CONSTANT,
-    cox_solver.IS_COLLINEAR: COLLINEAR,
-    cox_solver.IS_SEPARATED: SEPARATED,
-}
+from explorer.stats import newton
+from explorer.stats.fit import CONSTANT as CONSTANT
+from explorer.stats.fit import NO_EVENTS, Fit, centres_and_spans, estimates, no_estimates, scaled_start
+from explorer.stats.fit import SEPARATED as SEPARATED
+from explorer.stats.followup import Flags, Floats
+from explorer.stats.risk_sets import RiskSets, Sets
 
 
 class Baseline(NamedTuple):
@@ -45,77 +29,33 @@ class Baseline(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CoxFit:
-    """One Cox or Fine-Gray fit. Arrays over columns are in the order given."""
+class CoxFit(Fit):
+    """One Cox or Fine-Gray fit. Its patients are in the order of `sets`."""
 
-    coefficients: Floats
-    covariance: Floats
-    log_likelihood: float
-    problems: list[str]
-    """For each column, why it has no estimate, or ""."""
-    parameters: int
-    """Columns that are neither constant nor collinear."""
-    means: Floats
-    sets: RiskSets = field(repr=False)
-    centred: Floats = field(repr=False)
-    """The covariates less their means: a row each, patients in the order of `sets`."""
-    index: Floats = field(repr=False)
-    """Each patient's log hazard relative to one at the means, in that order."""
-    inverse: Floats = field(repr=False)
-    """The inverse information: like `covariance`, but with numbers where there is no estimate."""
-
-    @property
-    def problem(self) -> str:
-        """The first problem, or "" if every coefficient was estimated."""
-        return next(filter(None, self.problems), "")
-
-    @property
-    def events(self) -> int:
-        return len(self.sets.failed)
-
-    @property
-    def se(self) -> Floats:
-        return np.sqrt(np.diag(self.covariance))
-
-    @property
-    def low(self) -> Floats:
-        """The lower 95% limit of each coefficient."""
-        return self.coefficients - Z * self.se
-
-    @property
-    def high(self) -> Floats:
-        return self.coefficients + Z * self.se
-
-    @property
-    def p(self) -> Floats:
-        """Wald's two-sided test of each coefficient."""
-        return 2 * ndtr(-np.abs(self.coefficients / self.se))
-
-    @property
-    def aic(self) -> float:
-        return -2 * self.log_likelihood + 2 * self.parameters if self.events else math.nan
-
-    @property
-    def bic(self) -> float:
-        """Counts events, not patients."""
-        return -2 * self.log_likelihood + math.log(self.events) * self.parameters if self.events else math.nan
+    sets: Sets = field(repr=False)
 
     @property
     def risk(self) -> Floats:
         """Each patient's hazard relative to one at the means, in the order of `sets`."""
         return np.exp(self.index)
 
-    def against(self, smaller: "CoxFit") -> ChiSquare:
-        """The likelihood-ratio test of what this fit adds to one nested in it."""
-        gain = max(self.log_likelihood - smaller.log_likelihood, 0)
-        return ChiSquare(2 * gain, self.parameters - smaller.parameters)
+    @property
+    def strata(self) -> "list[CoxFit]":
+        """The fit among the patients of each stratum, who have a baseline of their own."""
+        if isinstance(self.sets, RiskSets):
+            return [self]
+        return [
+            replace(self, sets=sets, centred=self.centred[:, own], index=self.index[own])
+            for sets, own in zip(self.sets.parts, self.sets.slices, strict=True)
+        ]
 
     def baseline(self, times: ArrayLike | None = None, at: ArrayLike | None = None) -> Baseline:
         """The curve of a patient with covariates `at` (the means), at `times` (each event time).
 
-        It needs a fit without a `problem`.
+        It needs a fit with events and without a `problem`. Each of `strata` has its own.
         """
         sets = self.sets
+        assert isinstance(sets, RiskSets)
         times = sets.times if times is None else np.atleast_1d(np.asarray(times, dtype=float))
         steps, means = sets.shares(self.centred, self.risk)
         passed = sets.steps_until(times)
@@ -148,37 +88,19 @@ def cox(time: ArrayLike, event: ArrayLike, x: ArrayLike) -> CoxFit:
     return fit_sets(RiskSets(time, event), x)
 
 
-def fit_sets(sets: RiskSets, x: ArrayLike, start: Floats | None = None) -> CoxFit:
+def fit_sets(sets: Sets, x: ArrayLike, start: Floats | None = None) -> CoxFit:
     """Like `cox`, on risk sets that serve several fits. Coefficients to `start` from save steps."""
     rows = np.atleast_2d(np.asarray(x, dtype=float).T).take(sets.order, axis=1)
-    width = len(rows)
     if not len(sets.failed):
-        zeros, index = np.zeros((width, width)), np.zeros(len(sets.time))
-        missing = np.full(width, np.nan)
-        return CoxFit(
-            missing, zeros * np.nan, 0, [NO_EVENTS] * width, 0, np.zeros(width), sets, rows, index, zeros
-        )
-    means, spans = _centres_and_spans(rows)
+        return CoxFit(**no_estimates(rows, NO_EVENTS), events=0, sets=sets)
+    means, spans = centres_and_spans(rows)
     rows -= means[:, None]
     scaled = rows / spans[:, None]
-    found = cox_solver.solve(sets, scaled[:, None], _scaled_start(start, spans[None]), tolerance=1e-8)
-    states = found.states[0]
-    coefficients = np.where(states == cox_solver.ESTIMATED, found.beta[0] / spans, np.nan)
-    inverse = found.inverse[0] / np.outer(spans, spans)
-    return CoxFit(
-        coefficients=coefficients,
-        covariance=np.where(np.isnan(np.outer(coefficients, coefficients)), np.nan, inverse),
-        log_likelihood=float(found.log_likelihood[0]),
-        problems=[_PROBLEMS[state] for state in states],
-        parameters=int(
-            np.count_nonzero((states == cox_solver.ESTIMATED) | (states == cox_solver.IS_SEPARATED))
-        ),
-        means=means,
-        sets=sets,
-        centred=rows,
-        index=found.beta[0] @ scaled,
-        inverse=inverse,
+    found = newton.solve(
+        _partial_likelihood, sets, scaled[:, None], scaled_start(start, spans[None]), tolerance=1e-8
     )
+    index, events = found.beta[0] @ scaled, len(sets.failed)
+    return CoxFit(**estimates(found, spans), means=means, events=events, centred=rows, index=index, sets=sets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +109,7 @@ class CoxBatch:
 
     coefficients: Floats
     """NaN where a column has no estimate in that fit."""
-    sets: RiskSets = field(repr=False)
+    sets: Sets = field(repr=False)
     index: Floats = field(repr=False)
     """Each patient's log relative hazard, in the order of `sets`."""
 
@@ -196,6 +118,7 @@ class CoxBatch:
 
         A fit that lacks a coefficient has a row of NaN.
         """
+        assert isinstance(self.sets, RiskSets)
         risk = np.full(self.index.shape, np.nan)
         if len(self.sets.failed):
             with np.errstate(all="ignore"):
@@ -208,7 +131,7 @@ class CoxBatch:
 
 
 def fit_batch(
-    sets: RiskSets,
+    sets: Sets,
     x: Floats,
     counts: ArrayLike | None = None,
     start: Floats | None = None,
@@ -239,24 +162,29 @@ def fit_batch(
         return CoxBatch(np.full(shape, np.nan), sets, np.zeros((shape[0], len(sets.time))))
     if drawn is not None:
         sets = sets.resampled(drawn)
-    means, spans = _centres_and_spans(columns)
+    means, spans = centres_and_spans(columns)
     columns -= means[..., None]
     columns /= spans[..., None]
-    found = cox_solver.solve(sets, columns, _scaled_start(start, np.broadcast_to(spans.T, shape)), tolerance)
+    found = newton.solve(
+        _partial_likelihood, sets, columns, scaled_start(start, np.broadcast_to(spans.T, shape)), tolerance
+    )
     beta = found.beta + found.next_step  # what is then left is about the square of that step
-    coefficients = np.where(found.states == cox_solver.ESTIMATED, beta / spans.T, np.nan)
-    return CoxBatch(coefficients, sets, cox_solver.linear_predictor(columns, beta))
+    coefficients = np.where(found.states == newton.ESTIMATED, beta / spans.T, np.nan)
+    return CoxBatch(coefficients, sets, newton.linear_predictor(columns, beta))
 
 
-def _centres_and_spans(columns: Floats) -> tuple[Floats, Floats]:
-    """A column that varies only by rounding has an infinite span, which scales it to nothing."""
-    means, spans = columns.mean(axis=-1), np.ptp(columns, axis=-1)
-    return means, np.where(spans <= 1e-12 * np.abs(means), np.inf, spans)
-
-
-def _scaled_start(start: Floats | None, spans: Floats) -> Floats:
-    if start is None:
-        return np.zeros(spans.shape)
-    scaled = np.nan_to_num(start) * np.where(np.isfinite(spans), spans, 0)
-    # So far out, the information is too small to tell from none.
-    return np.where(np.abs(scaled).max(axis=1, keepdims=True, initial=0) < 15, scaled, 0)
+def _partial_likelihood(sets: Sets, x: Floats, beta: Floats) -> newton.Point:
+    index = newton.linear_predictor(x, beta)
+    index -= index.max(axis=1, keepdims=True)
+    risk = np.exp(index)
+    events: Floats | Flags = sets.event
+    if sets.counts is not None:
+        risk, events = risk * sets.counts, events * sets.counts
+    hazard, means = sets.shares(x, risk)
+    expected = risk * sets.exposure(hazard)
+    by_fit, means = x.transpose(1, 0, 2), means.transpose(1, 0, 2)
+    return newton.Point(
+        log_likelihood=np.vecdot(index, events) + np.log(hazard + (1 - sets.real)).sum(axis=1),
+        score=np.vecdot(by_fit, (events - expected)[:, None]),
+        information=(by_fit * expected[:, None]) @ by_fit.mT - means @ means.mT,
+    )

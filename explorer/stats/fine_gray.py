@@ -55,12 +55,19 @@ def robust(fit: CoxFit) -> CoxFit:
     """The fit with the sandwich covariance, from each patient's score residuals."""
     if np.isnan(fit.coefficients).all():
         return fit
+    influence = fit.inverse @ np.hstack(
+        [_score_residuals(each) for each in fit.strata if len(each.sets.failed)]
+    )
+    return replace(fit, covariance=np.where(np.isnan(fit.covariance), np.nan, influence @ influence.T))
+
+
+def _score_residuals(fit: CoxFit) -> Floats:
     sets, x, risk = fit.sets, fit.centred, np.exp(fit.index - fit.index.max())
+    assert isinstance(sets, RiskSets)
     hazard, means = sets.shares(x, risk)
     residuals = risk * (sets.exposure(hazard * means) - x * sets.exposure(hazard))
     residuals[:, sets.failed] += x[:, sets.failed] - (sets.by_time(means) / sets.deaths)[:, sets.slot]
-    influence = fit.inverse @ residuals
-    return replace(fit, covariance=np.where(np.isnan(fit.covariance), np.nan, influence @ influence.T))
+    return residuals
 
 
 def fine_gray(time: ArrayLike, event: ArrayLike, x: ArrayLike) -> CoxFit:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.stats.cox import CoxFit
 from explorer.stats.estimates import NotEstimable
-from explorer.stats.followup import Floats
+from explorer.stats.followup import Floats, follow_up
 from explorer.stats.logrank import ChiSquare
 
 
@@ -16,8 +16,8 @@ def proportional_hazards(fit: CoxFit, blocks: Sequence[Sequence[int]]) -> list[C
         raise NotEstimable("The test needs an estimate for every term.")
     sets, risk = fit.sets, fit.risk
     x = fit.centred / np.ptp(fit.centred, axis=1, keepdims=True)
-    survival = np.cumprod(1 - sets.deaths / (len(sets.time) - sets.starts))
-    clock = -np.r_[1, survival[:-1]][sets.slot]
+    outcomes = follow_up(sets.time, sets.event)
+    clock = -np.r_[1, outcomes.survival[:-1]][outcomes.slot[sets.failed]]
     clock -= clock.mean()
     hazard, means = sets.shares(x, risk)
 

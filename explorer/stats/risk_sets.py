@@ -115,3 +115,52 @@ class RiskSets:
         if self.counts is not None:
             values = values.reshape(*values.shape[:-2], values.shape[-2] * values.shape[-1])
         return values.take(self._event_slot, axis=-1)
+
+
+class StratifiedSets:
+    """Risk sets that never cross strata. Patients are in `order`: by stratum, and then by time.
+
+    Parameters
+    ----------
+    stratum
+        Each patient's, from 0 to `count` - 1.
+    kind
+        The risk sets of one stratum.
+    """
+
+    def __init__(
+        self, time: Floats, event: ArrayLike, stratum: Integers, count: int, kind: type[RiskSets] = RiskSets
+    ) -> None:
+        members = [np.flatnonzero(stratum == each) for each in range(count)]
+        self.parts = [kind(time[own], np.asarray(event)[own]) for own in members]
+        ends = np.cumsum([len(own) for own in members]).tolist()
+        self.slices = [slice(end - len(own), end) for own, end in zip(members, ends, strict=True)]
+        self.order = np.concatenate([own[part.order] for own, part in zip(members, self.parts, strict=True)])
+        self.time = time[self.order]
+        self.event = np.concatenate([part.event for part in self.parts])
+        self.failed = np.flatnonzero(self.event)
+        self.counts: Floats | None = None
+        self.real: Floats | float = 1.0
+        self._with_events = [
+            pair for pair in zip(self.parts, self.slices, strict=True) if len(pair[0].failed)
+        ]
+
+    def resampled(self, counts: Floats) -> Self:
+        drawn = copy(self)
+        drawn._with_events = [(part.resampled(counts[:, own]), own) for part, own in self._with_events]
+        drawn.counts, drawn.real = counts, np.hstack([part.real for part, _ in drawn._with_events])
+        return drawn
+
+    def shares(self, x: Floats, risk: Floats) -> Shares:
+        each = [part.shares(x[..., own], risk[..., own]) for part, own in self._with_events]
+        return Shares(*(np.concatenate(arrays, axis=-1) for arrays in zip(*each, strict=True)))
+
+    def exposure(self, values: Floats) -> Floats:
+        summed, start = np.zeros((*values.shape[:-1], len(self.time))), 0
+        for part, own in self._with_events:
+            stop = start + part.share.shape[-1]
+            summed[..., own], start = part.exposure(values[..., start:stop]), stop
+        return summed
+
+
+Sets = RiskSets | StratifiedSets

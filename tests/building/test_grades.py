@@ -19,7 +19,7 @@ ASIDE = ["positive_margin", "extrahepatic"]
 def grades(seed):
     candidates = [*FOUR, "cea", "node_positive_primary", *(f"noise{at}" for at in range(6))]
     # The factors are correlated, so that three of them come within the usual 10 points.
-    options = {"set_aside": ASIDE, "permutations": 199, "tolerance": 0.06}
+    options = {"set_aside": ASIDE, "permutations": 199, "tolerance": 0.075}
     return explorer.fit_grades(large_liver(10_000, seed), candidates, **options)
 
 

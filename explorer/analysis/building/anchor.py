@@ -17,7 +17,7 @@ from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.model import Model
 from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
-from explorer.stats.cox import SEPARATED
+from explorer.stats.fit import SEPARATED
 
 _REVERSED = (
     "The curve runs against the score: in the cohort that it was fitted on, "

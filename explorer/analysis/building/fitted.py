@@ -14,8 +14,9 @@ from explorer.formats import counted
 from explorer.scoring.conditions import Condition, holds
 from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term
-from explorer.stats.cox import COLLINEAR, SEPARATED, CoxFit, fit_sets
+from explorer.stats.cox import CoxFit, fit_sets
 from explorer.stats.fine_gray import robust
+from explorer.stats.fit import COLLINEAR, SEPARATED
 from explorer.stats.followup import Flags
 
 MOST_TERMS = 100
