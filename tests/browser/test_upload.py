@@ -73,7 +73,7 @@ def test_the_tcia_workbook_goes_from_upload_to_report(open_picker, shared_data):
     page.get_by_label("Add", exact=True).select_option(label="clinrisk_score, as a score (higher is worse)")
     expect(page.get_by_role("checkbox", name="clinrisk_score")).to_be_checked()
     page.get_by_label("Horizon", exact=True).select_option(label="all follow-up")
-    expect(page.locator(".pe-page")).to_contain_text("0.569")
+    expect(page.locator("#rendered_cells")).to_contain_text("0.569")
     page.get_by_label("Download", exact=True).check()
     report = download(page, page.get_by_role("button", name="Download the report")).decode()
     assert "0.569" in report
