@@ -10,7 +10,7 @@ from explorer.stats.estimates import Estimate, Z, follow_up_ends
 from explorer.stats.followup import NOISE, Floats, FollowUp, Integers, tolerance
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class StepCurve:
     """A probability at each distinct follow-up time. It holds until the next, and stops at the last."""
 
@@ -25,6 +25,9 @@ class StepCurve:
     censored: Integers
     start: float
     """The value before the first time: 1 for survival, 0 for incidence."""
+
+    def __repr__(self) -> str:
+        return f"<StepCurve of {len(self.time):,} times>"
 
     @property
     def end(self) -> float:

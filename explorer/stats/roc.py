@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.presentation import Plotted
 from explorer.stats.estimates import NotEstimable, Proportion, require_both_outcomes, sample_scale
 from explorer.stats.followup import Flags, Floats, FollowUp, sum_onwards
 from explorer.stats.ranking import Ranking
@@ -16,8 +17,8 @@ class CutOff(NamedTuple):
     specificity: float
 
 
-@dataclass(frozen=True, eq=False)
-class Roc:
+@dataclass(frozen=True, eq=False, repr=False)
+class Roc(Plotted):
     """A patient is positive above the threshold. Thresholds lie midway between scores, as in `pROC`."""
 
     threshold: Floats

@@ -11,6 +11,7 @@ import pandas as pd
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
+from explorer.presentation import Plotted
 from explorer.stats import calibration as stats
 from explorer.stats.accuracy import net_benefit
 from explorer.stats.estimates import NotEstimable, attempt, require_horizon
@@ -20,8 +21,8 @@ from explorer.stats.logrank import ChiSquare
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration(Plotted):
     """Predicted and observed risks by the horizon. A part that is None has its reason in `notes`."""
 
     groups: pd.DataFrame
@@ -63,8 +64,8 @@ def calibration(comparison: Comparison, name: str) -> Calibration:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class DecisionCurves:
+@dataclass(frozen=True, eq=False, repr=False)
+class DecisionCurves(Plotted):
     """Net benefit at each threshold. Treating no one has none."""
 
     thresholds: Floats

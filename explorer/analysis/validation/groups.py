@@ -11,6 +11,7 @@ from explorer.analysis.validation.caveats import texts
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.development import predicted_risk
 from explorer.analysis.validation.variables import Classes
+from explorer.presentation import Plotted
 from explorer.scoring.model import Model
 from explorer.stats.estimates import Estimate, NotEstimable
 from explorer.stats.followup import Floats
@@ -34,8 +35,8 @@ class Group(NamedTuple):
     is_reference: bool = False
 
 
-@dataclass(frozen=True)
-class GroupSurvival:
+@dataclass(frozen=True, repr=False)
+class GroupSurvival(Plotted):
     groups: list[Group]
     """Those with patients, best first."""
     horizon: float | None
@@ -101,8 +102,8 @@ class GroupCurves(NamedTuple):
     """The mean of the patients' predicted survival, at `times`."""
 
 
-@dataclass(frozen=True, eq=False)
-class PredictedObserved:
+@dataclass(frozen=True, eq=False, repr=False)
+class PredictedObserved(Plotted):
     times: Floats
     groups: list[GroupCurves]
     checks: pd.DataFrame
@@ -164,8 +165,12 @@ class Incidence(NamedTuple):
     """The share who would, if no one did."""
 
 
-def incidence(comparison: Comparison, classes: Classes) -> list[Incidence]:
-    found = []
+class Incidences(Plotted, list[Incidence]):
+    """One for each group with patients, best first."""
+
+
+def incidence(comparison: Comparison, classes: Classes) -> Incidences:
+    found = Incidences()
     for name, members in classes.members():
         own = comparison.with_competing.take(members)
         found.append(Incidence(name, len(own), aalen_johansen(own), kaplan_meier(own).complement()))

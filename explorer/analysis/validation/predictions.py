@@ -75,6 +75,9 @@ class Prediction:
     cautions: tuple[Caveat, ...] = ()
     """Why its risks need not match the observed ones."""
 
+    def __repr__(self) -> str:
+        return f"<Prediction of {self.title}>"
+
     @cached_property
     def severity(self) -> Floats:
         """What patients are ranked by: the score, else the group, unless `ranked_by` replaces it."""

@@ -14,6 +14,7 @@ from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
+from explorer.presentation import Plotted
 from explorer.stats.crosstab import Crosstab, crosstab_of, risk_classes
 from explorer.stats.estimates import Estimate
 from explorer.stats.improvement import Nri, tertiles
@@ -51,8 +52,8 @@ def default_cuts(comparison: Comparison) -> CutOffs:
     return CutOffs((0.5,), "arbitrary, as no model's risks vary")
 
 
-@dataclass(frozen=True, eq=False)
-class Reclassification:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reclassification(Plotted):
     """Rows are the classes of `against`, and columns those of `model`, both best first."""
 
     comparison: Comparison

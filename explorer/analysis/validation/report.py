@@ -36,7 +36,7 @@ from explorer.analysis.validation.verdicts import Verdicts, verdicts
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import counted
-from explorer.presentation import present
+from explorer.presentation import Shown, present
 from explorer.scoring.diseases import Disease, PublishedTable
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
@@ -130,7 +130,7 @@ def validate(
     return Report(scored, scored.at(horizon), chosen_cuts, resamples, seed)
 
 
-class Report:
+class Report(Shown):
     """How some models perform on a cohort. Get one from `validate`.
 
     A result that the data or the model cannot give at all raises InputError, with the reason.
@@ -319,7 +319,7 @@ class Report:
         risks = (
             None if lacking or by == "group" else (self.cuts if cuts is None else checked_cuts(cuts)).risks
         )
-        return Reclassification(self._comparison, pair[0].name, pair[1].name, risks)
+        return Reclassification(self._comparison, pair[0].name, pair[1].name, risks).with_context(self)
 
     def reclassification(
         self,
@@ -343,28 +343,33 @@ class Report:
         They are Kaplan-Meier's, or 1 - the cumulative incidence where competing events are counted.
         """
         notes = [] if model is None else texts(self._comparison[model].group_caveats)
-        return groups.survival(self._comparison, self._classes(model), notes)
+        found = groups.survival(self._comparison, self._classes(model), notes)
+        return found.with_context(self, None if model is None else self._name(model))
 
     def predicted_observed(self, model: Name) -> groups.PredictedObserved:
         """Each group's mean predicted curve beside the observed one, with the 10-point check."""
-        return groups.predicted_observed(self._comparison, self._name(model))
+        return groups.predicted_observed(self._comparison, self._name(model)).with_context(
+            self, self._name(model)
+        )
 
-    def incidence(self, model: Name | None = None) -> list[groups.Incidence]:
+    def incidence(self, model: Name | None = None) -> groups.Incidences:
         """Cumulative incidence with competing events, beside 1 - Kaplan-Meier, in each group."""
-        return groups.incidence(self._comparison, self._classes(model))
+        found = groups.incidence(self._comparison, self._classes(model))
+        return found.with_context(self, None if model is None else self._name(model))
 
     def roc(self, model: Name, censored: bool = False) -> Roc:
         """The curve under which lies `auc_binary`, or with `censored` `auc`. `.best` is Youden's cut-off."""
         outcomes, scores = self._comparison.outcomes, self._comparison.ranking(self._name(model))
-        return censored_roc(outcomes, scores) if censored else binary_roc(outcomes.event, scores)
+        curve = censored_roc(outcomes, scores) if censored else binary_roc(outcomes.event, scores)
+        return curve.with_context(self, self._name(model), censored)
 
     def calibration(self, model: Name) -> curves.Calibration:
         """Observed against predicted risk in ten groups and as a smooth curve, with the tests of fit."""
-        return curves.calibration(self._comparison, self._name(model))
+        return curves.calibration(self._comparison, self._name(model)).with_context(self, self._name(model))
 
     def decision_curves(self, thresholds: Sequence[float] | None = None) -> curves.DecisionCurves:
         """The net benefit of each model and of treating all, by default at risks of 1% to 99%."""
-        return curves.decision_curves(self._comparison, thresholds)
+        return curves.decision_curves(self._comparison, thresholds).with_context(self)
 
     # The patients
 

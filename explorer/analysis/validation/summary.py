@@ -23,7 +23,7 @@ class Summary(NamedTuple):
     calibration: list[str]
     """For each model by itself, then against the reference, then any cautions."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(filter(None, [self.opening, *self.ranking, *self.calibration]))
 
 

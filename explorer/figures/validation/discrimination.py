@@ -29,8 +29,9 @@ def discrimination(report: Report) -> list[Block]:
     ]
 
 
-def roc_curves(report: Report, censored: bool) -> list[Block]:
-    curves = {name: report.roc(name, censored) for name in report.predictions}
+def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[Block]:
+    """Of every model, or `only` of the one with this name."""
+    curves = {name: report.roc(name, censored) for name in ([only] if only else report.predictions)}
     measure, estimates = "auc" if censored else "auc_binary", report.estimates()
     rows, numbers, notes = [], [], []
     for name, curve in curves.items():

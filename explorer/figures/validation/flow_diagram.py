@@ -93,12 +93,17 @@ def _flow(moves: Reclassification, outcome: str, counts: Any, right_way: int, to
             before[row].top + above_in_row[row, column],
             after[column].top + above_in_column[row, column],
             sizes[row, column],
-            [*_MOVES.values()][np.sign(column - row) * right_way] if moves.cuts else _UNJUDGED,
+            ribbon_colour(moves, row, column, right_way),
             f"{counts[row, column]:,} from {before[row].label} to {after[column].label}",
         )
         for row, column in np.argwhere(counts)
     ]
     return Flow(f"{outcome} ({counts.sum():,})", top, before, after, ribbons)
+
+
+def ribbon_colour(moves: Reclassification, row: int, column: int, right_way: int) -> str:
+    """Moves between two models' own groups are neither right nor wrong."""
+    return [*_MOVES.values()][int(np.sign(column - row)) * right_way] if moves.cuts else _UNJUDGED
 
 
 def _bars(sizes: Any, labels: Sequence[str], top: float) -> Iterator[Bar]:

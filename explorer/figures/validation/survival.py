@@ -103,6 +103,11 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
         for name, each in report.predictions.items()
         for group in report.incidence(name)
     ]
+    return [Row([labels.stamped(report, chart, "top left"), incidence_table(report, groups)], "pe-grid")]
+
+
+def incidence_table(report: Report, groups: list[tuple[str, Incidence]]) -> list[Block]:
+    """Each labelled group's incidence at the horizon, beside 1 - Kaplan-Meier."""
     ends = [(label, *_at_end(report, group)) for label, group in groups]
     numbers = pd.DataFrame(
         [(label, true.value, true.low, true.high, naive.value) for label, true, naive in ends],
@@ -114,7 +119,7 @@ def incidence(report: Report, coarse: bool = False) -> list[Block]:
         report, "incidence", f"Events {components.by_horizon(report)}", header, rows, numbers
     )
     reasons = components.asides(f"{label}: {true.note}" for label, true, _ in ends if true.note)
-    return [Row([labels.stamped(report, chart, "top left"), [table, reasons]], "pe-grid")]
+    return [table, reasons]
 
 
 def _at_end(report: Report, group: Incidence) -> tuple[Estimate, Estimate]:

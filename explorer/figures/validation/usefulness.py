@@ -16,11 +16,11 @@ _TABLED = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def usefulness(report: Report) -> list[Block]:
-    return [components.topic("Would acting on it help?", "net_benefit"), *components.attempt(_curves, report)]
+    return [components.topic("Would acting on it help?", "net_benefit"), *components.attempt(curves, report)]
 
 
-def _curves(report: Report) -> list[Block]:
-    found = report.decision_curves()
+def curves(report: Report, found: DecisionCurves | None = None) -> list[Block]:
+    found = found or report.decision_curves()
     helps = np.any([benefit > 0 for benefit in found.models.values()], axis=0) | (found.treat_all > 0)
     reach = min(found.thresholds[helps].max(initial=0.1) + 0.05, _HIGHEST)
     shown = np.isin(found.thresholds, _TABLED) & (found.thresholds <= reach)
