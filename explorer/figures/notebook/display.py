@@ -1,8 +1,6 @@
 """Which view belongs to each kind of result, and the three things that are made of a view."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -11,7 +9,7 @@ from markupsafe import Markup
 from explorer.errors import InputError
 from explorer.figures.blocks import Block, Row, serialise
 from explorer.figures.charts import Chart
-from explorer.figures.html import template
+from explorer.figures.html import stylesheet, template
 from explorer.presentation import Shown
 
 if TYPE_CHECKING:
@@ -40,7 +38,6 @@ VIEWS = {
 
 They are named and not imported, so that showing a model does not load the code that fits one.
 """
-_STYLE_SHEETS = ("theme", "patient", "compare", "building", "notebook")
 _MOST_PRINTED_ROWS = 12
 
 
@@ -80,7 +77,9 @@ def notebook_html(result: Shown) -> Markup:
     """The view without its charts, so that it needs no script and survives in a saved notebook."""
     view = blocks(result)
     has_chart = next(charts(view), None) is not None
-    return template("notebook/result", blocks=serialise(view), has_chart=has_chart, style=_style())
+    return template(
+        "notebook/result", blocks=serialise(view), has_chart=has_chart, style=Markup(stylesheet())
+    )
 
 
 def brief_text(result: Shown) -> str:
@@ -94,9 +93,3 @@ def brief_text(result: Shown) -> str:
     numbers = table.drop(columns=["source", "horizon_years", "note"], errors="ignore")
     rows = numbers.to_string(index=False, max_rows=_MOST_PRINTED_ROWS, float_format="{:.3g}".format)
     return f"<{name} on {table['source'].iloc[0]}>\n{rows}" if len(table) else f"<{name}>"
-
-
-@cache
-def _style() -> Markup:
-    folder = Path(__file__).parents[1]
-    return Markup("").join(Markup((folder / f"{name}.css").read_text("utf-8")) for name in _STYLE_SHEETS)

@@ -1,8 +1,10 @@
 """The flow diagram as a plotly chart. The pages draw theirs as SVG, which can follow a drag."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
@@ -24,10 +26,11 @@ def sankey(report: Report, moves: Reclassification) -> Chart:
         traces.append(_flow(moves, counts, right_way) | {"name": outcome, "domain": {"y": heights}})
         notes.append(_note(f"{outcome} ({counts.sum():,})", 0.5, heights[1] + 0.06, "center"))
     key = "Green moves are right, and orange ones wrong." if moves.cuts else ""
-    notes.append(_note(f"{key} {labels.stamp(report)}".strip(), 0, -0.02, "left"))
+    lines = [key, *textwrap.wrap(labels.stamp(report), charts.LETTERS_ACROSS_A_PHONE, max_lines=3)]
+    notes.append(_note(Markup("<br>").join(filter(None, lines)), 0, 0.01, "left"))
     hidden = {"visible": False}
     layout = charts.layout(
-        hidden, hidden, 460, annotations=notes, margin={"l": 14, "r": 14, "t": 34, "b": 40}
+        hidden, hidden, 460, annotations=notes, margin={"l": 14, "r": 14, "t": 34, "b": 66}
     )
     text = f"The reclassification table as ribbons, from {old} to {new}."
     return Chart(traces, layout, text, labels.file_name(report, "reclassification flow"))
@@ -67,4 +70,4 @@ def _flow(moves: Reclassification, counts: Any, right_way: int) -> Trace:
 
 def _note(text: str, x: float, y: float, anchor: str) -> dict[str, Any]:
     place = {"xref": "paper", "yref": "paper", "x": x, "y": y, "xanchor": anchor, "yanchor": "top"}
-    return {"text": text, "showarrow": False} | place
+    return {"text": text, "showarrow": False, "align": "left"} | place

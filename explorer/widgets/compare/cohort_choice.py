@@ -27,7 +27,7 @@ class CohortChoice:
         self._awaited: ReadyComparison | None = None
         """The comparison to take up when its example has been downloaded."""
         self.ready, self.offer = Panel(), Panel()
-        self.bar = CohortBar(state.cohort, scoring=lambda: (state.scored_models, state.horizon))
+        self.bar = CohortBar(state.cohort, scoring=lambda: (state.scored_models or None, state.horizon))
         self.bar.observe(lambda change: self._take(change.new), "cohort")
         self.ready.on_action("ready", self._start)
         self.offer.on_action("fetch", self._fetch)

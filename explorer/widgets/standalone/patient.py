@@ -9,9 +9,11 @@ import ipywidgets as w
 import traitlets as t
 
 from explorer.errors import InputError
+from explorer.figures.html import CAVEAT, aside
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model, Patient
 from explorer.widgets.core.binding import Changes
+from explorer.widgets.core.layout import text
 from explorer.widgets.explore import controls, explorer
 from explorer.widgets.explore.case import Case
 from explorer.widgets.frame import frame
@@ -172,7 +174,7 @@ class Explorer(_OnACase):
         self.panel = content.panel
         if view is not None:
             self.view = view
-        frame(self, [content])
+        frame(self, [content, text(aside(CAVEAT))])
 
     @t.validate(*_MIRRORED)
     def _set(self, proposal: Any) -> Any:
