@@ -54,7 +54,7 @@ class Page(TornadoVoilaHandler):
         self.set_status(503)
         await self.finish(self.render_template("error.html", status_code=503, is_moving=is_moving))
         # However many are waiting, they hold none of the server's files.
-        self.request.connection.close()  # type: ignore[union-attr]
+        self.request.connection.close()
 
 
 class KernelSocket(KernelWebsocketHandler):
