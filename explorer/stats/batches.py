@@ -3,12 +3,7 @@
 import numpy as np
 
 from explorer.stats.concordance import earlier_and_higher, equal_runs, tied_pairs
-from explorer.stats.followup import Floats, FollowUp, Integers
-
-
-def turns(outcomes: FollowUp) -> Integers:
-    """`FollowUp.exit_order`."""
-    return outcomes.exit_order
+from explorer.stats.followup import Floats, Integers
 
 
 def harrell_rows(turn: Integers, scores: Floats, weights: Floats) -> Floats:

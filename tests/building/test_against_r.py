@@ -150,4 +150,4 @@ def test_recalibrating_and_anchoring_a_fine_gray_model_follow_the_incidence(r):
     close(explorer.anchor(before, patients).predict(patients.data[:3], 2)["risk"], theirs["gray_anchored"])
     sloped = explorer.recalibrate(before, patients, 2, slope=True)
     close([sloped.slope.value], theirs["gray_slope"]["coefficient"])
-    close(sloped.event.fit.se, theirs["gray_slope"]["se"])
+    close(sloped.event.fitted.fit.se, theirs["gray_slope"]["se"])

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import explorer
 from explorer.analysis.building import optimism
-from explorer.stats.batches import harrell_rows, turns
+from explorer.stats.batches import harrell_rows
 from explorer.stats.concordance import concordance
 from explorer.stats.cox import fit_batch, fit_sets
 from explorer.stats.estimates import attempt
@@ -40,11 +40,11 @@ def test_each_row_of_a_batch_is_the_fit_to_that_resample(seed, count, kind, own_
 def test_each_row_of_a_batch_is_the_c_of_that_resample(seed, count):
     random = np.random.default_rng(seed)
     outcomes = follow_up(random.integers(8, size=count), random.random(count) < 0.6)
-    outcomes = outcomes.take(np.argsort(turns(outcomes)))
+    outcomes = outcomes.take(np.argsort(outcomes.exit_order))
     batch = np.sort(random.integers(count, size=(4, count)))
     scores = random.integers(5, size=batch.shape).astype(float)
     counts = np.array([[np.bincount(rows, minlength=count) for rows in batch]], dtype=float)
-    (cs,) = harrell_rows(turns(outcomes), scores, counts)
+    (cs,) = harrell_rows(outcomes.exit_order, scores, counts)
     for rows, score, c in zip(batch, scores, cs, strict=True):
         single = attempt(lambda: concordance(outcomes.take(rows), ranking(score[rows])).harrell.value)  # noqa: B023
         assert c == pytest.approx(single.value, nan_ok=True)

@@ -259,7 +259,7 @@ def test_a_cohorts_warnings_reach_every_fit_and_model():
         assert warning.text in model.spec.notes
         assert "Read by commas." not in model.spec.notes
     fit = explorer.fit_cox(patients, ["x"])
-    assert fit.warnings == (warning.text,)
+    assert fit.warnings[0] == warning.text
     assert warning.text in fit.table()["note"][0]
     assert warning.text in str(serialise(cox.headline(fit)))
 

@@ -8,8 +8,15 @@ import numpy as np
 
 from explorer.analysis.building.covariates import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
-from explorer.analysis.building.new_curve import Competing, Missing, NewCurve, counts_competing, scored_sample
-from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.new_curve import (
+    Competing,
+    Missing,
+    NewCurve,
+    counts_competing,
+    scored_sample,
+    stratified,
+)
+from explorer.analysis.building.sample import Sample, require_events
 from explorer.analysis.building.to_model_file import naming, stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
@@ -37,7 +44,9 @@ def anchor(
     competing: Competing = None,
     missing: Missing = "exclude",
 ) -> Model:
-    """Give a model a curve that is fitted to a cohort. Its scores and groups stay.
+    """Give a model a curve that is fitted to a cohort. Its scores, groups and strata stay.
+
+    On a cohort with no follow-up, it gets a probability from a logistic fit.
 
     Parameters
     ----------
@@ -72,14 +81,22 @@ def anchor(
     """
     model = load_model(model)
     spec = model.spec
-    if spec.graded_by == "survival":
-        raise InputError(f"The groups of {model.name} come from its own curve. Recalibrate it instead.")
+    if spec.is_graded_by_chance:
+        raise InputError(f"The groups of {model.name} come from its own risks. Recalibrate it instead.")
+    if spec.gives_risk and spec.treatments:
+        raise InputError(
+            f"Anchoring {model.name} would lose the effects of its treatments. Recalibrate it instead."
+        )
     on = on or ("score" if "score" in spec.sums and not pool else "group")
     offered = [each for each, has in {"score": "score" in spec.sums, "group": spec.groups}.items() if has]
     if on not in offered:
         raise InputError(f"{model.name} can be anchored on its {' or '.join(offered)}, not on {on!r}.")
+    require_events(cohort)
     real_world = counts_competing(model, competing)
-    sample = scored_sample(model, cohort, [on], horizon, missing)
+    kept_strata = spec.curve if spec.curve and spec.curve.strata and cohort.has_time else None
+    results = [on, kept_strata.stratum_name] if kept_strata else [on]
+    sample = stratified(scored_sample(model, cohort, results, horizon, missing), kept_strata)
+    sample.require_events_in_each_stratum()
     subdistribution = real_world and bool(sample.competing.any())
     if on == "score":
         per_point = Effect(on, [term("Score, per point", input=on)], [on])
@@ -89,9 +106,12 @@ def anchor(
         fitted, notes = _fit_groups(sample, spec, pool, subdistribution)
     stored = stored_fit(fitted, times, centred=on == "score")
     stored.curve["note"] = " ".join([stored.curve["note"], *notes])
-    change = Change(kind="anchored", text=f"Its curve was fitted on {sample.summary}.")
+    change = Change(kind="anchored", text=f"Its risks were fitted on {sample.summary}.")
     new = NewCurve(model, sample, real_world)
-    fields = new.fields({"curve": stored}, fitted.parameters, change, [*notes, fitted.too_few_events])
+    notes.append(sample.too_small_for(fitted.parameters))
+    fields = new.fields(
+        {"probability" if sample.is_binary else "curve": stored}, fitted.parameters, change, notes
+    )
     if name is not None:
         fields |= naming(name)
     again = partial(

@@ -15,7 +15,7 @@ from explorer.analysis.building.sample import Sample
 from explorer.cohorts.cohort import DAYS_A_YEAR
 from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
-from explorer.stats.followup import Floats
+from explorer.stats.followup import Floats, tolerance
 
 _LONGEST = 200
 _LANDMARKS = np.array([1, 3, 7, 14, 30, 60, 90]) / DAYS_A_YEAR
@@ -28,38 +28,56 @@ _CLOSE = 0.005, 0.0002
 def anchor_times(sample: Sample, times: Sequence[float] | None = None) -> Floats:
     """The given times, checked; or else round times, which lie closest where the hazard changes most."""
     if times is not None:
-        anchors, last = np.unique(np.asarray(times, dtype=float)), float(sample.outcomes.times[-1])
+        anchors, last = np.unique(np.asarray(times, dtype=float)), follow_up_end(sample)
         if not len(anchors) or not 0 < anchors[0] <= anchors[-1] <= last:
             raise InputError(f"Give times above 0 and within follow-up, which ends at {last:.4g} years.")
         return anchors
-    end, hazard = curve_end(sample), _Hazard(sample)
+    end, hazard = curve_end(sample), _Hazards(sample)
     found = [0.0] if hazard.starts_with_a_step else []
     for start, stop in pairwise([*range(math.ceil(end)), end]):
         found += hazard.anchors(start, stop)
     return np.array(found, dtype=float)
 
 
+def follow_up_end(sample: Sample) -> float:
+    """The last time to which someone in every stratum was followed."""
+    return min(float(each.outcomes.times[-1]) for each in sample.by_stratum() if len(each))
+
+
 def curve_end(sample: Sample) -> float:
-    """The horizon if anyone reached it, else the last round time with a few patients still followed."""
-    if sample.outcomes.reaches_horizon:
-        end = float(sample.outcomes.times[-1])
-    else:
-        late = float(sample.sets.time[-min(max(len(sample) // 10, 1), SMALLEST_GROUP)]) + 1e-9
-        unit = 1 if late >= 2 else 0.25 if late >= 0.25 else 0.01
-        end = round(math.floor(late / unit) * unit, 2)
+    """The horizon if anyone reached it, else the last round time with a few followed in each stratum."""
+    end = min(map(_last_round_time, sample.by_stratum()))
     if not 0 < end <= _LONGEST:
         raise InputError(f"Follow-up lasts {end:g} years, which cannot give a curve. Check the unit of time.")
     return end
 
 
-class _Hazard:
-    """The Nelson-Aalen hazard, which has the shape of any Cox baseline closely enough to place anchors."""
+def _last_round_time(sample: Sample) -> float:
+    if sample.outcomes.reaches_horizon or not len(sample):
+        return sample.horizon or math.inf
+    late = float(np.sort(sample.outcomes.time)[-min(max(len(sample) // 10, 1), SMALLEST_GROUP)]) + 1e-9
+    unit = 1 if late >= 2 else 0.25 if late >= 0.25 else 0.01
+    return round(math.floor(late / unit) * unit, 2)
+
+
+class _Hazards:
+    """Each stratum's Nelson-Aalen hazard, which is close enough to its baseline to place anchors."""
 
     def __init__(self, sample: Sample) -> None:
-        self._sets = sets = sample.sets
-        self._events = np.r_[0, np.cumsum(sets.deaths)]
-        self._cumulative = np.r_[0, np.cumsum(sets.deaths / (len(sample) - sets.starts))]
-        self.starts_with_a_step = self._events[sets.steps_until(np.zeros(1))[0]] >= SMALLEST_GROUP
+        self._strata = [
+            (each.times, np.r_[0, each.events.cumsum()], np.r_[0, (each.events / each.at_risk).cumsum()])
+            for each in (patients.outcomes for patients in sample.by_stratum())
+        ]
+        at_once = self._until(np.zeros(1))[0]
+        self.starts_with_a_step = bool(at_once.any() and at_once[at_once > 0].min() >= SMALLEST_GROUP)
+
+    def _until(self, times: Floats) -> Floats:
+        """The events and the cumulative hazard, each as strata by times."""
+        found = []
+        for own_times, events, hazard in self._strata:
+            passed = np.searchsorted(own_times, times + tolerance(times), side="right")
+            found.append((events[passed], hazard[passed]))
+        return np.array(found).transpose(1, 0, 2)
 
     def anchors(self, start: float, stop: float) -> Iterator[float]:
         """Those after `start`, ending with `stop`."""
@@ -79,16 +97,19 @@ class _Hazard:
 
     def _split(self, start: float, stop: float, times: Floats, empty_is_safe: bool) -> float | None:
         """Of the `times` that hide single patients, the one where the straight line is farthest out."""
-        passed = self._sets.steps_until(np.concatenate([[start, stop], times]))
+        reached = self._until(np.concatenate([[start, stop], times]))
         if start == 0 and not self.starts_with_a_step:
-            passed[0] = 0
-        events, hazard = self._events[passed], self._cumulative[passed]
-        counts = np.array([events[2:] - events[0], events[1] - events[2:]])
-        hidden = (counts >= SMALLEST_GROUP) | (np.array([times - start, stop - times]) >= _VAGUE - 1e-9)
+            reached[..., 0] = 0
+        (events_before, before), (events_after, after) = reached[..., :1], reached[..., 1:2]
+        events, hazard = reached[..., 2:]
+        counts = np.array([events - events_before, events_after - events])
+        is_vague = np.array([times - start, stop - times])[:, None] >= _VAGUE - 1e-9
+        hidden = (counts >= SMALLEST_GROUP) | is_vague | (events_after == events_before)
         if empty_is_safe:
             hidden |= counts == 0
-        miss = np.abs(hazard[2:] - np.interp(times, [start, stop], hazard[:2]))
-        worthwhile = hidden.all(axis=0) & (miss > np.maximum(_CLOSE[0] * hazard[2:], _CLOSE[1]))
-        if events[1] - events[0] < SMALLEST_GROUP or not worthwhile.any():
+        miss = np.abs(hazard - before - (after - before) * (times - start) / (stop - start))
+        is_out = miss > np.maximum(_CLOSE[0] * hazard, _CLOSE[1])
+        worthwhile = hidden.all(axis=(0, 1)) & is_out.any(axis=0)
+        if (events_after - events_before).max() < SMALLEST_GROUP or not worthwhile.any():
             return None
-        return float(times[np.argmax(miss * worthwhile)])
+        return float(times[np.argmax(miss.max(axis=0) * worthwhile)])

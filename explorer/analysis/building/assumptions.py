@@ -10,9 +10,9 @@ from explorer.analysis.building.covariates import Covariate, Effect, effect_of, 
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
+from explorer.presentation import Plotted
 from explorer.scoring.conditions import holds
 from explorer.stats.calibration import equal_groups
-from explorer.stats.cox import fit_sets
 from explorer.stats.estimates import NotEstimable, Z
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
 from explorer.stats.proportional import proportional_hazards
@@ -23,7 +23,7 @@ TOGETHER = "all together"
 def proportional_hazards_table(fitted: Fitted) -> pd.DataFrame:
     names = [effect.name for effect in fitted.effects] + [TOGETHER]
     try:
-        tests = proportional_hazards(fitted.fit, [*fitted.blocks, range(len(fitted.terms))])
+        tests = proportional_hazards(fitted.cox, [*fitted.blocks, range(len(fitted.terms))])
         rows = [(name, test.statistic, test.df, test.p, "") for name, test in zip(names, tests, strict=True)]
     except NotEstimable as reason:
         rows = [(name, math.nan, 0, math.nan, str(reason)) for name in names]
@@ -42,12 +42,12 @@ def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
     return {label: kaplan_meier(sample.outcomes.take(who)) for label, who in members.items() if who.any()}
 
 
-@dataclass(frozen=True, eq=False)
-class Linearity:
+@dataclass(frozen=True, eq=False, repr=False)
+class Linearity(Plotted):
     """A number's deciles, each with a ratio of its own, against the form that it was given."""
 
     deciles: pd.DataFrame
-    """median, patients, events, and the log hazard ratio against their average, adjusted for the
+    """median, patients, events, and the log ratio against their average, adjusted for the
     other covariates: coefficient, low and high from the deciles, and `fitted` from the model's form."""
     p: float
     """The likelihood-ratio test of what the deciles add to the form. A small P says the form is wrong."""
@@ -65,8 +65,8 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
     reference = int(events.argmax())
     marks = np.delete(decile[:, None] == np.arange(len(patients)), reference, axis=1)
     design, own = fitted.design, fitted.blocks[list(fitted.effects).index(effect)]
-    free = fit_sets(sample.sets, np.c_[marks, np.delete(design, own, axis=1)])
-    added = fit_sets(sample.sets, np.c_[design, marks]).against(fitted.fit)
+    free = sample.fit(np.c_[marks, np.delete(design, own, axis=1)], fitted.subdistribution)
+    added = sample.fit(np.c_[design, marks], fitted.subdistribution).against(fitted.fit)
     shape = np.bincount(decile, design[:, own] @ fitted.fit.coefficients[own]) / patients
 
     # Against one decile, that decile's own chance error would shift every dot away from the line.

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 
 import numpy as np
 import pandas as pd
 
 from explorer.analysis.building.anchor_times import curve_end
-from explorer.analysis.building.covariates import Covariates, Effect, covariates_from
+from explorer.analysis.building.calibration import CorrectedCalibration, calibrate
+from explorer.analysis.building.covariates import Covariate, Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
-from explorer.analysis.building.regression import CoxModel, complete_sample, cox_model, require_covariates
-from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.recipe import Predictors, Recipe, recipe_for
+from explorer.analysis.building.regression import CoxModel
+from explorer.analysis.building.sample import Sample, require_outcomes
 from explorer.analysis.building.to_model_file import (
-    Stored,
     new_model,
     stored_fit,
     unused_name,
@@ -25,6 +27,7 @@ from explorer.analysis.building.to_model_file import (
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
+from explorer.presentation import Plotted, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Floats
@@ -33,6 +36,8 @@ from explorer.stats.bootstrap import Progress
 from explorer.stats.cox_incidence import incidence
 
 CAUSES = ("event", "competing event")
+_LEAST_FACTOR = 0.01
+"""Covariates that say nothing of the competing event are shrunk almost away."""
 _COARSE_STEPS = 40
 """A resample's risks are worked out on this many steps, which keeps the bootstrap linear in time."""
 
@@ -64,18 +69,25 @@ class _Pair:
         """Causes by patients, at the last of `times`."""
         if not (self.event.sample.events and self.competing.sample.events):
             raise InputError("Each cause needs an event.")
-        fits = (self.event, self.competing)
-        hazards = np.array([each.fit.baseline(times).hazard for each in fits])
-        return incidence(hazards, np.array([each.index(sample) for each in fits]))
+        fits, found = (self.event, self.competing), np.empty((2, len(sample)))
+        hazards = np.array([each.hazards_by_stratum(times) for each in fits])
+        indices = np.array([each.index(sample) for each in fits])
+        stratum = np.zeros(len(sample), int) if sample.stratum is None else sample.stratum
+        for at in np.unique(stratum):
+            found[:, stratum == at] = incidence(hazards[:, at], indices[:, stratum == at])
+        return found
+
+    def risk(self, sample: Sample, horizon: float | None) -> Floats:
+        return self.risks(sample, np.linspace(0, horizon or self.horizon, _COARSE_STEPS + 1))[0]
 
     def index(self, sample: Sample) -> Floats:
         """log(-log(1 - risk)), on which a well calibrated model has a Fine-Gray slope of 1."""
-        risk = self.risks(sample, np.linspace(0, self.horizon, _COARSE_STEPS + 1))[0]
+        risk = self.risk(sample, self.horizon)
         return np.log(-np.log1p(-risk.clip(1e-12, 1 - 1e-12))).round(10)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CauseSpecificModel:
+class CauseSpecificModel(Plotted):
     """Two Cox fits on the same patients. Get one from `fit_cause_specific`.
 
     Attributes
@@ -102,6 +114,21 @@ class CauseSpecificModel:
         return dict(zip(CAUSES, (self.event, self.competing), strict=True))
 
     @property
+    def recipe(self) -> Recipe:
+        """The event's. That of the competing event differs only in its shrinkage."""
+        return self.event.recipe
+
+    @property
+    def shrinkage(self) -> float:
+        """Of the event's coefficients."""
+        return self.event.shrinkage
+
+    @property
+    def parameters(self) -> int:
+        """Of the event's model, counting every candidate."""
+        return self.event.parameters
+
+    @property
     def left_out(self) -> tuple[str, ...]:
         """Who in the cohort is not in the fit, in sentences."""
         return self.event.left_out
@@ -115,10 +142,10 @@ class CauseSpecificModel:
     def warnings(self) -> tuple[str, ...]:
         """What may bias the fit."""
         found = list(self.event.warnings)
-        if self.competing.fitted.too_few_events:
-            found.append(f"For the competing event. {self.competing.fitted.too_few_events}")
+        if too_small := self.competing.sample.too_small_for(self.competing.parameters):
+            found.append(f"For the competing event: {lower_first(too_small)}")
         if self.unestimated:
-            labels = listed([lower_first(self.sample.inputs[name].label) for name in self.unestimated])
+            labels = listed([lower_first(self.sample.label(name)) for name in self.unestimated])
             found.append(f"The competing event's model leaves out {labels}, for which it has no estimate.")
         return tuple(found)
 
@@ -134,6 +161,10 @@ class CauseSpecificModel:
         """cause, then the columns of `CoxModel.proportional_hazards`."""
         fitted = {cause: model for cause, model in self.causes.items() if model.fitted.effects}
         return _by_cause({cause: model.proportional_hazards() for cause, model in fitted.items()})
+
+    def anova(self) -> pd.DataFrame:
+        """cause, then the columns of `CoxModel.anova`."""
+        return _by_cause({cause: model.anova() for cause, model in self.causes.items()})
 
     def risks(self, horizon: float) -> pd.DataFrame:
         """risk and competing_risk of the patients in the fit, with a step at each event as in R's `survfit`.
@@ -159,20 +190,48 @@ class CauseSpecificModel:
 
         A patient with a competing event counts as one who never has the event (Wolbers et al. 2009).
         """
-
-        def procedure(resample: Sample) -> _Pair:
-            competing = self.competing.refitted(resample.of_competing_event())
-            return _Pair(self.event.refitted(resample), _estimable(competing), self._pair.horizon)
-
+        horizon = self._pair.horizon
         return optimism(
-            self._pair,
-            procedure,
-            self.event.sizes,
-            resamples,
-            seed,
-            progress,
-            incidence_by=self._pair.horizon,
+            self._pair, self._refitted, self.event.sizes, resamples, seed, progress, incidence_by=horizon
         )
+
+    def calibration(
+        self,
+        horizon: float | None = None,
+        resamples: int = 200,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> CorrectedCalibration:
+        """As `CoxModel.calibration`, for the real-world risk against the cumulative incidence."""
+        return calibrate(
+            self._pair, self._refitted, horizon, resamples, seed, progress, counts_competing=True
+        )
+
+    def shrink(
+        self,
+        resamples: int = 200,
+        seed: int = 0,
+        progress: Progress | None = None,
+        *,
+        factor: float | tuple[float, float] | None = None,
+    ) -> "CauseSpecificModel":
+        """As `CoxModel.shrink`, each cause by its own slope. `factor` may give one for each."""
+        own, other = factor if isinstance(factor, tuple) else (factor, factor)
+        event, competing = self.event.shrink(resamples, seed, progress, factor=own), self.competing
+        if competing.fitted.effects:
+            if other is None:
+                slope = competing.shrink(factor=1).optimism(resamples, seed, progress).corrected_slope
+                other = float(np.clip(np.nan_to_num(slope, nan=1), _LEAST_FACTOR, 1))
+            competing = competing.shrink(factor=other)
+        return replace(self, event=event, competing=competing)
+
+    def to_html(self, path: str | PathLike[str]) -> None:
+        """As `CoxModel.to_html`."""
+        present("write_development_report", self, path)
+
+    def _refitted(self, resample: Sample) -> _Pair:
+        competing = _competing_model(self.competing.recipe, resample, self.competing.candidates)[0]
+        return _Pair(self.event.refitted(resample), competing.fitted, self._pair.horizon)
 
     @cached_property
     def _pair(self) -> _Pair:
@@ -193,7 +252,7 @@ class CauseSpecificModel:
         terms, curve = stored_fit(self.event.fitted, times)
         competing_terms, competing_curve = stored_fit(self.competing.fitted, times)
         if not competing_terms:
-            competing_terms, competing_curve = _same_for_everyone(terms[0], competing_curve)
+            competing_terms = [terms[0] | {"coefficient": 0, "se": 0}]
         summary = "A Cox model of the event and another of the competing event, which give real-world risks."
         parameters = self.event.parameters + self.competing.parameters
         fields = new_model([self.event.fitted, self.competing.fitted], name, summary, curve, parameters)
@@ -206,10 +265,7 @@ class CauseSpecificModel:
         }
 
         def again(cohort: Cohort) -> Model:
-            select = self.event.selection is not None
-            return fit_cause_specific(cohort, self.event.covariates, self.sample.horizon, select).to_model(
-                name
-            )
+            return _both_causes(self.event.recipe, self.competing.recipe, cohort).to_model(name)
 
         return model_from_fields(with_storable_names(fields)).with_origin(FitOrigin(self.sample, again))
 
@@ -217,12 +273,6 @@ class CauseSpecificModel:
 def _by_cause(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     filled = {cause: table for cause, table in tables.items() if len(table)}
     return pd.concat(filled, names=["cause"]).reset_index("cause").reset_index(drop=True)
-
-
-def _same_for_everyone(term: dict[str, object], curve: dict[str, dict[str, object]]) -> Stored:
-    """A sum needs a term. One with no weight stands for a cause that no covariate predicts."""
-    spread = curve["range"] | {"covariance": [[0]], "centres": [[0]] * len(curve["times"])}
-    return Stored([term | {"coefficient": 0, "se": 0}], curve | {"range": spread})
 
 
 def _estimable(fitted: Fitted) -> Fitted:
@@ -236,10 +286,12 @@ def _estimable(fitted: Fitted) -> Fitted:
 
 def fit_cause_specific(
     cohort: Cohort,
-    covariates: Covariates,
+    covariates: Predictors,
     horizon: float | None = None,
     select: bool = False,
     progress: Progress | None = None,
+    *,
+    strata: str | Covariate | None = None,
 ) -> CauseSpecificModel:
     """Fit a Cox model to the event, and another to the competing event.
 
@@ -250,7 +302,7 @@ def fit_cause_specific(
     ----------
     cohort : Cohort
         With competing events.
-    covariates, horizon, select, progress
+    covariates, horizon, select, progress, strata
         As for `fit_cox`.
 
     Returns
@@ -264,16 +316,31 @@ def fit_cause_specific(
     >>> round(float(model.predict({"age": 70, "sex": "female"}, 10)["risk"][0]), 2)
     0.08
     """
-    chosen = covariates_from(covariates, cohort)
-    sample = complete_sample(cohort, chosen, horizon)
-    if not sample.competing.any():
+    require_outcomes(cohort)
+    recipe = recipe_for(cohort, covariates, horizon, select, strata)
+    return _both_causes(recipe, recipe, cohort, progress)
+
+
+def _both_causes(
+    recipe: Recipe, competing: Recipe, cohort: Cohort, progress: Progress | None = None
+) -> CauseSpecificModel:
+    event = CoxModel.of(recipe, cohort, progress)
+    if not event.sample.competing.any():
         raise InputError(
-            f"None of the {sample.summary} had a competing event, so there is no second cause. "
+            f"None of the {event.sample.summary} had a competing event, so there is no second cause. "
             "Fit a Cox model instead."
         )
-    event = require_covariates(cox_model(sample, chosen, select, progress))
-    competing = cox_model(sample.of_competing_event(), chosen, select, progress)
-    estimable = _estimable(competing.fitted)
+    return CauseSpecificModel(event, *_competing_model(competing, event.sample, progress=progress))
+
+
+def _competing_model(
+    recipe: Recipe, sample: Sample, earlier: Sequence[Effect] = (), progress: Progress | None = None
+) -> tuple[CoxModel, list[str]]:
+    """The competing event's fit, and the covariates that it has to do without."""
+    fitted, candidates, selection = replace(recipe, shrinkage=1).follow(
+        sample.of_competing_event(), earlier, progress
+    )
+    estimable = _estimable(fitted)
     kept = {effect.name for effect in estimable.effects}
-    unestimated = [effect.name for effect in competing.fitted.effects if effect.name not in kept]
-    return CauseSpecificModel(event, replace(competing, fitted=estimable), unestimated)
+    unestimated = [effect.name for effect in fitted.effects if effect.name not in kept]
+    return CoxModel(estimable.shrunk(recipe.shrinkage), candidates, selection, recipe), unestimated

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.analysis.building.columns import MOST_LEVELS
-from explorer.analysis.building.sample import Sample, require_outcomes
+from explorer.analysis.building.sample import Sample
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
@@ -27,7 +28,8 @@ _SETTINGS: dict[str, tuple[str | None, ...]] = {
     "reference": ("category", None),
 }
 _ONE = {"": "unit", "years": "year", "months": "month", "days": "day"}
-_KNOT_QUANTILES = (0.1, 0.5, 0.9)
+_OUTER_KNOTS = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
+"""By the number of knots, the centile of the first. The rest are evenly spaced, as in R's `rms::rcs`."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ class Covariate:
         By default linear for a number, else category.
     cap : float, optional
         Larger values count as this. "capped" takes the 95th centile unless told.
-    knots : list of float, optional
-        Of a restricted cubic spline: the 10th, 50th and 90th centiles unless told.
+    knots : int or list of float, optional
+        Of a restricted cubic spline: their places, or their number (3 to 7; 3 unless told), which puts them
+        at Harrell's centiles. Giving knots implies the form.
     cuts : list of float, optional
         Each band is above one cut, up to the next. Unless told, the best single cut is searched for.
     reference : str, bool or float, optional
@@ -58,11 +61,13 @@ class Covariate:
     name: str
     form: str | None = None
     cap: float | None = None
-    knots: Sequence[float] | None = None
+    knots: int | Sequence[float] | None = None
     cuts: Sequence[float] | None = None
     reference: str | bool | float | None = None
 
     def __post_init__(self) -> None:
+        if self.form is None and self.knots is not None:
+            object.__setattr__(self, "form", "spline")
         if self.form not in (*FORMS, None):
             raise InputError(f"{self.name}: the form is one of {', '.join(FORMS)}, not {self.form!r}.")
         for setting, forms in _SETTINGS.items():
@@ -71,18 +76,21 @@ class Covariate:
                     f"{self.name}: {setting} goes with the form {' or '.join(filter(None, forms))}."
                 )
         for setting, fewest, most in (("cap", 1, 1), ("knots", 3, 7), ("cuts", 1, MOST_LEVELS - 1)):
-            if getattr(self, setting) is not None:
+            if setting == "knots" and isinstance(self.knots, Integral) and self.knots in _OUTER_KNOTS:
+                object.__setattr__(self, setting, int(self.knots))
+            elif getattr(self, setting) is not None:
                 numbers = _numbers(getattr(self, setting))
                 if not fewest <= len(numbers) <= most:
                     wanted = "one number" if most == 1 else f"{fewest} to {most} different numbers"
-                    raise InputError(f"{self.name}: give {wanted} for {setting}.")
+                    how_many = ", or how many" if setting == "knots" else ""
+                    raise InputError(f"{self.name}: give {wanted} for {setting}{how_many}.")
                 object.__setattr__(self, setting, numbers[0] if setting == "cap" else numbers)
 
     @property
     def adapts(self) -> bool:
         """Whether the patients decide its cap, knots or cut-point."""
         settings = {"capped": self.cap, "spline": self.knots, "threshold": self.cuts}
-        return self.form in settings and settings[self.form] is None
+        return isinstance(self.knots, int) or (self.form in settings and settings[self.form] is None)
 
 
 def _numbers(given: Any) -> tuple[float, ...]:
@@ -98,8 +106,9 @@ Covariates = Sequence[str | Covariate] | str | Covariate
 
 def covariates_from(given: Covariates, cohort: Cohort) -> list[Covariate]:
     """Each as a Covariate, under the cohort's own name for its column."""
-    require_outcomes(cohort)
     listed = [given] if isinstance(given, str | Covariate) else given
+    if odd := [each for each in listed if not isinstance(each, str | Covariate)]:
+        raise InputError(f"Give a column's name or a Covariate, not {odd[0]!r}.")
     covariates = [each if isinstance(each, Covariate) else Covariate(each) for each in listed]
     return [replace(each, name=cohort.column_name(each.name)) for each in covariates]
 
@@ -117,6 +126,13 @@ class Effect(NamedTuple):
     """The outcomes chose its cut-point."""
     reference_label: str = ""
     """The reference level in words, where the terms' own labels do not imply it."""
+
+    parents: tuple[str, ...] = ()
+    """For an interaction, its two covariates."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.parents or (self.name,)
 
     @property
     def parameters(self) -> int:
@@ -285,7 +301,9 @@ def _curved(covariate: Covariate, input_spec: Input, x: Floats, sample: Sample) 
     per = "" if covariate.form == "spline" else f", per {_ONE.get(input_spec.unit, input_spec.unit)}"
     terms, keys = [term(f"{input_spec.label}{per}{capped}", **shared)], [f"{name}{capped}"]
     if covariate.form == "spline":
-        knots = covariate.knots or _knots(name, x if cap is None else np.minimum(x, cap), digits)
+        knots = covariate.knots or 3
+        if isinstance(knots, int):
+            knots = _knots(name, x if cap is None else np.minimum(x, cap), knots, digits)
         for basis in range(1, len(knots) - 1):
             terms.append(
                 term(f"{input_spec.label}, bend {basis}", form="spline", knots=knots, basis=basis, **shared)
@@ -301,11 +319,13 @@ def _centiles(x: Floats, shares: Sequence[float], digits: int) -> list[float]:
     return [float(f"{value:.{digits}g}") for value in centiles]
 
 
-def _knots(name: str, x: Floats, digits: int) -> list[float]:
+def _knots(name: str, x: Floats, count: int, digits: int) -> list[float]:
     """Where many share the lowest value, as with no positive nodes, the rest place the upper knots."""
-    knots = _centiles(x, _KNOT_QUANTILES, digits)
-    if len(set(knots)) < 3 and x.max() > knots[0]:
-        knots = [knots[0], *_centiles(x[x > knots[0]], _KNOT_QUANTILES[1:], digits)]
-    if len(set(knots)) < 3 or len(np.unique(x)) < 3:
-        raise InputError(f"{name} has too few different values for a spline. Make it linear or a category.")
+    shares = np.linspace(_OUTER_KNOTS[count], 1 - _OUTER_KNOTS[count], count).tolist()
+    knots = _centiles(x, shares, digits)
+    if len(set(knots)) < count and x.max() > knots[0]:
+        knots = [knots[0], *_centiles(x[x > knots[0]], shares[1:], digits)]
+    if len(set(knots)) < count or len(np.unique(x)) < count:
+        remedy = "Make it linear or a category" if count == 3 else "Use fewer"
+        raise InputError(f"{name} has too few different values for a spline with {count} knots. {remedy}.")
     return knots

@@ -145,7 +145,10 @@ def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
     curve = fields.get(field, {})
     kind = "confidence" if "covariance" in curve else curve.get("range", {}).get("kind")
     own = curve.get("sum", "score")
-    feeding = {own, *(each.get("input") for each in fields.get("sums", {}).get(own, []))}
+    feeding = {own}
+    for name, terms in reversed(fields.get("sums", {}).items()):
+        if name in feeding:
+            feeding |= {each.get("input") for each in terms}
     on_groups = any("group" in each.get("when", {}) for each in fields.get("sums", {}).get(own, []))
     moved = any(
         (path[0] == "sums" and path[1] in feeding and path[3] != "se")

@@ -1,26 +1,29 @@
 """Terms fitted to a sample, and the reasons why a coefficient is missing or not to be trusted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, ndtr
 
 from explorer.analysis.building.covariates import Effect, wording
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.scoring.conditions import Condition, holds
+from explorer.scoring.curves import survival_at
 from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term
-from explorer.stats.cox import CoxFit, fit_sets
+from explorer.stats.cox import CoxFit
+from explorer.stats.estimates import Z
 from explorer.stats.fine_gray import robust
-from explorer.stats.fit import COLLINEAR, SEPARATED
+from explorer.stats.fit import COLLINEAR, SEPARATED, Fit
 from explorer.stats.followup import Flags
+from explorer.stats.logistic import LogisticFit
 
 MOST_TERMS = 100
-ENOUGH_EVENTS_PER_PARAMETER = 10
 _FEW_EVENTS = 5
 _ENTANGLED = 0.9
 """The share of a term's variance that the other covariates explain, above which it is nearly collinear."""
@@ -34,9 +37,12 @@ class Fitted:
     effects: Sequence[Effect]
     design: Floats
     """The sample's patients by the effects' terms."""
-    fit: CoxFit
+    fit: Fit
     subdistribution: bool = False
     """Whether it is a Fine-Gray fit."""
+    shrinkage: float = 1
+    original: "Fitted | None" = None
+    """The fit before it was shrunk."""
 
     @property
     def problem(self) -> str:
@@ -47,11 +53,24 @@ class Fitted:
         return sum(effect.parameters for effect in self.effects)
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        found = list(self.sample.warnings)
-        if self.too_few_events:
-            found.append(self.too_few_events)
-        return tuple(found)
+    def cox(self) -> CoxFit:
+        """The fit, where the outcome is known to have times."""
+        assert isinstance(self.fit, CoxFit)
+        return self.fit
+
+    @property
+    def unshrunk(self) -> "Fitted":
+        """The maximum-likelihood fit, on which tests rest."""
+        return self.original or self
+
+    def shrunk(self, factor: float) -> "Fitted":
+        """The maximum-likelihood coefficients times `factor`, with their own baseline or intercept."""
+        whole = self.unshrunk
+        if factor == 1:
+            return whole
+        whole.require_estimates()
+        fit = whole.fit.with_coefficients(whole.fit.coefficients * factor, whole.fit.covariance * factor**2)
+        return replace(whole, fit=fit, shrinkage=factor, original=whole)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -67,15 +86,31 @@ class Fitted:
         """The centred prognostic index of any patients. A term without an estimate adds nothing."""
         return ((sample.design(self.terms) - self.fit.means) @ np.nan_to_num(self.fit.coefficients)).round(10)
 
+    def hazards_by_stratum(self, times: Floats) -> Floats:
+        """Strata by times: the cumulative hazard at the mean index."""
+        nothing = np.zeros(len(times))
+        return np.array(
+            [each.baseline(times).hazard if len(each.sets.failed) else nothing for each in self.cox.strata]
+        )
+
+    def risk(self, sample: Sample, horizon: float | None) -> Floats:
+        """The predicted risk of any patients. A binary outcome has no horizon."""
+        if isinstance(self.fit, LogisticFit):
+            return expit(self.fit.level + self.index(sample))
+        hazards = self.hazards_by_stratum(np.array([horizon]))[:, 0]
+        return 1 - survival_at(
+            hazards if sample.stratum is None else hazards[sample.stratum], self.index(sample)
+        )
+
     def dropping(self, position: int) -> "Fitted":
-        """The Cox fit without one effect, started from where this fit's curvature puts it."""
+        """The fit without one effect, started from where this fit's curvature puts it."""
         effects = [effect for at, effect in enumerate(self.effects) if at != position]
         block, fit, start = list(self.blocks[position]), self.fit, None
         if not fit.problem:
             pull = np.linalg.solve(fit.inverse[np.ix_(block, block)], fit.coefficients[block])
             start = np.delete(fit.coefficients - fit.inverse[:, block] @ pull, block)
         design = np.delete(self.design, block, axis=1)
-        return Fitted(self.sample, effects, design, fit_sets(fit.sets, design, start))
+        return Fitted(self.sample, effects, design, self.sample.fit(design, start=start))
 
     def require_estimates(self) -> None:
         """A model needs every coefficient."""
@@ -83,39 +118,22 @@ class Fitted:
             if problem:
                 raise InputError(f"No model can be made. {term.label}: {note}")
 
-    @property
-    def events_per_parameter(self) -> float:
-        return self.fit.events / max(len(self.terms), 1)
-
-    @property
-    def too_few_events(self) -> str:
-        if self.events_per_parameter >= ENOUGH_EVENTS_PER_PARAMETER or not self.fit.events:
-            return ""
-        return (
-            f"Too few events: {self.fit.events} for {counted(len(self.terms), 'parameter')}, where "
-            f"{ENOUGH_EVENTS_PER_PARAMETER} for each is the usual minimum. Expect exaggerated ratios."
-        )
-
     @cached_property
     def notes(self) -> list[str]:
         """For each term, why it has no estimate or should be read with care."""
         return [
-            self._note(effect, block, at)
+            self._note(effect, at)
             for effect, block in zip(self.effects, self.blocks, strict=True)
             for at in block
         ]
 
     def table(self) -> pd.DataFrame:
         """`low` and `high` are the 95% limits of `ratio`."""
-        fit = self.fit
-        with np.errstate(over="ignore"):
-            ratio, low, high = np.exp([fit.coefficients, fit.low, fit.high])
-        notes = [" ".join(filter(None, [note, *self.warnings])) for note in self.notes]
+        notes = [" ".join(filter(None, [note, *self.sample.warnings])) for note in self.notes]
         keys = [key for effect in self.effects for key in effect.keys]
-        numbers = {"coefficient": fit.coefficients, "se": fit.se, "ratio": ratio, "low": low, "high": high}
-        return pd.DataFrame({"term": keys, **numbers, "p": fit.p, "note": notes})
+        return ratio_table(keys, self.fit.coefficients, self.fit.se, notes)
 
-    def _note(self, effect: Effect, block: range, at: int) -> str:
+    def _note(self, effect: Effect, at: int) -> str:
         term, problem = self.terms[at], self.fit.problems[at]
         sides = [term.when, effect.reference] if effect.reference else []
         rarest = min(
@@ -129,6 +147,11 @@ class Fitted:
                 f"No finite estimate: no patient in the level “{rarest[1]}” had the event, so the ratio "
                 "runs to zero or infinity. Merge that level with another, or leave the covariate out."
             )
+        if problem == SEPARATED and self.sample.is_binary and (level := self._only_events(sides)):
+            return (
+                f"No finite estimate: every patient in the level “{level}” had the event, so the ratio "
+                "runs to zero or infinity. Merge that level with another, or leave the covariate out."
+            )
         if problem == COLLINEAR:
             return (
                 f"{problem} It is fixed by {self._partners(at, range(at)) or 'them'}. Leave one of them out."
@@ -138,13 +161,22 @@ class Fitted:
         notes = []
         if rarest and rarest[0] < _FEW_EVENTS:
             notes.append(f"Unsteady: the level “{rarest[1]}” has only {counted(rarest[0], 'event')}.")
-        others = [k for k in range(len(self.terms)) if k not in block and not self.fit.problems[k]]
-        if partners := self._partners(at, others):
+        # A product goes with its own covariates by construction, which harms no prediction.
+        apart = [
+            own
+            for other, own in zip(self.effects, self.blocks, strict=True)
+            if not {*other.columns} & {*effect.columns}
+        ]
+        if partners := self._partners(at, [k for own in apart for k in own if not self.fit.problems[k]]):
             notes.append(f"Nearly collinear with {partners}: the data cannot tell their effects apart.")
         if effect.searched:
             notes.append("The cut-point was chosen on these outcomes, which flatters the ratio and its P.")
-        if any(each.form == "spline" for each in effect.terms):
+        if any(factor.form == "spline" for each in effect.terms for factor in each.factors):
             notes.append("Part of a curve: this ratio means nothing alone.")
+        elif any(effect.name in other.parents for other in self.effects):
+            notes.append("With its interaction, this ratio holds only where the other is 0 or the reference.")
+        elif effect.parents:
+            return " ".join(notes)
         elif term.input and (span := np.ptp(self.fit.centred[at])) < 1:
             notes.append(f"The ratio is for a change of 1, though the patients differ by {span:.2g} at most.")
         elif abs(self.fit.coefficients[at]) > np.log(100):
@@ -153,6 +185,10 @@ class Fitted:
 
     def _events_among(self, level: Condition) -> int:
         return int(np.count_nonzero(self._holds(level) & self.sample.outcomes.event))
+
+    def _only_events(self, levels: Sequence[Condition]) -> str:
+        full = (level for level in levels if self.sample.outcomes.event[self._holds(level)].all())
+        return next((wording(level, self.sample.inputs) for level in full), "")
 
     def _holds(self, level: Condition) -> Flags:
         return holds(level, self.sample.codes, self.sample.inputs)
@@ -174,14 +210,20 @@ class Fitted:
 
 
 def fit_effects(sample: Sample, effects: Sequence[Effect], subdistribution: bool = False) -> Fitted:
-    """A Cox fit, or with `subdistribution` a Fine-Gray fit."""
+    """A Cox fit, or with `subdistribution` a Fine-Gray fit. On a binary outcome, a logistic fit."""
     terms = [term for effect in effects for term in effect.terms]
     if len(terms) > MOST_TERMS:
         raise InputError(f"That makes {len(terms)} terms, and a model can have {MOST_TERMS}. Use fewer.")
     design = sample.design(terms)
-    fit = (
-        robust(fit_sets(sample.subdistribution_sets, design))
-        if subdistribution
-        else fit_sets(sample.sets, design)
-    )
+    fit = sample.fit(design, subdistribution)
+    if subdistribution and isinstance(fit, CoxFit):
+        fit = robust(fit)
     return Fitted(sample, effects, design, fit, subdistribution)
+
+
+def ratio_table(keys: Sequence[str], coefficients: Floats, se: Floats, notes: Sequence[str]) -> pd.DataFrame:
+    """Coefficients with their ratios, 95% limits and Wald tests."""
+    with np.errstate(over="ignore"):
+        ratio, low, high = np.exp([coefficients, coefficients - Z * se, coefficients + Z * se])
+    numbers = {"coefficient": coefficients, "se": se, "ratio": ratio, "low": low, "high": high}
+    return pd.DataFrame({"term": keys, **numbers, "p": 2 * ndtr(-np.abs(coefficients / se)), "note": notes})

@@ -9,12 +9,12 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.building.covariate_model import Regression
 from explorer.analysis.building.covariates import Covariate, Covariates, covariates_from
 from explorer.analysis.building.fitted import fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
-from explorer.analysis.building.regression import Regression
-from explorer.analysis.building.sample import Sample, read_columns
+from explorer.analysis.building.sample import Sample, read_columns, require_outcomes
 from explorer.analysis.building.screening import SCREENING_P, Screened, screen
 from explorer.analysis.building.selection import Selection, backward
 from explorer.analysis.building.smallest_set import Trial, judged_years, observed, predicted, smallest_set
@@ -72,12 +72,7 @@ class RiskGrades(Regression):
         return [effect.name for effect in self.fitted.effects]
 
     @property
-    def events_per_parameter(self) -> float:
-        """Counting every candidate and each cut-point searched for."""
-        return self.sample.events / sum(self._sizes.values())
-
-    @property
-    def _sizes(self) -> dict[str, int]:
+    def sizes(self) -> dict[str, int]:
         return {row.name: 1 + (row.search is not None) for row in self.screened}
 
     def screening(self) -> pd.DataFrame:
@@ -144,7 +139,7 @@ class RiskGrades(Regression):
         return optimism(
             self.fitted,
             lambda sample: self.recipe.follow(sample)[2][-1].fitted,
-            self._sizes,
+            self.sizes,
             resamples,
             seed,
             progress,
@@ -154,7 +149,7 @@ class RiskGrades(Regression):
         """Grade 1 has no risk factor, and is the baseline. The curve follows the Cox score."""
         terms, curve = stored_fit(self.fitted, times, centred=False)
         summary = "The grade is one more than the number of risk factors."
-        fields = new_model([self.fitted], name, summary, curve, sum(self._sizes.values()))
+        fields = new_model([self.fitted], name, summary, curve, self.parameters)
         factors = unused_name("risk_factors", self.sample.inputs)
         counted = [
             {key: each[key] for key in ("label", "when", "status")} | {"coefficient": 1} for each in terms
@@ -219,6 +214,7 @@ def fit_grades(
     -------
     RiskGrades
     """
+    require_outcomes(cohort)
     candidates = covariates_from(covariates, cohort)
     _check(candidates, tolerance, permutations)
     aside = [each.name for each in covariates_from(set_aside, cohort)]

@@ -22,6 +22,7 @@ from explorer.analysis.building.to_model_file import CITATION, Fields, naming, w
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
+from explorer.presentation import Plotted
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.diseases import load_disease
@@ -40,7 +41,7 @@ COMBINATIONS = {"sum": "The sum of", "log": "The sum of the logarithms of"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LiteratureScore:
+class LiteratureScore(Plotted):
     """A score from odds ratios, with its cut-off. Get one from `literature_score`."""
 
     unanchored: Model

@@ -1,26 +1,28 @@
 """What anchoring and recalibration share: who is fitted on, and a model's fields with a new curve."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import WORDING, fitted_kind, outcome_fields, records_competing
-from explorer.analysis.building.sample import Sample, everyone, require_outcomes
-from explorer.analysis.building.to_model_file import Fields, Stored, sample_notes, unused_name
+from explorer.analysis.building.sample import Sample, Stratum, everyone, require_events
+from explorer.analysis.building.to_model_file import Fields, Stored, sample_notes, unused_name, usual_horizon
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
+from explorer.scoring.curves import Curve
 from explorer.scoring.model import Model
-from explorer.scoring.outcomes import ALL_CAUSE, NET, OutcomeKind
+from explorer.scoring.outcomes import NET, REAL_WORLD, OutcomeKind
 from explorer.scoring.provenance import Change, Development
+from explorer.scoring.schema import UNSTATED_START
 
 Competing = Literal["count", "censor"] | None
 Missing = Literal["exclude", "settled"]
 
-_SUM_NAMES = {"curve": "log_hazard", "competing": "competing_log_hazard"}
+_SUM_NAMES = {"curve": "log_hazard", "competing": "competing_log_hazard", "probability": "log_odds"}
 _INCOMPLETE = Exclusion("input", None, "with an input that is unknown or impossible")
 _WITHHELD = Exclusion("withheld", None, "in a group to which the model gives no curve")
 _NONE_RECORDED = "The cohort records no competing event, so any were censored and the risks are now net."
@@ -36,14 +38,14 @@ def counts_competing(model: Model, competing: Competing) -> bool:
 def scored_sample(
     model: Model, cohort: Cohort, results: Sequence[str], horizon: float | None, missing: Missing = "exclude"
 ) -> Sample:
-    """The patients whose inputs are all known. Their codes are `results`: "group", or sums of the model.
+    """The patients whose inputs are all known. Their codes are `results`: "group", sums or strata.
 
     Keeping whoever's result is "settled" despite an unknown input would select the extremes.
     """
-    require_outcomes(cohort)
+    require_events(cohort)
     if missing not in ("exclude", "settled"):
         raise InputError(f'missing is "exclude" or "settled", not {missing!r}.')
-    for name in model.spec.scoring_inputs:
+    for name in model.spec.required_inputs:
         if name in cohort.unclear:
             raise InputError(cohort.unclear[name])
     scored = model.scored(cohort.data)
@@ -65,6 +67,14 @@ def scored_sample(
     return sample
 
 
+def stratified(sample: Sample, curve: Curve | None) -> Sample:
+    """In the curve's strata, if it has some. Its `stratum_name` must be among the sample's codes."""
+    if curve is None or not curve.strata:
+        return sample
+    strata = tuple(Stratum(each.label, each.when) for each in curve.strata)
+    return replace(sample, strata=strata, stratum=sample.codes[curve.stratum_name].astype(np.intp))
+
+
 @dataclass(frozen=True, eq=False)
 class NewCurve:
     """A model, and the patients on whom it is being given another curve."""
@@ -76,32 +86,39 @@ class NewCurve:
     def fields(
         self, curves: Mapping[str, Stored], parameters: int, change: Change, notes: Sequence[str]
     ) -> Fields:
-        """The fields with `curves` as its "curve" and "competing". It takes the cohort's endpoint."""
+        """The fields with `curves` as its "curve", "competing" or "probability"."""
         spec, cohort = self.model.spec, self.sample.cohort
         fields = self.model.fields()
-        fields.pop("competing", None)
+        for field in _SUM_NAMES:
+            fields.pop(field, None)
         fields["sums"] = self._sums_still_read(fields.get("sums", {}), curves)
         for field, (terms, curve) in curves.items():
             name = unused_name(_SUM_NAMES[field], [*fields["sums"], *spec.inputs])
             fields["sums"][name], fields[field] = terms, curve | {"sum": name}
 
-        endpoint, kind = cohort.endpoint or spec.endpoint, self._kind("competing" in curves)
-        is_reworded = endpoint != spec.endpoint or ALL_CAUSE in (kind, spec.outcome_kind)
+        kind = self._kind("competing" in curves)
+        # A survival's name does not fit an outcome with no time axis, nor the other way round.
+        endpoint = cohort.endpoint or (spec.endpoint if kind.has_time == spec.outcome_kind.has_time else None)
+        is_reworded = endpoint != spec.endpoint or not {kind, spec.outcome_kind} <= {NET, REAL_WORLD}
         if (endpoint, kind) != (spec.endpoint, spec.outcome_kind):
             stale = WORDING if is_reworded else ("assumes",)
             kept = {key: value for key, value in fields.items() if key not in stale}
             words = outcome_fields(cohort.disease, endpoint, kind)
-            fields = words | kept | {"endpoint": endpoint, "outcome": kind.id}
+            fields = words | kept | {"endpoint": words["endpoint"], "outcome": kind.id}
 
         added = [*notes, *self.sample.warnings, *sample_notes(self.sample)]
         if self.real_world and kind is NET:
             added.append(_NONE_RECORDED)
-        if spec.curve and spec.notes:
+        if spec.curve and spec.notes and "curve" in curves:
             added.append("The curve is new. What the notes below say of a curve is about the original one.")
         if cohort.simulated_from:
-            fields["summary"] = f"{spec.summary} Its curve was fitted on simulated patients.".strip()
+            fields["summary"] = f"{spec.summary} Its risks were fitted on simulated patients.".strip()
+        if "curve" in curves:
+            fields["horizon"] = min(spec.horizon or usual_horizon(self.sample), fields["curve"]["times"][-1])
+            fields["time_zero"] = spec.time_zero or UNSTATED_START
+        else:
+            fields["horizon"] = 0
         return fields | {
-            "horizon": min(spec.horizon, fields["curve"]["times"][-1]),
             "notes": list(dict.fromkeys(filter(None, [*added, *spec.notes]))),
             "development": self._development(parameters),
             "changes": [*spec.changes, change],
@@ -129,7 +146,11 @@ class NewCurve:
         if has_two_causes:
             return spec.outcome_kind
         is_same_endpoint = cohort.endpoint in (None, spec.endpoint)
-        if records_competing(cohort) or not is_same_endpoint or not spec.outcome_kind.has_time:
+        if (
+            records_competing(cohort)
+            or not is_same_endpoint
+            or not (spec.outcome_kind.has_time and cohort.has_time)
+        ):
             return fitted_kind(cohort, self.real_world)
         return NET if spec.outcome_kind.counts_competing else spec.outcome_kind
 

@@ -18,11 +18,9 @@ from explorer.analysis.building.covariates import Effect
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
-from explorer.stats.batches import harrell_rows, turns
+from explorer.stats.batches import harrell_rows
 from explorer.stats.bootstrap import Progress
-from explorer.stats.cox import fit_batch
-from explorer.stats.fine_gray import CompetingSets
-from explorer.stats.followup import Floats, Integers, follow_up
+from explorer.stats.followup import Floats, Integers
 
 MOST_RESAMPLES = 10_000
 _BATCH_PATIENTS = 12_000
@@ -39,6 +37,7 @@ class Predictor(Protocol):
     def problem(self) -> str: ...
     def require_estimates(self) -> None: ...
     def index(self, sample: Sample) -> Floats: ...
+    def risk(self, sample: Sample, horizon: float | None) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Optimism:
     out_of_bag_c: float
     """On the patients whom each resample missed. It errs low, where `corrected_c` can err high."""
     apparent_slope: float
-    """1, unless the index comes from more than one fit."""
+    """1, unless the fit was shrunk or its index comes from two."""
     corrected_slope: float
     """Below 1, the model's predictions are too extreme."""
     events_per_parameter: float
@@ -92,14 +91,12 @@ class _Trial(NamedTuple):
 class _Judge:
     """The c and calibration slope of many indices of the original patients."""
 
-    def __init__(self, sample: Sample, incidence_by: float | None) -> None:
-        turn, self._sets = turns(sample.outcomes), sample.sets
-        if incidence_by is not None:
-            time = sample.outcomes.time
-            outcomes = follow_up(time, sample.outcomes.event, incidence_by)
-            competing = follow_up(time, sample.competing, incidence_by).event
-            self._sets = CompetingSets(outcomes.time, outcomes.event + 2 * competing)
-            turn = np.where(competing, 2 * len(outcomes.times) + 1, turns(outcomes))
+    def __init__(self, sample: Sample, counts_competing: bool) -> None:
+        self._sample, self._counts_competing = sample, counts_competing
+        turn = sample.outcomes.exit_order
+        if counts_competing:
+            # Someone with a competing event outlasts everyone who has the event (Wolbers et al. 2009).
+            turn = np.where(sample.competing, 2 * len(sample.outcomes.times) + 1, turn)
         self._order = np.argsort(turn, kind="stable")
         self._turn = turn[self._order]
 
@@ -107,7 +104,7 @@ class _Judge:
         return harrell_rows(self._turn, indices.take(self._order, axis=1), weights.take(self._order, axis=2))
 
     def slopes(self, indices: Floats) -> Floats:
-        return fit_batch(self._sets, indices[None], start=np.ones(1)).coefficients[:, 0]
+        return self._sample.fit_batch(indices[None], None, np.ones(1), self._counts_competing)[:, 0]
 
     def trials(self, refits: list[_Refit]) -> Iterator[_Trial]:
         if not refits:
@@ -127,6 +124,11 @@ def draw(count: int, resamples: int, seed: int) -> Iterator[Integers]:
     random, batch = np.random.default_rng(seed), max(_BATCH_PATIENTS // count, 1)
     for done in range(0, resamples, batch):
         yield np.sort(random.integers(count, size=(min(batch, resamples - done), count)))
+
+
+def require_resamples(resamples: int) -> None:
+    if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
+        raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
 
 
 def optimism(
@@ -151,10 +153,13 @@ def optimism(
     incidence_by
         Judge against the cumulative incidence by this horizon, and not against the hazard.
     """
-    if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
-        raise InputError(f"resamples must be a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r}.")
+    require_resamples(resamples)
     final.require_estimates()
-    sample, judge, done = final.sample, _Judge(final.sample, incidence_by), 0
+    sample, done = final.sample, 0
+    if incidence_by is None:
+        judge = _Judge(sample, isinstance(final, Fitted) and final.subdistribution)
+    else:
+        judge = _Judge(sample.unstratified().cut_at(incidence_by), counts_competing=True)
     trials: list[_Trial] = []
     for batch in draw(len(sample), resamples, seed):
         refits = []
@@ -184,7 +189,7 @@ def optimism(
         apparent_c=apparent_c,
         corrected_c=apparent_c - mean(each.loss for each in trials),
         out_of_bag_c=mean(each.out_of_bag for each in trials),
-        apparent_slope=1.0 if incidence_by is None else float(judge.slopes(index)[0]),
+        apparent_slope=1 / final.shrinkage if isinstance(final, Fitted) else float(judge.slopes(index)[0]),
         corrected_slope=mean(each.slope for each in trials),
         events_per_parameter=sample.events / sum(candidates.values()),
         resamples=len(trials),
@@ -203,8 +208,9 @@ def _refit_together(final: Fitted, batch: Integers) -> list[_Refit | None]:
     """None for a resample with a term that has no estimate, which needs a fit of its own."""
     sample, names = final.sample, [effect.name for effect in final.effects]
     x = (final.design - final.fit.means).T
-    counts = [np.bincount(patients, minlength=len(sample)) for patients in batch]
-    found = fit_batch(final.fit.sets, x, counts, final.fit.coefficients).coefficients
+    counts = np.array([np.bincount(patients, minlength=len(sample)) for patients in batch])
+    found = sample.fit_batch(x, counts.astype(float), final.unshrunk.fit.coefficients, final.subdistribution)
+    found *= final.shrinkage
     return [
         None if math.isnan(index[0]) else _Refit(drawn, index, names, False)
         for drawn, index in zip(counts, (found @ x).round(10), strict=True)

@@ -6,7 +6,7 @@ from explorer.cohorts.cohort import Cohort
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import plain
-from explorer.scoring.outcomes import ALL_CAUSE, NET, REAL_WORLD, OutcomeKind, kind_of_endpoint
+from explorer.scoring.outcomes import ALL_CAUSE, BINARY, NET, REAL_WORLD, OutcomeKind, kind_of_endpoint
 from explorer.scoring.schema import ModelFile
 
 WORDING = ("assumes", "event", "event_free")
@@ -34,6 +34,8 @@ def records_competing(cohort: Cohort) -> bool:
 
 def fitted_kind(cohort: Cohort, counts_competing: bool) -> OutcomeKind:
     """The kind of risk that a fit gives, which follows from what it did with competing events."""
+    if not cohort.has_time:
+        return BINARY
     if records_competing(cohort):
         return REAL_WORLD if counts_competing else NET
     return declared_kind(cohort.disease, cohort.endpoint)
@@ -47,6 +49,9 @@ def declared_kind(disease: str | None, endpoint: str | None) -> OutcomeKind:
 
 def outcome_fields(disease: str | None, endpoint: str | None, kind: OutcomeKind) -> dict[str, Any]:
     """The endpoint and its kind, in the words of a built-in model where those are true of it."""
+    if kind is BINARY:
+        words = {"event": "have the event", "event_free": "do not have the event"}
+        return {"endpoint": endpoint or "the event", "outcome": kind.id} | words
     fields = {"endpoint": endpoint or "event-free survival", "outcome": kind.id}
     if plain(endpoint) in ("overallsurvival", "os") and kind in _BESIDE_DEATH:
         event_free = "are alive" if kind is NET else "have not died before any competing event"

@@ -7,24 +7,32 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
-from explorer.analysis.building.anchor_times import anchor_times
-from explorer.analysis.building.new_curve import Competing, Missing, NewCurve, counts_competing, scored_sample
-from explorer.analysis.building.sample import Sample
-from explorer.analysis.building.to_model_file import Fields, Stored, curve_fields, naming
+from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.fitted import Fitted, fit_effects
+from explorer.analysis.building.new_curve import (
+    Competing,
+    Missing,
+    NewCurve,
+    counts_competing,
+    scored_sample,
+    stratified,
+)
+from explorer.analysis.building.sample import Sample, require_events
+from explorer.analysis.building.to_model_file import Stored, naming, stored_fit
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
+from explorer.presentation import Plotted
 from explorer.scoring.catalog import load_model, model_from_fields
 from explorer.scoring.model import Model
 from explorer.scoring.provenance import Change
 from explorer.scoring.schema import ModelFile
-from explorer.stats.cox import CoxFit, fit_sets
 from explorer.stats.estimates import Estimate, wald
-from explorer.stats.fine_gray import robust
-from explorer.stats.followup import Floats
+from explorer.stats.fit import Fit
 
-_MEASURES = ["oe", "slope", "ici", "brier", "harrell_c"]
+_MEASURES = ["oe", "intercept", "slope", "ici", "brier", "harrell_c"]
 _KEPT_COMPETING = "No patient had a competing event, so that cause keeps its original curve."
 
 
@@ -32,32 +40,29 @@ class _Cause(NamedTuple):
     """One curve's refit, on the sum that it followed."""
 
     sum: str
-    sample: Sample
-    fit: CoxFit
+    fitted: Fitted
+    """Its one term is that sum."""
     refits_slope: bool
 
     def stored(self, spec: ModelFile, times: Sequence[float] | None) -> Stored:
-        terms, weights = _unweighted(spec, self.sum)
-        what = "baseline and slope" if self.refits_slope else "baseline"
-        # The old sum is weights . x, so its centre and its slope's variance can be spread over the terms.
-        along = weights / (weights @ weights or 1)
-        baseline = self.fit.baseline(anchor_times(self.sample, times))
-        curve = curve_fields(
-            baseline._replace(centres=baseline.centres * along),
-            self.fit.covariance * np.outer(weights, weights),
-            f"The {what} refitted on {self.sample.summary}.",
+        terms, curve = stored_fit(self.fitted, times)
+        what = "intercept" if self.fitted.sample.is_binary else "baseline"
+        if self.refits_slope:
+            what += " and slope"
+        curve["note"] = f"The {what} refitted on {self.fitted.sample.summary}."
+        if "range" in curve:
+            curve["range"]["note"] = (
+                f"The 95% interval of the new {what}. It takes the model's weights as exact."
+            )
+        return (
+            _spread_over_terms(spec, self.sum, Stored(terms, curve))
+            if self.sum in spec.sums_of_groups
+            else Stored(terms, curve)
         )
-        curve["range"]["note"] = f"The 95% interval of the new {what}. It takes the model's weights as exact."
-        numbers = zip(terms, weights * self.fit.coefficients[0], self.fit.means * along, strict=True)
-        weighted = [
-            each | {"status": "derived", "coefficient": float(weight), "mean": float(mean)}
-            for each, weight, mean in numbers
-        ]
-        return Stored(weighted, curve)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recalibration:
+class Recalibration(Plotted):
     """A model refitted to a cohort. Get one from `recalibrate`."""
 
     before: Model
@@ -71,7 +76,7 @@ class Recalibration:
 
     @property
     def sample(self) -> Sample:
-        return self.event.sample
+        return self.event.fitted.sample
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -85,14 +90,14 @@ class Recalibration:
     @property
     def slope(self) -> Estimate:
         """What multiplies the event's old prognostic index."""
-        fit = self.event.fit
+        fit = self.event.fitted.fit
         return wald(fit.coefficients[0], fit.se[0]) if self.refits_slope else Estimate(1.0)
 
     @cached_property
     def report(self) -> Report:
         """Both models on the patients refitted on, the old one first. The new one's figures are apparent."""
         after = self.to_model()
-        horizon = min(after.formula.curve.end, self.before.formula.curve.end)
+        horizon = min((each.spec.curve.end for each in (after, self.before) if each.spec.curve), default=None)
         competing = "count" if self.real_world else "censor"
         models = [self.before, after]
         return validate(
@@ -109,8 +114,9 @@ class Recalibration:
         """measure, before, after. "After" is apparent: it was fitted to these patients."""
         own = self.report.table().query("against.isna()")
         found = own.pivot(index="measure", columns="model", values="estimate")
+        measures = [measure for measure in _MEASURES if measure in found.index]
         return (
-            found.loc[_MEASURES, list(self.report.predictions)]
+            found.loc[measures, list(self.report.predictions)]
             .set_axis(["before", "after"], axis=1)
             .reset_index()
         )
@@ -125,12 +131,12 @@ class Recalibration:
             The years at which to store the curve. By default they are placed by the events.
         """
         spec, curves = self.before.spec, self._curves(times)
-        said = f"Recalibrated from {spec.name}. {curves['curve'].curve['note']}"
+        said = f"Recalibrated from {spec.name}. {next(iter(curves.values())).curve['note']}"
         notes = [_KEPT_COMPETING] if "competing" in curves and not self.competing else []
         slopes = sum(cause.refits_slope for cause in (self.event, self.competing) if cause)
         new = NewCurve(self.before, self.sample, self.real_world)
         fields = new.fields(curves, slopes, Change(kind="recalibrated", text=said), notes)
-        if spec.graded_by == "survival" and fields["horizon"] < spec.horizon:
+        if spec.is_graded_by_chance and fields["horizon"] < spec.horizon:
             shares = [share for share in spec.case_mix if "group" not in share.when]
             fields |= {"groups": [], "outcomes": [], "case_mix": shares}
             fields["notes"].insert(
@@ -150,34 +156,52 @@ class Recalibration:
 
     def _curves(self, times: Sequence[float] | None) -> dict[str, Stored]:
         spec = self.before.spec
-        curves = {"curve": self.event.stored(spec, times)}
+        curves = {"probability" if spec.probability else "curve": self.event.stored(spec, times)}
+        is_same_endpoint = self.sample.cohort.endpoint in (None, spec.endpoint)
         if spec.competing and self.competing:
             terms, curve = self.competing.stored(spec, times)
-            curves["competing"] = Stored(terms, curve | {"event": spec.competing.event})
-        elif spec.competing and self.real_world:
+            words = spec.competing.model_dump(include={"event", "either_endpoint"})
+            if not is_same_endpoint:
+                words = {"event": "have had a competing event first"}
+            curves["competing"] = Stored(terms, curve | words)
+        elif spec.competing and self.real_world and is_same_endpoint:
             fields = self.before.fields()
             curves["competing"] = Stored(fields["sums"][spec.competing.sum], fields["competing"])
+        if "competing" in curves:
+            end = curves["competing"].curve["times"][-1]
+            if end < curves["curve"].curve["times"][-1]:
+                raise InputError(
+                    f"The competing event's curve ends at {end:g} years. Choose a horizon within that."
+                )
         return curves
 
 
-def _unweighted(spec: ModelFile, name: str) -> tuple[list[Fields], Floats]:
-    """An old curve's terms without their numbers, and their weights."""
-    if name in ("score", spec.graded_by):
-        return [{"label": f"{name.capitalize()}, per point", "input": name}], np.ones(1)
-    numbers = {"coefficient", "ratio", "se", "mean", "note"}
-    terms = [each.model_dump(exclude=numbers, exclude_defaults=True) for each in spec.sums[name]]
-    return terms, np.array([each.weight for each in spec.sums[name]])
+def _spread_over_terms(spec: ModelFile, name: str, stored: Stored) -> Stored:
+    """A sum that tests the group cannot be read by another, so its own terms take the slope."""
+    (whole, *intercept), curve = stored
+    weights = np.array([each.weight for each in spec.sums[name]])
+    along = weights / (weights @ weights or 1)
+    numbers = {"coefficient", "ratio", "limits", "se", "mean", "note"}
+    terms = [
+        each.model_dump(exclude=numbers, exclude_defaults=True)
+        | {"status": "derived", "coefficient": weight * whole["coefficient"], "mean": share * whole["mean"]}
+        for each, weight, share in zip(spec.sums[name], weights.tolist(), along.tolist(), strict=True)
+    ]
+    limits = curve.get("range", curve)
+    spreading = block_diag(weights, np.eye(len(intercept)))
+    limits["covariance"] = (spreading.T @ limits["covariance"] @ spreading).tolist()
+    for part in curve.get("strata", [] if intercept else [limits]):
+        part["centres"] = (part["centres"] * along).tolist()
+    return Stored([*terms, *intercept], curve)
 
 
 def _refit(name: str, sample: Sample, slope: bool, subdistribution: bool = False) -> _Cause:
     """A regression on the sum `name`, whose coefficient is held at 1 unless the `slope` is refitted."""
-    fit = fit_sets(sample.subdistribution_sets if subdistribution else sample.sets, sample.codes[name])
+    per_point = term(f"{name.replace('_', ' ')}, per point", input=name)
+    fitted = fit_effects(sample, [Effect(name, [per_point], [name])], subdistribution)
     if not slope:
-        held = {"coefficients": np.ones(1), "covariance": np.zeros((1, 1)), "index": fit.centred[0]}
-        fit = replace(fit, problems=[""], **held)
-    elif subdistribution:
-        fit = robust(fit)
-    return _Cause(name, sample, fit, slope)
+        fitted = replace(fitted, fit=fitted.fit.with_coefficients(np.ones(1), np.zeros((1, 1))))
+    return _Cause(name, fitted, slope)
 
 
 def recalibrate(
@@ -192,7 +216,8 @@ def recalibrate(
     """Refit a model's baseline to a cohort, keeping its weights (van Houwelingen, Stat Med 2000;19:3401).
 
     The model keeps its kind of risk. A Fine-Gray model is refitted to the cumulative incidence, and one
-    with two causes to each cause's hazard.
+    with two causes to each cause's hazard. Each stratum gets its own baseline. A logistic model gets a
+    new intercept, from a cohort with no follow-up.
 
     Parameters
     ----------
@@ -217,30 +242,48 @@ def recalibrate(
     """
     model = load_model(model)
     spec = model.spec
-    if spec.curve is None:
-        raise InputError(f"{model.name} has no curve to recalibrate. Anchor it on the cohort to give it one.")
-    if not any(each.weight for each in spec.sums[spec.curve.sum]):
-        raise InputError(f"Every weight of {model.name} is 0, so there is nothing to recalibrate.")
+    _require_recalibratable(model, cohort)
     real_world = counts_competing(model, competing)
-    sample = scored_sample(
-        model, cohort, spec.curve_sums, spec.horizon if horizon is None else horizon, missing
-    )
+    if horizon is None and cohort.has_time:
+        horizon = spec.horizon
+    everyone = scored_sample(model, cohort, spec.risk_drivers, horizon, missing)
+    sample = stratified(everyone, spec.curve)
+    sample.require_events_in_each_stratum()
+    if sample.is_binary and sample.events == len(sample):
+        raise InputError(f"No intercept can be fitted to the {sample.summary}: every one had the event.")
     has_competing = real_world and bool(sample.competing.any())
-    event = _refit(spec.curve.sum, sample, slope, subdistribution=has_competing and not spec.competing)
-    _require_usable_slope(event.fit, model)
+    event = _refit(spec.curve_sums[0], sample, slope, subdistribution=has_competing and not spec.competing)
+    _require_usable_slope(event.fitted.fit, model)
     other = None
     if spec.competing and has_competing:
-        other = _refit(spec.competing.sum, sample.of_competing_event(), slope)
-        if other.fit.problem:
-            other = _refit(spec.competing.sum, other.sample, slope=False)
-    elif spec.competing and real_world and sample.outcomes.times[-1] > spec.competing.end:
-        raise InputError(f"{_KEPT_COMPETING} Choose a horizon within that, {spec.competing.end:g} years.")
+        others = stratified(everyone, spec.competing).of_competing_event()
+        other = _refit(spec.competing.sum, others, slope)
+        if other.fitted.problem:
+            other = _refit(spec.competing.sum, others, slope=False)
     return Recalibration(model, event, other, real_world, missing)
 
 
-def _require_usable_slope(fit: CoxFit, model: Model) -> None:
+def _require_recalibratable(model: Model, cohort: Cohort) -> None:
+    spec = model.spec
+    require_events(cohort)
+    if not spec.gives_risk:
+        raise InputError(f"{model.name} has no curve to recalibrate. Anchor it on the cohort to give it one.")
+    if not spec.curve_sums:
+        raise InputError(
+            f"{model.name} has a table of groups, and no baseline. Anchor it on its groups instead."
+        )
+    if spec.outcome_kind.has_time != cohort.has_time:
+        has, lacks = (model.name, cohort.name) if spec.curve else (cohort.name, model.name)
+        raise InputError(
+            f"{has} has a time axis and {lacks} has none. Anchor the model on the cohort instead."
+        )
+    if not any(each.weight for each in spec.sums[spec.curve_sums[0]]):
+        raise InputError(f"Every weight of {model.name} is 0, so there is nothing to recalibrate.")
+
+
+def _require_usable_slope(fit: Fit, model: Model) -> None:
     if fit.problem:
-        raise InputError(f"The slope cannot be refitted. {fit.problem} Recalibrate the baseline alone.")
+        raise InputError(f"The slope cannot be refitted. {fit.problem} Recalibrate without it.")
     if fit.coefficients[0] <= 0:
         raise InputError(
             f"The slope is {fit.coefficients[0]:.2f}: those whom {model.name} ranks worse do no worse. "

@@ -10,17 +10,21 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from explorer.analysis.building.columns import input_for
+from explorer.analysis.sample_size import for_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
 from explorer.formats import counted
+from explorer.scoring.conditions import Condition, lower_first
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.patients import encode
 from explorer.scoring.terms import Term
-from explorer.stats.batches import turns
+from explorer.stats.cox import fit_batch, fit_sets
 from explorer.stats.fine_gray import CompetingSets
+from explorer.stats.fit import Fit
 from explorer.stats.followup import Flags, FollowUp, Integers, follow_up
-from explorer.stats.risk_sets import RiskSets
+from explorer.stats.logistic import logistic, logistic_batch
+from explorer.stats.risk_sets import RiskSets, Sets, StratifiedSets
 
 MOST_COVARIATES = 50
 
@@ -36,6 +40,13 @@ class LeftOut(NamedTuple):
         return f"Left out: {counted(self.patients, 'patient')} {self.exclusion.detail}."
 
 
+class Stratum(NamedTuple):
+    """Patients with a baseline of their own."""
+
+    label: str
+    when: Condition
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
     """Some of a cohort's patients, with their covariates as codes. It knows nothing of terms or fits."""
@@ -44,7 +55,7 @@ class Sample:
     inputs: Mapping[str, Input]
     codes: Mapping[str, Floats]
     outcomes: FollowUp
-    """Competing events are censored here."""
+    """Competing events are censored here. An outcome with no follow-up has everyone at one time."""
     competing: Flags
     positions: Integers
     """Each patient's position in `cohort.data`."""
@@ -52,21 +63,48 @@ class Sample:
     identifying: frozenset[str] = frozenset()
     """The columns whose numbers might be patients' record numbers."""
 
+    strata: tuple[Stratum, ...] = ()
+    stratum: Integers | None = None
+    """Each patient's position in `strata`, if there are any."""
+
     filled: ClassVar[None] = None
     """A fit never fills in an unknown input."""
 
     def __len__(self) -> int:
         return len(self.outcomes)
 
-    @cached_property
-    def sets(self) -> RiskSets:
-        """For the cause-specific hazard."""
-        return RiskSets(self.outcomes.time, self.outcomes.event)
+    @property
+    def is_binary(self) -> bool:
+        return not self.cohort.has_time
 
     @cached_property
-    def subdistribution_sets(self) -> RiskSets:
+    def sets(self) -> Sets:
+        """For the cause-specific hazard."""
+        return self._sets(RiskSets)
+
+    @cached_property
+    def subdistribution_sets(self) -> Sets:
         """For the cumulative incidence, as Fine and Gray model it."""
-        return CompetingSets(self.outcomes.time, self.cause)
+        return self._sets(CompetingSets)
+
+    def _sets(self, kind: type[RiskSets]) -> Sets:
+        if self.stratum is None:
+            return kind(self.outcomes.time, self.cause)
+        return StratifiedSets(self.outcomes.time, self.cause, self.stratum, len(self.strata), kind)
+
+    def fit(self, design: Floats, subdistribution: bool = False, start: Floats | None = None) -> Fit:
+        """The regression that suits the outcome: logistic, Cox, or Fine-Gray without its robust errors."""
+        if self.is_binary:
+            return logistic(self.outcomes.event, design, start=start)
+        return fit_sets(self.subdistribution_sets if subdistribution else self.sets, design, start)
+
+    def fit_batch(self, x: Floats, counts: Floats | None, start: Floats, subdistribution: bool) -> Floats:
+        """The coefficients of many such regressions, as `stats.cox.fit_batch` takes them."""
+        if self.is_binary:
+            return logistic_batch(self.outcomes.event, x, counts, start).coefficients
+        return fit_batch(
+            self.subdistribution_sets if subdistribution else self.sets, x, counts, start
+        ).coefficients
 
     @property
     def cause(self) -> Integers:
@@ -91,6 +129,19 @@ class Sample:
         """What the cohort's reading found that may bias any fit."""
         return tuple(note.text for note in self.cohort.warnings)
 
+    def warnings_for(self, parameters: int) -> tuple[str, ...]:
+        """`warnings`, and whether the patients are too few for so many parameters."""
+        return tuple(filter(None, [*self.warnings, self.too_small_for(parameters)]))
+
+    def too_small_for(self, parameters: int) -> str:
+        """The verdict of Riley's criteria, if it goes against these patients."""
+        time = None if self.is_binary else self.outcomes.time
+        try:
+            needed = for_fit(parameters, time, self.outcomes.event, self.horizon)
+        except InputError:
+            return ""  # no events or no follow-up, which the fit itself reports
+        return needed.verdict(len(self)) if len(self) < needed.patients else ""
+
     def take(self, patients: Flags | Integers) -> "Sample":
         return replace(
             self,
@@ -98,10 +149,33 @@ class Sample:
             outcomes=self.outcomes.take(patients),
             competing=self.competing[patients],
             positions=self.positions[patients],
+            stratum=None if self.stratum is None else self.stratum[patients],
         )
 
     def in_exit_order(self) -> "Sample":
-        return self.take(np.argsort(turns(self.outcomes), kind="stable"))
+        return self.take(np.argsort(self.outcomes.exit_order, kind="stable"))
+
+    def by_stratum(self) -> "list[Sample]":
+        """The patients of each stratum, or else everyone."""
+        if self.stratum is None:
+            return [self]
+        return [self.unstratified().take(self.stratum == at) for at in range(len(self.strata))]
+
+    def unstratified(self) -> "Sample":
+        return replace(self, strata=(), stratum=None)
+
+    def require_events_in_each_stratum(self) -> None:
+        for stratum, patients in zip(self.strata, self.by_stratum(), strict=False):
+            if not patients.events:
+                raise InputError(
+                    f"No patient in the stratum “{stratum.label}” had the event, so it has no curve. "
+                    "Merge it with another, or use more patients."
+                )
+
+    def cut_at(self, horizon: float) -> "Sample":
+        """With follow-up censored earlier."""
+        cut = follow_up(self.outcomes.time, self.cause, horizon, count_competing=True)
+        return replace(self, outcomes=follow_up(cut.time, cut.event, horizon), competing=cut.competing)
 
     def of_competing_event(self) -> "Sample":
         """The same patients in the same order, with the two causes changing places."""
@@ -126,6 +200,12 @@ class Sample:
             sample = sample.without(np.isnan(sample.codes[name]), unknown)
         return sample
 
+    def label(self, name: str) -> str:
+        """A column's name for a reader, or those of an interaction's two."""
+        parts = [name] if name in self.inputs else name.split(" × ")
+        labels = [self.inputs[part].label if part in self.inputs else part.capitalize() for part in parts]
+        return " × ".join([labels[0], *map(lower_first, labels[1:])])
+
     def design(self, terms: Sequence[Term]) -> Floats:
         """Patients by terms."""
         return np.array([term.column(self.codes, self.inputs) for term in terms]).reshape(-1, len(self)).T
@@ -147,7 +227,10 @@ def everyone(
 ) -> Sample:
     """The whole cohort, with follow-up cut at `horizon`. `codes` are in the order of its rows."""
     require_horizon(horizon)
-    time, event = cohort.data["time"].to_numpy(dtype=float), cohort.data["event"].to_numpy(dtype=int)
+    event = cohort.data["event"].to_numpy(dtype=int)
+    if not cohort.has_time and horizon is not None:
+        raise InputError(f"{cohort.name} has an outcome with no follow-up. Leave the horizon out.")
+    time = cohort.data["time"].to_numpy(dtype=float) if cohort.has_time else np.ones(len(event))
     competing = follow_up(time, event == 2, horizon).event
     outcomes = follow_up(time, event == 1, horizon)
     return Sample(cohort, inputs, codes, outcomes, competing, np.arange(len(time))).in_exit_order()
@@ -158,11 +241,29 @@ def require_horizon(horizon: float | None) -> None:
         raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
 
 
-def require_outcomes(cohort: Cohort) -> None:
+def require_events(cohort: Cohort) -> None:
+    """The cohort needs an outcome, with or without follow-up."""
     if not isinstance(cohort, Cohort):
         raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
-    if not cohort.has_outcomes or cohort.data.empty:
-        raise InputError(f"{cohort.name} has no outcomes. A model needs each patient's time and event.")
+    if not cohort.has_events or cohort.data.empty:
+        raise InputError(f"{cohort.name} has no outcomes. A model needs each patient's event, and any time.")
+
+
+def require_outcomes(cohort: Cohort) -> None:
+    """The cohort needs events with their times."""
+    require_events(cohort)
+    if not cohort.has_time:
+        raise InputError(f"{cohort.name} has an outcome with no follow-up. Fit a logistic model instead.")
+
+
+def require_binary(cohort: Cohort) -> None:
+    """The cohort needs an outcome with no follow-up."""
+    require_events(cohort)
+    if cohort.has_time:
+        raise InputError(
+            f"{cohort.name} has follow-up times, and a logistic model would take the censored as event-free. "
+            "Fit a Cox model or, if everyone's outcome is final, read the file with time=False."
+        )
 
 
 def read_columns(cohort: Cohort, names: Sequence[str], horizon: float | None) -> Sample:

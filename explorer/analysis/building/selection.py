@@ -1,5 +1,6 @@
 """Backward selection by likelihood ratio."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,8 +27,12 @@ class Selection:
 
     @cached_property
     def kept(self) -> dict[str, float]:
-        """Each covariate that stayed, with its likelihood-ratio P."""
-        return {effect.name: _removal(self.fitted, at)[0] for at, effect in enumerate(self.fitted.effects)}
+        """Each covariate that stayed, with its likelihood-ratio P. One that an interaction holds has none."""
+        interacting = {name for effect in self.fitted.effects for name in effect.parents}
+        return {
+            effect.name: math.nan if effect.name in interacting else _removal(self.fitted, at)[0]
+            for at, effect in enumerate(self.fitted.effects)
+        }
 
     def table(self) -> pd.DataFrame:
         """covariate, outcome, p."""
@@ -35,7 +40,10 @@ class Selection:
         for step, (name, p) in enumerate(self.removed.items(), start=1):
             why = ": its ratio fell below 1" if name in self.protective else ""
             rows.append((name, f"removed at step {step}{why}", p))
-        rows += [(name, "kept", p) for name, p in self.kept.items()]
+        rows += [
+            (name, "kept for its interaction" if math.isnan(p) else "kept", p)
+            for name, p in self.kept.items()
+        ]
         return pd.DataFrame(rows, columns=["covariate", "outcome", "p"])
 
 
@@ -72,9 +80,11 @@ def _weakest(fitted: Fitted) -> tuple[int, float, Fitted] | None:
     """The position, P and remaining fit of the covariate to remove, if there is one.
 
     A covariate is refitted only while the ceiling on its P leaves it a chance of being the weakest. Of two
-    that say the same, the later one goes.
+    that say the same, the later one goes. One that is part of an interaction stays as long as that does.
     """
     ceilings, weakest = highest_p(fitted.fit, fitted.blocks), None
+    interacting = {name for effect in fitted.effects for name in effect.parents}
+    ceilings[[effect.name in interacting for effect in fitted.effects]] = 0
     for at in np.argsort(ceilings, kind="stable")[::-1].tolist():
         if ceilings[at] < REMOVAL_P or (weakest and ceilings[at] <= weakest[1]):
             break

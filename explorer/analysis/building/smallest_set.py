@@ -46,7 +46,7 @@ def observed(sample: Sample, members: Flags, years: Floats) -> Floats:
 
 def predicted(fitted: Fitted, index: Floats, years: Floats) -> Floats:
     """Survival, by patient and year."""
-    return np.exp(-np.outer(np.exp(index), fitted.fit.baseline(years).hazard))
+    return np.exp(-np.outer(np.exp(index), fitted.cox.baseline(years).hazard))
 
 
 class _Categories:

@@ -14,12 +14,14 @@ from explorer.analysis.building.outcome_fields import disease_horizon, fitted_ki
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.privacy import shareable_range
 from explorer.errors import InputError
+from explorer.formats import listed
 from explorer.scoring.catalog import model_ids
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
 from explorer.scoring.schema import FORMAT, UNSTATED_START
-from explorer.stats.cox import Baseline
+from explorer.stats.cox import CoxFit
 from explorer.stats.followup import Floats
+from explorer.stats.logistic import LogisticFit
 
 Fields = dict[str, Any]
 
@@ -31,7 +33,7 @@ _RESERVED = ("score", "group", "survival")
 
 
 class Stored(NamedTuple):
-    """A sum's terms, and the curve that it drives."""
+    """A sum's terms, and the curve or probability that it drives."""
 
     terms: list[Fields]
     curve: Fields
@@ -47,25 +49,47 @@ def stored_fit(fitted: Fitted, times: Sequence[float] | None = None, centred: bo
         | {"coefficient": float(coefficient), "se": float(se), "mean": float(mean)}
         for term, coefficient, se, mean in zip(fitted.terms, fit.coefficients, fit.se, means, strict=True)
     ]
-    baseline = fit.baseline(anchor_times(sample, times), at=means)
+    if isinstance(fit, LogisticFit):
+        return _stored_logistic(terms, fit, sample)
     note = f"{'Fine-Gray' if fitted.subdistribution else 'Cox'} fit on {sample.summary}."
-    return Stored(terms, curve_fields(baseline, fit.covariance, note))
+    return Stored(terms, curve_fields(fitted, anchor_times(sample, times), means, note))
 
 
-def curve_fields(baseline: Baseline, covariance: Floats, note: str) -> Fields:
-    return {
+def _stored_logistic(terms: list[Fields], fit: LogisticFit, sample: Sample) -> Stored:
+    covariance = fit.full_covariance
+    intercept = {"label": "Intercept", "form": "constant", "status": "derived", "coefficient": fit.intercept}
+    probability = {"status": "derived", "note": f"Logistic fit on {sample.summary}."}
+    intercept |= {"se": float(np.sqrt(covariance[-1, -1]))}
+    return Stored([*terms, intercept], probability | {"covariance": covariance.tolist()})
+
+
+def curve_fields(fitted: Fitted, times: Floats, at: Floats, note: str) -> Fields:
+    """The baseline of each stratum, for a patient whose terms are `at`, with its confidence interval."""
+    # A sum needs a term, so a cause that no covariate predicts is stored with one of no weight.
+    covariance = fitted.fit.covariance if fitted.terms else np.zeros((1, 1))
+    baselines = [_baseline(fit, times, at) for fit in fitted.cox.strata]
+    curve: Fields = {"status": "derived", "note": note, "times": times.tolist()}
+    limits = {
+        "kind": "confidence",
         "status": "derived",
-        "note": note,
-        "times": baseline.times.tolist(),
-        "baseline": np.exp(-np.minimum(baseline.hazard, 700)).tolist(),
-        "range": {
-            "kind": "confidence",
-            "status": "derived",
-            "note": "The 95% confidence interval of the fit.",
-            "covariance": covariance.tolist(),
-            "variance": baseline.variance.tolist(),
-            "centres": baseline.centres.tolist(),
-        },
+        "note": "The 95% confidence interval of the fit.",
+        "covariance": covariance.tolist(),
+    }
+    if not fitted.sample.strata:
+        return curve | {"baseline": baselines[0].pop("baseline"), "range": limits | baselines[0]}
+    strata = [each._asdict() | own for each, own in zip(fitted.sample.strata, baselines, strict=True)]
+    strata[-1]["when"] = {}
+    return curve | {"strata": strata, "range": limits}
+
+
+def _baseline(fit: CoxFit, times: Floats, at: Floats) -> Fields:
+    hazard, variance, centres = np.zeros(len(times)), np.zeros(len(times)), np.zeros((len(times), len(at)))
+    if len(fit.sets.failed):
+        _, hazard, variance, centres = fit.baseline(times, at)
+    return {
+        "baseline": np.exp(-np.minimum(hazard, 700)).tolist(),
+        "variance": variance.tolist(),
+        "centres": centres.tolist() if len(at) else [[0]] * len(times),
     }
 
 
@@ -100,27 +124,36 @@ def new_model(fits: Sequence[Fitted], name: str, summary: str, curve: Fields, pa
     """
     sample, cohort = fits[0].sample, fits[0].sample.cohort
     kind = fitted_kind(cohort, counts_competing=fits[0].subdistribution or len(fits) > 1)
-    inputs = {effect.name: _input(fits, effect.name) for fitted in fits for effect in fitted.effects}
+    sample.require_events_in_each_stratum()
+    columns = [column for fitted in fits for effect in fitted.effects for column in effect.columns]
+    columns += [column for stratum in sample.strata for column in stratum.when]
+    inputs = {column: _input(fits, column) for column in dict.fromkeys(columns)}
+    if sample.is_binary:
+        prediction: Fields = {"probability": curve}
+    else:
+        horizon = min(usual_horizon(sample), curve["times"][-1])
+        prediction = {"curve": curve, "horizon": horizon, "time_zero": UNSTATED_START}
+    shrunk = [f"{fitted.shrinkage:.3g}" for fitted in fits]
+    if any(fitted.shrinkage != 1 for fitted in fits):
+        summary += f" Its coefficients are shrunk by {listed(shrunk)}, which its range takes as exact."
     shares = zip(fits[0].terms, fits[0].fit.means, strict=True)
     return {
         "format": FORMAT,
         **naming(name),
         "disease": cohort.disease or "",
         **outcome_fields(cohort.disease, cohort.endpoint, kind),
-        "horizon": min(usual_horizon(sample), curve["times"][-1]),
-        "time_zero": UNSTATED_START,
+        **prediction,
         "eligible": f"Patients like the {sample.summary}.",
         "citation": CITATION,
         "summary": f"{summary} {SIMULATED if cohort.simulated_from else _UNTESTED}",
-        "notes": [*fits[0].warnings, *sample_notes(sample)],
+        "notes": [*sample.warnings_for(parameters), *sample_notes(sample)],
         "inputs": inputs,
-        "curve": curve,
         "development": development(sample, parameters, ranking=True),
         "cautions": [each for column, spec in inputs.items() for each in _beyond(column, spec, sample)],
         "case_mix": [
             {"when": term.when, "share": round(float(share), 3), "status": "derived"}
             for term, share in shares
-            if term.when
+            if term.when and not term.input
         ],
     }
 
@@ -137,14 +170,24 @@ def with_storable_names(fields: Fields) -> Fields:
         return {names.get(name, name): value for name, value in by_input.items()}
 
     def renamed(part: Fields) -> Fields:
-        when = part.get("when", {})
-        part = part | {"when": [*map(keyed, when)] if isinstance(when, list) else keyed(when)}
-        return part | {"input": names[part["input"]]} if part.get("input") in names else part
+        part = dict(part)
+        if when := part.get("when"):
+            part["when"] = [*map(keyed, when)] if isinstance(when, list) else keyed(when)
+        if part.get("input") in names:
+            part["input"] = names[part["input"]]
+        if "times" in part:
+            part["times"] = [*map(renamed, part["times"])]
+        return part
 
     inputs = inputs | {name: inputs[name].model_copy(update={"column": name}) for name in names}
     sums = {name: [*map(renamed, terms)] for name, terms in fields["sums"].items()}
     others = {key: [*map(renamed, fields.get(key, []))] for key in ("groups", "cautions", "case_mix")}
-    return fields | {"inputs": keyed(inputs), "sums": sums, **others}
+    curves = {
+        key: fields[key] | {"strata": [*map(renamed, fields[key].get("strata", []))]}
+        for key in ("curve", "competing")
+        if key in fields
+    }
+    return fields | {"inputs": keyed(inputs), "sums": sums, **others, **curves}
 
 
 def _input(fits: Sequence[Fitted], name: str) -> Input:

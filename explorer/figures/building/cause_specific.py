@@ -17,9 +17,7 @@ from explorer.scoring.inputs import defaults
 
 def headline(model: CauseSpecificModel) -> list[Block]:
     subject = common.covariates_named(model.event.fitted)
-    answer = (
-        f"A Cox model for each cause on {subject}, with {model.events_per_parameter:.0f} events per parameter"
-    )
+    answer = f"A Cox model for each cause on {subject}{common.fit_details(model.event.fitted)}"
     return common.headline(model.sample, answer, *model.warnings)
 
 
@@ -100,6 +98,7 @@ def _of_each_cause(
 VIEWS: dict[str, Callable[[CauseSpecificModel], list[Block]]] = {
     "Hazard ratios": ratios,
     "Risks": risks,
+    "Joint tests": _of_each_cause(checks.joint_tests),
     "Linearity": _of_each_cause(checks.linearity),
     "Proportional hazards": _of_each_cause(checks.proportional_hazards),
     "Fine-Gray": lambda model: cox.fine_gray(model.event),

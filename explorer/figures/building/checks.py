@@ -5,8 +5,10 @@ from itertools import cycle
 import numpy as np
 
 from explorer import formats
+from explorer.analysis.building.anova import TOTAL
 from explorer.analysis.building.assumptions import TOGETHER
-from explorer.analysis.building.fitted import ENOUGH_EVENTS_PER_PARAMETER
+from explorer.analysis.building.calibration import CorrectedCalibration
+from explorer.analysis.building.covariate_model import CovariateModel
 from explorer.analysis.building.optimism import Optimism
 from explorer.analysis.building.regression import CoxModel
 from explorer.analysis.building.sample import Sample
@@ -18,22 +20,60 @@ from explorer.figures.validation import components
 
 _DOUBT = 0.05
 _GOOD_SLOPE = 0.9
+_TESTS = {"interactions": "its interactions", "non-linear": "its bends"}
 
 
-def linearity(model: CoxModel, suffix: str = "") -> list[Block]:
+def ratios(model: CovariateModel, meaning: str) -> list[Block]:
+    """Each ratio in the model and alone, with what should be known of them."""
+    guide = (
+        f"{meaning} “Together” is the multivariate fit, which allows for the other covariates and makes the "
+        "model. “Alone” is the univariate one."
+    )
+    if model.shrinkage != 1:
+        guide += " Only the ratios under “Together” are shrunk."
+    fits = {"Together": model.table(), "Alone": model.univariate()}
+    caption = f"{common.ratio_name(model.sample).capitalize()}s"
+    return [
+        common.side_by_side(model.sample, caption, common.term_labels(model.candidates), fits, guide),
+        common.references(model.candidates),
+        *common.term_notes(model.fitted),
+        *(common.selection_table(model.selection) if model.selection else []),
+    ]
+
+
+def joint_tests(model: CovariateModel, suffix: str = "") -> list[Block]:
+    """`suffix` tells the table from another cause's."""
+    sample, tests = model.sample, model.anova()
+    rows = []
+    for name, test, statistic, df, p in tests.to_numpy():
+        subject = "The whole model" if name == TOTAL and name not in sample.inputs else sample.label(name)
+        title = subject if test == "all" else f"{subject}: {_TESTS[test]}"
+        rows.append([title, formats.number(statistic, 1), df, formats.p_value(p)])
+    return [
+        "Each row tests several terms at once: a covariate's levels, bends and interactions. A small P "
+        "for its bends says that a straight line would not do.",
+        common.table(sample, f"Joint Wald tests{suffix}", ["", "χ²", "df", "P"], rows, tests),
+    ]
+
+
+def linearity(model: CovariateModel, suffix: str = "") -> list[Block]:
     """`suffix` tells the charts and their files from another cause's."""
     inputs = model.sample.inputs
-    names = [effect.name for effect in model.fitted.effects if inputs[effect.name].kind == "number"]
+    names = [
+        effect.name
+        for effect in model.fitted.effects
+        if not effect.parents and inputs[effect.name].kind == "number"
+    ]
     if not names:
         return ["No covariate in this model is a number, so there is no form to check."]
     return [
         "Each dot is a tenth of the patients, with a ratio of its own. If the line, which is the form that "
         "you chose, runs through the dots' intervals, that form will do. If not, try another.",
-        Row([_deciles(model, name, suffix) for name in names], "pe-grid"),
+        Row([deciles(model, name, suffix) for name in names], "pe-grid"),
     ]
 
 
-def _deciles(model: CoxModel, name: str, suffix: str) -> list[Block]:
+def deciles(model: CovariateModel, name: str, suffix: str) -> list[Block]:
     sample, found = model.sample, model.linearity(name)
     x, y, low, high, form = (
         found.deciles[column].to_numpy() for column in ("median", "coefficient", "low", "high", "fitted")
@@ -52,32 +92,39 @@ def _deciles(model: CoxModel, name: str, suffix: str) -> list[Block]:
         verdict += f" ({components.tested(found.p)})."
     if np.isnan(y).any():
         verdict += " A tenth with too few events has no dot."
-    frame = charts.layout(charts.axis(sample.inputs[name].title), charts.axis("Log hazard ratio"), 290)
+    frame = charts.layout(
+        charts.axis(sample.inputs[name].title), charts.axis(f"Log {common.ratio_name(sample)}"), 290
+    )
     chart = common.stamped(sample, Chart(traces, frame, verdict, f"deciles {name}{suffix}"))
-    return [html.heading(common.label(sample, name), 3), verdict, chart]
+    return [html.heading(sample.label(name), 3), verdict, chart]
 
 
 def proportional_hazards(model: CoxModel, suffix: str = "") -> list[Block]:
     """`suffix` tells the table and charts from another cause's."""
     sample, tests = model.sample, model.proportional_hazards()
-    doubted = [
-        common.label(sample, name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER
-    ]
+    doubted = [sample.label(name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER]
     verdict = tests["note"][0] or (
         f"The effect seems to change with time for: {formats.listed(doubted)}. Its ratio is then an average "
-        "over follow-up. Cutting follow-up at the horizon that you care about often helps."
+        "over follow-up. Use it for strata instead, or cut follow-up at the horizon that you care about."
         if doubted
         else "No covariate shows a clear change in its effect over time."
     )
     rows = [
-        [common.label(sample, name), formats.number(statistic, 1), df, formats.p_value(p)]
+        [sample.label(name), formats.number(statistic, 1), df, formats.p_value(p)]
         for name, statistic, df, p, _ in tests.to_numpy()
     ]
     return [
         f"The model assumes that each hazard ratio stays the same throughout follow-up. {verdict}",
         common.table(sample, f"Test of proportional hazards{suffix}", ["", "χ²", "df", "P"], rows, tests),
         "In a log-minus-log plot, proportional hazards give curves that keep the same distance apart.",
-        Row([_log_minus_log(model, effect.name, suffix) for effect in model.fitted.effects], "pe-grid"),
+        Row(
+            [
+                _log_minus_log(model, effect.name, suffix)
+                for effect in model.fitted.effects
+                if not effect.parents
+            ],
+            "pe-grid",
+        ),
     ]
 
 
@@ -90,7 +137,7 @@ def _log_minus_log(model: CoxModel, name: str, suffix: str) -> list[Block]:
         traces.append(charts.line(drawn.time[inside].round(4), height, level, colour, step=True))
     across = charts.axis("Years, on a log scale", type="log", tickvals=[0.01, 0.1, 0.3, 1, 3, 10, 30])
     frame = charts.layout(across, charts.axis("log(−log survival)"), 290)
-    title = common.label(sample, name)
+    title = sample.label(name)
     text = f"Log-minus-log curves by {title}. The table above tests whether they are parallel."
     return [
         html.heading(title, 3),
@@ -108,10 +155,10 @@ def optimism(sample: Sample, found: Optimism, repeated: str) -> list[Block]:
             f"On new patients like these, expect a c of about {c}, not {formats.number(found.apparent_c, 3)}."
         )
     if found.corrected_slope < _GOOD_SLOPE:
-        verdict += " Its predictions are too extreme: use fewer covariates or more patients."
+        verdict += " Its predictions are too extreme: shrink it, or use fewer covariates or more patients."
     rows = [
         [
-            "Harrell's c on these patients",
+            "c (the AUC) on these patients" if sample.is_binary else "Harrell's c on these patients",
             formats.number(found.apparent_c, 3),
             "0.5 is a coin toss, 1 is perfect",
         ],
@@ -125,10 +172,10 @@ def optimism(sample: Sample, found: Optimism, repeated: str) -> list[Block]:
         [
             "Events per parameter",
             formats.number(found.events_per_parameter, 1),
-            f"Counting every candidate; {ENOUGH_EVENTS_PER_PARAMETER} is the usual minimum",
+            "Counting every candidate",
         ],
     ]
-    kept = [[common.label(sample, name), formats.percent(share)] for name, share in found.chosen.items()]
+    kept = [[sample.label(name), formats.percent(share)] for name, share in found.chosen.items()]
     varied = any(share < 1 for share in found.chosen.values())
     return [
         html.heading(verdict, 3),
@@ -136,3 +183,31 @@ def optimism(sample: Sample, found: Optimism, repeated: str) -> list[Block]:
         html.aside(f"{repeated} in each of {found.resamples} bootstrap resamples. {found.note}"),
         html.table(["Candidate", "Kept in"], kept, "How often each was chosen") if varied else "",
     ]
+
+
+def calibration(found: CorrectedCalibration) -> list[Block]:
+    """The apparent and the corrected calibration curve."""
+    sample, curve = found.sample, found.curve
+    top = min(1.05 * float(np.nanmax(curve.to_numpy())), 1)
+    traces = [
+        charts.line([0, top], [0, top], "Perfect", charts.GREY, "dot"),
+        charts.line(curve["predicted"], curve["apparent"], "On these patients", common.SECOND, "dash"),
+        charts.line(curve["predicted"], curve["corrected"], "Expected on new patients", common.COLOUR),
+    ]
+    when = f" by {formats.years(found.horizon)}" if found.horizon else ""
+    across, down = (
+        charts.percent_axis(f"{what} risk{when}") | {"range": [0, top]} for what in ("Predicted", "Observed")
+    )
+    text = (
+        "On new patients like these, expect the predicted and the observed risk to differ by about "
+        f"{formats.number(100 * found.mean_error, 1)} percentage points on average."
+    )
+    chart = Chart(traces, charts.layout(across, down, 375), text, "corrected calibration")
+    shown = curve.iloc[:: max(len(curve) // 7, 1)]
+    rows = [[*map(formats.percent, row)] for row in shown.to_numpy()]
+    header = ["Predicted", "Observed here", "Expected on new patients"]
+    beside: list[Block] = [
+        common.table(sample, f"Calibration{when}", header, rows, curve),
+        html.aside(f"{text} The curve is corrected for optimism with {found.resamples} bootstrap resamples."),
+    ]
+    return [Row([common.stamped(sample, chart), beside])]

@@ -65,10 +65,6 @@ def net_risks(sample: Sample) -> str:
     )
 
 
-def label(sample: Sample, name: str) -> str:
-    return sample.inputs[name].label if name in sample.inputs else name.capitalize()
-
-
 def ratio(row: Mapping[Any, Any]) -> str:
     """A row of a fit's table, as its ratio and interval. One near 1 gets the digits that it needs."""
     if formats.is_missing(row["ratio"]):
@@ -122,11 +118,24 @@ def side_by_side(
         header += [name, "P"]
         for row, found in zip(rows, fit.to_dict("records"), strict=True):
             is_in_fit = isinstance(found["note"], str)
-            row += [ratio(found) if is_in_fit else "removed", formats.p_value(found["p"])]
+            row += [ratio(found) if is_in_fit else "not in it", formats.p_value(found["p"])]
     numbers = pd.concat([fit.assign(fit=name) for name, fit in fits.items()], ignore_index=True)
     shown: list[Block] = [table(sample, caption, header, rows, numbers), html.aside(guide)]
-    plot = forest_plot(sample, list(terms.values()), aligned, "Hazard ratio")
+    plot = forest_plot(sample, list(terms.values()), aligned, ratio_name(sample).capitalize())
     return Row([shown, plot], "pe-row pe-table-first")
+
+
+def ratio_name(sample: Sample) -> str:
+    return "odds ratio" if sample.is_binary else "hazard ratio"
+
+
+def fit_details(fitted: Fitted) -> str:
+    """The end of a headline: any strata and shrinkage."""
+    columns = {name for stratum in fitted.sample.strata for name in stratum.when}
+    details = [f"stratified by {lower_first(fitted.sample.label(name))}" for name in columns]
+    if fitted.shrinkage != 1:
+        details.append(f"shrunk by {formats.number(fitted.shrinkage)}")
+    return "".join(f", {detail}" for detail in details)
 
 
 def term_labels(effects: Sequence[Effect]) -> dict[str, str]:
@@ -138,14 +147,18 @@ def term_labels(effects: Sequence[Effect]) -> dict[str, str]:
 
 def covariates_named(fitted: Fitted) -> str:
     """A few covariates by name, or else their number."""
-    if len(fitted.effects) > 3:
-        return formats.counted(len(fitted.effects), "covariate")
-    return formats.listed([lower_first(label(fitted.sample, effect.name)) for effect in fitted.effects])
+    names = [lower_first(fitted.sample.label(effect.name)) for effect in fitted.effects if not effect.parents]
+    interactions = len(fitted.effects) - len(names)
+    if len(names) > 3:
+        names = [formats.counted(len(names), "covariate")]
+    if interactions:
+        names.append(formats.counted(interactions, "interaction"))
+    return formats.listed(names)
 
 
 def selection_table(selection: Selection, caption: str = "Backward selection") -> list[Block]:
     sample, numbers = selection.fitted.sample, selection.table()
-    rows = [(label(sample, name), outcome, formats.p_value(p)) for name, outcome, p in numbers.to_numpy()]
+    rows = [(sample.label(name), outcome, formats.p_value(p)) for name, outcome, p in numbers.to_numpy()]
     return [
         table(sample, caption, ["Covariate", "Outcome", "P"], rows, numbers),
         html.aside(

@@ -1,6 +1,7 @@
 """A Cox model: its ratios, its baseline, and Fine-Gray regression beside it."""
 
 from collections.abc import Callable
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
@@ -19,24 +20,15 @@ _CURVES = {"10th centile": 0.1, "mean (the baseline)": None, "90th centile": 0.9
 
 
 def headline(model: CoxModel) -> list[Block]:
-    subject = common.covariates_named(model.fitted)
-    answer = f"A Cox model on {subject}, with {model.events_per_parameter:.0f} events per parameter"
+    answer = f"A Cox model on {common.covariates_named(model.fitted)}{common.fit_details(model.fitted)}"
     return common.headline(model.sample, answer, *model.warnings, common.net_risks(model.sample))
 
 
 def ratios(model: CoxModel) -> list[Block]:
-    guide = (
-        "A hazard ratio of 2 means that the event comes at twice the rate; below 1 it comes more slowly. "
-        "“Alone” is the univariate fit. “Together” is the multivariate one, which allows for the other "
-        "covariates and makes the model."
+    meaning = (
+        "A hazard ratio of 2 means that the event comes at twice the rate; below 1 it comes more slowly."
     )
-    fits = {"Together": model.table(), "Alone": model.univariate()}
-    return [
-        common.side_by_side(model.sample, "Hazard ratios", common.term_labels(model.candidates), fits, guide),
-        common.references(model.candidates),
-        *common.term_notes(model.fitted),
-        *(common.selection_table(model.selection) if model.selection else []),
-    ]
+    return checks.ratios(model, meaning)
 
 
 def fine_gray(model: CoxModel) -> list[Block]:
@@ -74,13 +66,24 @@ def baseline(model: CoxModel) -> list[Block]:
         "prognostic index",
     )
 
-    times, base = np.r_[0, spec.curve.times], np.r_[1, spec.curve.baseline]
+    times = np.r_[0, spec.curve.times]
+    bases = [np.r_[1, each.baseline] for each in spec.curve.unstratified]
+    if sample.strata:
+        curves = {stratum.label: base for stratum, base in zip(sample.strata, bases, strict=True)}
+        colours = list(islice(cycle(charts.PALETTE), len(curves)))
+        end = "The baseline survival of each stratum."
+    else:
+        curves = {
+            name: bases[0] ** np.exp(np.quantile(index, share) if share else 0)
+            for name, share in _CURVES.items()
+        }
+        colours = list(group_colours(len(curves)))
+        end = f"The baseline falls to {formats.percent(bases[0][-1])} at {formats.years(times[-1])}."
     lines = [
-        charts.line(times, base ** np.exp(np.quantile(index, share) if share else 0), name, colour)
-        for (name, share), colour in zip(_CURVES.items(), group_colours(3), strict=True)
+        charts.line(times, curve, name, colour)
+        for (name, curve), colour in zip(curves.items(), colours, strict=True)
     ]
     frame = charts.layout(charts.axis("Years"), charts.percent_axis(spec.endpoint.capitalize()))
-    end = f"The baseline falls to {formats.percent(base[-1])} at {formats.years(times[-1])}."
     numbers = pd.DataFrame({"term": model.table()["term"], "coefficient": model.fitted.fit.coefficients})
     numbers["mean"] = model.fitted.fit.means
     rows = [
@@ -103,6 +106,7 @@ def baseline(model: CoxModel) -> list[Block]:
 
 VIEWS: dict[str, Callable[[CoxModel], list[Block]]] = {
     "Hazard ratios": ratios,
+    "Joint tests": checks.joint_tests,
     "Linearity": checks.linearity,
     "Proportional hazards": checks.proportional_hazards,
     "Baseline": baseline,

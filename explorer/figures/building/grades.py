@@ -34,7 +34,7 @@ def _by_chance(found: RiskGrades) -> str:
     if not sample.cohort.simulated_from:
         return ""
     truth = load_model(sample.cohort.simulated_from)
-    false = [common.label(sample, name) for name in found.factors if name not in truth.spec.inputs]
+    false = [sample.label(name) for name in found.factors if name not in truth.spec.inputs]
     if not false:
         return ""
     return (
@@ -84,7 +84,7 @@ def screening(found: RiskGrades) -> list[Block]:
     sample = found.sample
     rows = [
         [
-            common.label(sample, row.name),
+            sample.label(row.name),
             row.factor.terms[0].label if row.factor else row.note,
             formats.p_value(row.p),
             formats.p_value(row.corrected_p),
@@ -123,7 +123,7 @@ def selection(found: RiskGrades) -> list[Block]:
     sample, subsets, numbers = found.sample, found.subsets(), found.table()
     tried = [
         [
-            ", ".join(common.label(sample, effect.name) for effect in trial.fitted.effects),
+            ", ".join(sample.label(effect.name) for effect in trial.fitted.effects),
             formats.number(100 * trial.gap, 1),
             "close enough" if within else "",
         ]

@@ -1,13 +1,16 @@
 """A fit in a notebook: its headline and first view on the Build page."""
 
 from explorer.analysis.building.assumptions import Linearity
+from explorer.analysis.building.calibration import CorrectedCalibration
 from explorer.analysis.building.cause_specific import CauseSpecificModel
+from explorer.analysis.building.covariate_model import CovariateModel, Regression
 from explorer.analysis.building.grades import RiskGrades
 from explorer.analysis.building.literature import LiteratureScore
+from explorer.analysis.building.logistic import LogisticModel
 from explorer.analysis.building.recalibration import Recalibration
-from explorer.analysis.building.regression import CoxModel, Regression
+from explorer.analysis.building.regression import CoxModel
 from explorer.figures.blocks import Block
-from explorer.figures.building import cause_specific, checks, common, cox, grades, scores
+from explorer.figures.building import cause_specific, checks, common, cox, grades, logistic, scores
 from explorer.figures.validation import labels
 
 
@@ -26,6 +29,14 @@ def cox_model(fit: CoxModel) -> list[Block]:
     return [*cox.headline(fit), *cox.ratios(fit)]
 
 
+def logistic_model(fit: LogisticModel) -> list[Block]:
+    return [*logistic.headline(fit), *logistic.ratios(fit)]
+
+
+def corrected_calibration(found: CorrectedCalibration) -> list[Block]:
+    return checks.calibration(found)
+
+
 def cause_specific_model(fit: CauseSpecificModel) -> list[Block]:
     return [*cause_specific.headline(fit), *cause_specific.ratios(fit)]
 
@@ -42,5 +53,5 @@ def recalibration(found: Recalibration) -> list[Block]:
     return [*scores.recalibration_headline(found), *scores.before_and_after(found)]
 
 
-def linearity(_: Linearity, fit: CoxModel, name: str) -> list[Block]:
+def linearity(_: Linearity, fit: CovariateModel, name: str) -> list[Block]:
     return [*checks.deciles(fit, name, ""), labels.badges(fit.sample)]

@@ -1,0 +1,158 @@
+"""A regression as the user asked for it, which can be repeated on other patients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.analysis.building.covariates import Covariate, Effect, covariates_from, effect_of, wording
+from explorer.analysis.building.fitted import Fitted, fit_effects
+from explorer.analysis.building.interactions import interaction
+from explorer.analysis.building.sample import MOST_COVARIATES, Sample, Stratum, read_columns
+from explorer.analysis.building.selection import Selection, backward
+from explorer.cohorts.cohort import Cohort
+from explorer.errors import InputError
+from explorer.scoring.conditions import holds
+from explorer.stats.bootstrap import Progress
+
+Predictors = Sequence[str | Covariate | tuple[str | Covariate, str | Covariate]] | str | Covariate
+"""Columns, each perhaps with a form, and pairs of them that interact."""
+
+
+class Followed(NamedTuple):
+    """What following a recipe gave."""
+
+    fitted: Fitted
+    candidates: Sequence[Effect]
+    selection: Selection | None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The whole procedure of a fit. Columns have the cohort's own names."""
+
+    main_effects: Sequence[Covariate]
+    interactions: Sequence[tuple[str, str]] = ()
+    horizon: float | None = None
+    select: bool = False
+    strata: Covariate | None = None
+    subdistribution: bool = False
+    """Whether the final fit is Fine and Gray's. Selection is by the Cox likelihood all the same."""
+    shrinkage: float = 1
+
+    @property
+    def covariates(self) -> list[Covariate | tuple[str, str]]:
+        """As a fit function takes them."""
+        return [*self.main_effects, *self.interactions]
+
+    @property
+    def columns(self) -> list[str]:
+        """All that must be known of a patient."""
+        return [each.name for each in (*self.main_effects, self.strata) if each]
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the patients decide nothing but the coefficients."""
+        return not self.select and not any(covariate.adapts for covariate in self.main_effects)
+
+    def sample(self, cohort: Cohort) -> Sample:
+        """The patients for whom every column is known, in their strata."""
+        sample = read_columns(cohort, self.columns, self.horizon).complete_cases(self.columns)
+        if self.strata is None:
+            return sample
+        effect = self._strata_effect(sample)
+        assert effect.reference
+        levels = [effect.reference, *(term.when for term in effect.terms)]
+        labels = [effect.reference_label or wording(effect.reference, sample.inputs)]
+        labels += [term.label for term in effect.terms]
+        members = np.array([holds(level, sample.codes, sample.inputs) for level in levels])
+        strata = tuple(
+            Stratum(label[:1].upper() + label[1:], when) for label, when in zip(labels, levels, strict=True)
+        )
+        return replace(sample, strata=strata, stratum=members.argmax(axis=0))
+
+    def effects(self, sample: Sample, earlier: Sequence[Effect] = ()) -> list[Effect]:
+        """Every candidate. A resample keeps those of the `earlier` that its patients have no say in."""
+        if earlier and not any(covariate.adapts for covariate in self.main_effects):
+            return list(earlier)
+        kept = {effect.name: effect for effect in earlier}
+        main = {
+            each.name: kept[each.name] if kept and not each.adapts else effect_of(each, sample)
+            for each in self.main_effects
+        }
+
+        def parent(name: str) -> Effect:
+            return main[name] if name in main else self._strata_effect(sample)
+
+        return [*main.values(), *(interaction(*map(parent, pair)) for pair in self.interactions)]
+
+    def follow(
+        self, sample: Sample, earlier: Sequence[Effect] = (), progress: Progress | None = None
+    ) -> Followed:
+        """Fit, select and shrink. Selection may leave no covariate."""
+        candidates, selection = self.effects(sample, earlier), None
+        if self.select and sample.events:
+            selection = backward(fit_effects(sample, candidates), progress=progress)
+        if selection and not self.subdistribution:
+            fitted = selection.fitted
+        else:
+            fitted = fit_effects(
+                sample, selection.fitted.effects if selection else candidates, self.subdistribution
+            )
+        return Followed(fitted.shrunk(self.shrinkage), candidates, selection)
+
+    def _strata_effect(self, sample: Sample) -> Effect:
+        assert self.strata
+        return effect_of(replace(self.strata, form=self.strata.form or "category"), sample)
+
+
+def recipe_for(
+    cohort: Cohort,
+    covariates: Predictors,
+    horizon: float | None = None,
+    select: bool = False,
+    strata: str | Covariate | None = None,
+) -> Recipe:
+    """Check a fit function's arguments. A column named only in an interaction gets its own effect too."""
+    listed = [covariates] if isinstance(covariates, str | Covariate) else list(covariates)
+    main = covariates_from([each for each in listed if not isinstance(each, tuple)], cohort)
+    stratifying = _stratifying(strata, cohort, main)
+    pairs: list[tuple[str, str]] = []
+    for given in (each for each in listed if isinstance(each, tuple)):
+        members = covariates_from(given, cohort)
+        names = [member.name for member in members]
+        if len(names) != 2 or names[0] == names[1]:
+            raise InputError(f"An interaction is between two different columns, not {' and '.join(names)}.")
+        if any(set(pair) == set(names) for pair in pairs):
+            raise InputError(f"The interaction of {' and '.join(names)} is given twice. Give it once.")
+        for member in members:
+            same = next((each for each in (*main, stratifying) if each and each.name == member.name), None)
+            if same is None:
+                main.append(member)
+            elif member not in (same, Covariate(member.name)):
+                raise InputError(
+                    f"{member.name} has two forms. Give it one, and only its name in the interaction."
+                )
+        pairs.append((names[0], names[1]))
+    if not main:
+        raise InputError(f"Choose from 1 to {MOST_COVARIATES} covariates, not 0.")
+    return Recipe(main, pairs, horizon, bool(select), stratifying)
+
+
+def _stratifying(
+    strata: str | Covariate | None, cohort: Cohort, main: Sequence[Covariate]
+) -> Covariate | None:
+    if strata is None:
+        return None
+    found = covariates_from(strata, cohort)
+    if len(found) != 1:
+        raise InputError("strata is one column. To use two, combine them into one first.")
+    column = found[0]
+    if column.adapts or column.form not in (None, "category", "threshold"):
+        raise InputError(f"Strata are the values of {column.name}, or its bands between cuts that you give.")
+    if column.name in (each.name for each in main):
+        raise InputError(
+            f"{column.name} makes the strata, so it has no ratio of its own. Take it out of the covariates."
+        )
+    return column
