@@ -18,6 +18,7 @@ from explorer.figures.actions import action
 from explorer.figures.blocks import Block
 from explorer.figures.building.common import answer
 from explorer.figures.html import heading, notice, template
+from explorer.formats import counted
 from explorer.scoring.model import Model
 from explorer.scoring.worked_examples import answers
 
@@ -160,6 +161,49 @@ def published_headline(model: Model) -> list[Block]:
             f"The worked example agrees: the paper's {found.figure} is {expected}, and this model's {ours}"
         )
     ]
+
+
+def imputation_offer(patients: int) -> Markup:
+    """A button that sets the form's `impute`."""
+    reason = f"and use the {counted(patients, 'patient')} with a missing value too."
+    acts = action("set", path=["impute"], value=True)
+    return template("build_page/offer", label="Impute the missing values", acts=acts, reason=reason)
+
+
+def shrinkage_offer() -> Markup:
+    """A button that sets the form's `shrink`."""
+    reason = "Multiplies every coefficient by the corrected slope, and fits the baseline again."
+    acts = action("set", path=["shrink"], value=True)
+    return template("build_page/offer", label="Shrink the model", acts=acts, reason=reason)
+
+
+def report_offer() -> Markup:
+    """A button that sends the action "report"."""
+    reason = "One page with the patients, the equation, its checks, a nomogram and the TRIPOD+AI items."
+    return template(
+        "build_page/offer", label="Download the development report", acts=action("report"), reason=reason
+    )
+
+
+def column_choices(
+    inputs: Mapping[str, str], columns: Mapping[str, str], chosen: Mapping[str, str]
+) -> Markup:
+    """For each input that a cohort lacks, a drop-down of columns, which sends the action "column"."""
+    options = {"": "choose…", **columns}
+    controls = [
+        captioned(
+            title,
+            template(
+                "build_page/select",
+                label=f"Column for {title}",
+                acts=action("column", input=name),
+                options=options,
+                value=chosen.get(name, ""),
+            ),
+        )
+        for name, title in inputs.items()
+    ]
+    return field_line("Which column is which?", controls, "Each must be in the model's unit.")
 
 
 def open_question(column: str, question: str) -> Markup:

@@ -304,3 +304,54 @@ def test_a_published_cox_model_with_a_centre_and_a_logistic_one_give_their_worke
     expect(page.locator(".pe-built")).to_contain_text("risk is 15.4%, and this model's 15.45%")
     page.get_by_role("radio", name="2 Try it").check()
     expect(page.locator(".pe-answer b")).to_have_text("15")
+
+
+def test_pbc_with_its_gaps_from_upload_to_a_report_and_a_published_page(open_page, new_page, tmp_path):
+    pbc = pd.DataFrame(datasets.load_pbc())
+    frame = pbc[["age", "albumin", "bili", "copper"]].assign(
+        **{
+            "Follow-up (days)": pbc["time"],
+            "Status": (pbc["status"] == 2).map({True: "dead", False: "alive"}),
+        }
+    )
+    page = open_page("build")
+    page.get_by_role("button", name="Change cohort or upload").click()
+    sheet = {"name": "pbc.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.get_by_label("Cohort file").set_input_files(sheet)
+    page.get_by_role("button", name="Use these patients").click()
+    page.get_by_role("button", name="Done").click()
+    for count, label in enumerate(["Age", "Albumin", "Bili", "Copper"], 1):
+        page.get_by_label("Add a covariate").select_option(label=label)
+        expect(page.locator(".pe-entry")).to_have_count(count)
+    page.get_by_label("Form of Bili").select_option(label="logarithm")
+    page.get_by_text("Further options").click()
+    page.get_by_label("Add an interaction").select_option(label="Age × Albumin")
+    expect(page.get_by_text("the 108 patients with a missing value")).to_be_visible()
+    page.get_by_role("button", name="Impute the missing values").click()
+    expect(page.locator(".pe-build")).to_contain_text("From 418 patients")
+    page.get_by_role("radio", name="On new patients").check()
+    page.get_by_role("button", name="Shrink the model").click()
+    expect(page.get_by_label("Shrink by the bootstrap's slope")).to_be_checked()
+    enter(page.get_by_label("Name", exact=True), "Cirrhosis")
+    model = model_from_bytes(download(page))
+    covariates = ["age", "albumin", explorer.Covariate("bili", "log"), "copper", ("age", "albumin")]
+    filled = explorer.read_cohort(frame).impute(m=20, seed=0)
+    expected = explorer.fit_cox(filled, covariates).shrink().to_model()
+    weights = [[term.weight for term in each.spec.sums["score"]] for each in (model, expected)]
+    assert weights[0] == pytest.approx(weights[1])
+
+    page.get_by_role("radio", name="Size and report").check()
+    with page.expect_download() as report:
+        page.get_by_role("button", name="Download the development report").click()
+    written = report.value.path().read_text(encoding="utf-8")
+    assert all(words in written for words in ("Cirrhosis", "imput", "shr", "TRIPOD"))
+
+    page.get_by_role("radio", name="2 Try it").check()
+    expect_answer(page, model)
+    page.get_by_role("radio", name="Share and print").check()
+    with page.expect_download() as published:
+        page.get_by_role("button", name="Download as a web page").click()
+    published.value.save_as(tmp_path / "cirrhosis.html")
+    offline = new_page()
+    offline.goto((tmp_path / "cirrhosis.html").as_uri())
+    expect_answer(offline, model)

@@ -49,7 +49,7 @@ class Screen:
         panel.act(element["data-action"], **json.loads(element["data-arguments"]), **value)
 
     def fields(self, label):
-        return [each for each in self.soup.select("input, select") if label_of(each) == label]
+        return [each for each in self.soup.select("input, select, textarea") if label_of(each) == label]
 
     def field(self, label):
         """The last one with this label."""

@@ -12,7 +12,7 @@ from tests.build_page.screen import Screen, label_of, widgets_in
 from tests.building.cohorts import example
 
 COHORTS = ["helsinki_simulated", "lund_simulated", "thyroid_simulated", "liver_simulated", "gbsg"]
-NUMBERS = ["", "1.5", "2", "0.8", "lots"]
+NUMBERS = ["", "1.5", "2", "4", "0.8", "lots"]
 OPENED = explorer.edit_model("sam", {"sums.score[2].ratio": 3}, "Theirs")
 
 
@@ -21,7 +21,7 @@ def act(page, choose):
     shown, shop = Screen(*widgets_in(page, visible=True)), page.workshop
     kind = choose(["field"] * 8 + ["method", "method", "cohort", "restrict", "horizon", "open", "name"])
     if kind == "method":
-        shop.method.choose(choose(shop.method.options)[1])
+        shop.method.choose(choose([method for _, method in shop.method.options if method != "published"]))
     elif kind == "cohort":
         shop.cohorts.use(example(choose(COHORTS)))
     elif kind == "restrict":
@@ -35,7 +35,13 @@ def act(page, choose):
         shown.type("Name", choose(["", "Mine", "Ours"]))
     else:
         controls = "[data-action=set], [data-action=add], [data-action=remove], [data-action=base_model]"
-        control = choose(shown.soup.select(controls))
+        # Shrinking and imputing are slow, and have tests of their own.
+        quick = [
+            each
+            for each in shown.soup.select(controls)
+            if not label_of(each).startswith(("Shrink", "Impute"))
+        ]
+        control = choose(quick)
         if control.name == "button":
             shown.act(control)
         elif control.name == "select":
@@ -74,7 +80,7 @@ def covariate(name, row):
         return explorer.Covariate(name, shape)
     settings = {
         "capped": {"cap": setting},
-        "spline": {"knots": [setting]},
+        "spline": {"knots": int(setting) if setting.is_integer() else [setting]},
         "threshold": {"cuts": [setting]},
         "category": {"reference": f"{setting:g}"},
     }
@@ -102,9 +108,10 @@ def from_the_library(page, shown, name):
     if method in ("cox", "cause_specific"):
         fit = explorer.fit_cox if method == "cox" else explorer.fit_cause_specific
         selects = shown.field("Remove the weak ones (backward selection)").has_attr("checked")
-        return fit(
-            cohort, [covariate(*each) for each in rows(shown, "covariates")], horizon, selects
-        ).to_model(name)
+        strata = chosen(shown.field("Strata")) or None
+        covariates = [covariate(column, row) for column, row in rows(shown, "covariates") if column != strata]
+        pairs = [tuple(json.loads(key)) for key, _ in rows(shown, "interactions")]
+        return fit(cohort, [*covariates, *pairs], horizon, selects, strata=strata).to_model(name)
     if method == "grades":
         cuts = {column: number(row.select_one("input")) for column, row in rows(shown, "candidates")}
         candidates = [

@@ -158,6 +158,32 @@ def test_a_refused_number_is_named_in_the_forms_own_words(model):
     assert refused > len(figures)
 
 
+def test_a_score_with_a_table_of_groups_is_entered_and_tested_on_patients():
+    page = on("gbsg", "published")
+    screen(page).choose("Kind of model", "Points")
+    screen(page).type("The model's table", "Finding\tPoints\nSize > 2 cm\t1\nPositive nodes > 3\t2")
+    screen(page).press("Add a group")
+    typed = {"Size: Lowest": "0", "Size: Highest": "30", "Positive nodes: Lowest": "0"}
+    typed |= {"Positive nodes: Highest": "60", "Times": "24; 60", "Outcome": "recurrence-free survival"}
+    for at, (name, survival) in enumerate(
+        [("good", "90%; 70%"), ("fair", "0,8; 0,5"), ("poor", "60% 30%")], 1
+    ):
+        typed |= {f"Group {at}: Name": name, f"Group {at}: Survival": survival}
+    typed |= {"Group 2: From a score of": "1", "Group 3: From a score of": "2"}
+    screen(page).choose("In", "months")
+    for label, text in typed.items():
+        assert page.model is None
+        screen(page).type(label, text)
+    assert "unchecked" in screen(page).text
+    assert page.model.predict({"size": 3, "positive_nodes": 0}, 5)["survival"][0] == pytest.approx(0.5)
+    entered = download(page)
+    switch(page, "rotterdam")
+    assert download(page) == entered
+    compare(page)
+    screen(page).choose("Column for Size (cm)", "Tumour size")
+    assert len(compare(page).report.predictions[page.model.id]) == len(example("rotterdam").data)
+
+
 def test_a_built_model_can_be_recalibrated_on_another_cohort():
     page = on("rotterdam")
     use(page, "recalibrate")
@@ -212,7 +238,7 @@ def test_cuts_are_read_as_typed_unless_ambiguous(typed, bands):
 def test_a_slow_fit_neither_blocks_the_controls_nor_delivers_after_a_newer_one(monkeypatch):
     page, release = on("gbsg"), threading.Event()
 
-    def slow_when_selecting(cohort, covariates, horizon, select, progress):
+    def slow_when_selecting(cohort, covariates, horizon, select, progress, strata):
         if select:
             release.wait(60)
         return explorer.fit_cox(cohort, covariates, horizon, select)

@@ -10,8 +10,9 @@ from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.loading import load_example
 from explorer.cohorts.scored import models_for
 from explorer.figures import build_page
+from explorer.scoring.inputs import plain
 from explorer.scoring.model import Model
-from explorer.widgets.build.state import BuildState
+from explorer.widgets.build.state import BuildState, source_of
 from explorer.widgets.build.suggestions import cohort_to_test_on
 from explorer.widgets.compare.dashboard import Compare
 from explorer.widgets.core.cohort_bar import CohortBar
@@ -28,27 +29,52 @@ class Comparison(w.Box):
         self.compare: Compare | None
         self._model: Model | None = None
         self._cohort: Cohort = state.cohort
+        self._matched: dict[str, str] = {}
         self._suggested: tuple[object, Cohort] | None = None
         self.cohorts = CohortBar(state.cohort, "Test on", "Test on other patients…", self._scoring)
         self.tools, self._holder = Panel(), box([])
         super().__init__([self.cohorts, self.tools, self._holder], _dom_classes=["pe-stack"])
         self.cohorts.observe(self._take_choice, "cohort")
+        self.tools.on_action("column", self._choose_column)
         self.tools.on_action("same_patients", lambda: self._choose(state.cohort))
 
     def show(self, model: Model, rivals: Sequence[Model]) -> None:
         """Compare the model with `rivals`, or else with the first built-in model that suits the patients."""
         cohort = self.state.test_cohorts.get(model.spec.disease) or self._suggestion(model)
-        if self.compare and (model, cohort) == (self._model, self._cohort):
+        columns = self._columns(model, cohort)
+        if self.compare and (model, cohort, columns) == (self._model, self._cohort, self._matched):
             return
         self.clear()
-        self._model, self._cohort = model, cohort
+        self._model, self._cohort, self._matched = model, cohort, columns
         self.cohorts.cohort = cohort
         can_return = model.origin is not None and cohort is not self.state.cohort
         back = build_page.button("Test on the patients it was built on", "same_patients")
-        self.tools.show([back] if can_return else [])
+        shown = [back] if can_return else []
+        if columns:
+            titles = {name: model.spec.inputs[name].title for name in columns}
+            offered = {
+                name: cohort.inputs[name].title if name in cohort.inputs else name for name in cohort.columns
+            }
+            shown.append(build_page.column_choices(titles, offered, columns))
+        self.tools.show(shown)
         others = list(rivals) or _first_built_in(cohort, model)
-        self.compare = Compare(cohort, [*others, set_apart(model, others)])
+        self.compare = Compare(cohort, [*others, set_apart(_reading(model, columns), others)])
         self._holder.children = [self.compare]
+
+    def _columns(self, model: Model, cohort: Cohort) -> dict[str, str]:
+        """For each input with no column of its name: the user's choice, or a column of its label."""
+        by_name = {plain(name): name for name in cohort.columns}
+        found = {}
+        for name in model.spec.scoring_inputs:
+            input_spec = model.spec.inputs[name]
+            if input_spec.found_in(cohort.data, name) not in [*cohort.data, *cohort.unclear]:
+                same_label = by_name.get(plain(input_spec.title), by_name.get(plain(input_spec.label), ""))
+                chosen = self.state.test_columns.get((source_of(cohort), name), same_label)
+                found[name] = chosen if chosen in cohort.data else ""
+        return found
+
+    def _choose_column(self, input: str, value: str) -> None:
+        self.state.test_columns = self.state.test_columns | {(source_of(self._cohort), input): value}
 
     def clear(self) -> None:
         """Drop the comparison, and stop its jobs."""
@@ -72,6 +98,17 @@ class Comparison(w.Box):
 
     def _scoring(self) -> tuple[list[Model] | None, float | None]:
         return [self._model] if self._model else None, None
+
+
+def _reading(model: Model, columns: dict[str, str]) -> Model:
+    """The model with inputs that read these columns. Its fit cannot be repeated under other names."""
+    if not any(columns.values()):
+        return model
+    inputs = {
+        name: input_spec.model_copy(update={"column": columns.get(name) or input_spec.column})
+        for name, input_spec in model.spec.inputs.items()
+    }
+    return Model(model.spec.model_copy(update={"inputs": inputs}))
 
 
 def _first_built_in(cohort: Cohort, model: Model) -> list[Model]:

@@ -22,7 +22,7 @@ SHAPES = {
 }
 _HINTS = {
     "capped": "Cap (blank: 95th centile)",
-    "spline": "Knots, such as 0; 1; 9 (blank: automatic)",
+    "spline": "How many knots (3), or where: 0; 1; 9",
     "threshold": "Cuts, such as 2; 5 (blank: find the best)",
     "category": "Compared with (blank: the lowest value)",
 }
@@ -36,11 +36,16 @@ class CovariateRow:
     reference: str = ""
 
 
-def covariate_fields(rows: Mapping[str, CovariateRow], context: Context) -> list[Block]:
+def covariate_fields(rows: Mapping[str, CovariateRow], context: Context, strata: str = "") -> list[Block]:
     """The controls for a form's dict `covariates`."""
+    as_strata = build_page.remark("makes the strata")
     shown: list[Block] = [
         build_page.row(
-            context.title(name), context.label(name), _controls(name, row, context), "covariates", name
+            context.title(name),
+            context.label(name),
+            _controls(name, row, context) if name != strata else [as_strata],
+            "covariates",
+            name,
         )
         for name, row in rows.items()
     ]
@@ -97,7 +102,9 @@ def _read(name: str, row: CovariateRow, context: Context) -> Covariate:
     if row.shape == "capped":
         return Covariate(name, "capped", cap=read_number(typed, label, unit))
     if row.shape == "spline":
-        return Covariate(name, "spline", knots=read_numbers(typed, label, unit))
+        return Covariate(
+            name, "spline", knots=int(typed) if typed.isdecimal() else read_numbers(typed, label, unit)
+        )
     if row.shape == "threshold":
         return Covariate(name, "threshold", cuts=read_numbers(typed, label, unit))
     return Covariate(name, "category", reference=f"{read_number(typed, label, unit):g}")

@@ -31,6 +31,8 @@ class Context:
     horizon: float | None
     base_model: Model | None
     """The chosen model, for a route that starts from one."""
+    cache: dict[str, Any]
+    """For slow work that depends on the cohort alone. Another cohort has another."""
 
     def has(self, column: str) -> bool:
         """Whether the column can be used, at once or after a question about it."""
@@ -70,6 +72,8 @@ class Built:
     views: Mapping[str, View] = field(default_factory=dict)
     rivals: Sequence[Model] = ()
     """What to compare it with, if not the disease's own model."""
+    fit: Any = None
+    """A regression's fit, for its sample size and its report."""
 
 
 Job = Callable[[Progress], Built]
@@ -94,7 +98,7 @@ class Route(Generic[Form]):
 
     def applies(self, cohort: Cohort) -> bool:
         """Whether the page offers this route on the cohort."""
-        return True
+        return not (self.uses_cohort and is_binary(cohort))
 
     def built_in_models(self, cohort: Cohort) -> list[Model]:
         """For a route that starts from a model: those on offer beside the user's, the default first."""
@@ -131,6 +135,11 @@ class Route(Generic[Form]):
     def job(self, form: Form, context: Context) -> Job:
         """Read the form, raising InputError if need be, and return the work to be done."""
         raise NotImplementedError
+
+
+def is_binary(cohort: Cohort) -> bool:
+    """Whether the cohort has an outcome with no follow-up."""
+    return cohort.has_events and not cohort.has_time
 
 
 def views(result: Any, named: Mapping[str, Callable[[Any], list[Block]]]) -> dict[str, View]:

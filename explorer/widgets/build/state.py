@@ -60,6 +60,8 @@ class BuildState(State):
         Those opened from files, and those built here that were offered to another route.
     test_cohorts : dict
         For each disease of a model, the patients that the user chose to test it on.
+    test_columns : dict
+        By the source of those patients and an input's name, the column that the user chose for it.
     unsaved : frozenset
         The keys of the forms that have changed since their model was downloaded.
     """
@@ -74,6 +76,7 @@ class BuildState(State):
     base_models = t.Dict()
     own_models = t.Tuple()
     test_cohorts = t.Dict()
+    test_columns = t.Dict()
     unsaved = t.Instance(frozenset, args=())
 
     def __init__(self, cohort: Cohort) -> None:
@@ -93,6 +96,7 @@ class BuildState(State):
     def _read_cohort(self) -> None:
         self.usable: dict[str, Input]
         self.usable, self.unusable = usable_inputs(self.cohort)
+        self._cache: dict[str, Any] = {}
         self._built_in_models: dict[str, list[Model]] = {}
 
     @property
@@ -101,7 +105,7 @@ class BuildState(State):
 
     @property
     def horizon(self) -> float | None:
-        return self.horizons.get(source_of(self.cohort))
+        return self.horizons.get(source_of(self.cohort)) if self.cohort.has_time else None
 
     @horizon.setter
     def horizon(self, years: float | None) -> None:
@@ -127,7 +131,9 @@ class BuildState(State):
 
     @property
     def context(self) -> Context:
-        return Context(self.cohort, source_of(self.cohort), self.usable, self.horizon, self.base_model)
+        return Context(
+            self.cohort, source_of(self.cohort), self.usable, self.horizon, self.base_model, self._cache
+        )
 
     @property
     def form_key(self) -> Key:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
+from explorer.analysis.building.logistic import fit_logistic
 from explorer.analysis.building.regression import fit_cox
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
@@ -118,7 +119,7 @@ def _disease_models(cohort: Cohort) -> list[Model]:
 
 def _can_be_fitted(cohort: Cohort, name: str) -> bool:
     try:
-        fitted = fit_cox(cohort, [name]).fitted
+        fitted = (fit_cox(cohort, [name]) if cohort.has_time else fit_logistic(cohort, [name])).fitted
     except InputError:
         return False
     return len(fitted.sample) >= _LEAST_SHARE_KNOWN * len(cohort.data) and not any(fitted.notes)

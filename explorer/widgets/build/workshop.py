@@ -5,15 +5,16 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.building.sample import require_outcomes
+from explorer.analysis.building.sample import require_events
 from explorer.analysis.validation.eligibility import horizons
 from explorer.cohorts.examples.catalog import find_example
+from explorer.errors import InputError
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.html import aside, bullets, details, notice
 from explorer.formats import years
 from explorer.scoring.model import Model
-from explorer.widgets.build import suggestions
+from explorer.widgets.build import study, suggestions
 from explorer.widgets.build.forms import Path, UnfinishedForm, with_value, without_row
 from explorer.widgets.build.route import Built
 from explorer.widgets.build.routes import ROUTES
@@ -21,11 +22,11 @@ from explorer.widgets.build.state import BuildState, routes_for
 from explorer.widgets.core.binding import Options, bind
 from explorer.widgets.core.cohort_bar import CohortBar
 from explorer.widgets.core.jobs import Jobs
-from explorer.widgets.core.layout import box, make, show
+from explorer.widgets.core.layout import box, dispose, make, show
 from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
 
-_FIT, _VIEW = "fit", "view"
+_FIT, _VIEW, _REPORT = "fit", "view", "report"
 
 
 class Workshop(w.Box):
@@ -54,7 +55,8 @@ class Workshop(w.Box):
         self._take_actions()
         sidebar = [self.method.control, self.form, self.horizon.control, self._extras]
         self._results = box([self.headline, self.problems, self.tabs.control, self.panel])
-        main = box([self._results, self.jobs, self.wide_form])
+        self.planning = box([])
+        main = box([self._results, self.jobs, self.planning, self.wide_form])
         split = box([box(sidebar, "pe-stack pe-sidebar pe-recipe"), main], "pe-split")
         super().__init__([self.cohorts, split], _dom_classes=["pe-stack"])
         self.cohorts.observe(lambda change: state.update(cohort=change.new), "cohort")
@@ -79,7 +81,7 @@ class Workshop(w.Box):
             options=self._horizon_options,
             read=lambda: state.horizon,
             write=lambda cut: setattr(state, "horizon", cut),
-            visible=lambda: state.route.uses_cohort,
+            visible=lambda: state.route.uses_cohort and state.cohort.has_time,
         )
         self.tabs = bind(
             make(w.RadioButtons, "pe-tabs", description="View"),
@@ -95,6 +97,9 @@ class Workshop(w.Box):
             panel.on_action("set", self._set)
             panel.on_action("add", self._add)
             panel.on_action("remove", self._remove)
+        for panel in (self.headline, self.panel):
+            panel.on_action("set", self._set)
+        self.panel.on_action("report", self._download_report)
         self.form.on_action("restart", self.state.restart)
         self.form.on_action("base_model", self._choose_base_model)
         self._extras.on_action("example", self.cohorts.use)
@@ -111,6 +116,26 @@ class Workshop(w.Box):
 
     def _remove(self, rows: str, key: str) -> None:
         self.state.form = without_row(self.state.form, rows, key)
+
+    def _download_report(self) -> None:
+        if self.built is None or self.model is None:
+            raise InputError("There is no model to report on yet.")
+        fit, model = self.built.fit, self.model
+        self.jobs.run(
+            _REPORT,
+            lambda progress: study.report(fit, model.name, progress),
+            lambda data: self.panel.download(f"{model.id} development.html", data),
+            label="Writing the report",
+        )
+
+    def _show_planning(self) -> None:
+        """The live sample-size panel, which starts from the fit's own figures."""
+        is_wanted = self.built is not None and self._view_title == study.REPORT
+        if self.built and is_wanted and not self.planning.children:
+            from explorer.widgets.sample_size import SampleSize
+
+            self.planning.children = [SampleSize(**study.assumptions(self.built.fit))]
+        show(self.planning, is_wanted)
 
     def _choose_base_model(self, value: str) -> None:
         self.state.base_model = self.state.models_on_offer[int(value)]
@@ -181,12 +206,14 @@ class Workshop(w.Box):
         state = self.state
         self.jobs.cancel()
         self.built, self.model, self._drawn = None, None, {}
+        planning, self.planning.children = self.planning.children, []
+        dispose(planning)
         if unclear := [name for name in state.route.columns(state.form) if name in state.cohort.unclear]:
             self._show_no_result(build_page.open_question(unclear[0], state.cohort.unclear[unclear[0]]))
             return
         try:
             if state.route.uses_cohort:
-                require_outcomes(state.cohort)
+                require_events(state.cohort)
             job = state.route.job(state.form, state.context)
         except Exception as error:
             self._show_error(error)
@@ -241,6 +268,7 @@ class Workshop(w.Box):
         assert self.built
         title, drawn = self._view_title, self._drawn
         self.jobs.cancel(_VIEW)
+        self._show_planning()
         if title is None:
             return
 

@@ -8,10 +8,12 @@ from explorer.widgets.build.routes.cox import CoxRoute
 from explorer.widgets.build.routes.editing import EditingRoute
 from explorer.widgets.build.routes.grades import GradesRoute
 from explorer.widgets.build.routes.literature import LiteratureRoute
+from explorer.widgets.build.routes.logistic import LogisticRoute
 from explorer.widgets.build.routes.published import PublishedRoute
 from explorer.widgets.build.routes.recalibration import RecalibrationRoute
 
 _IN_ORDER: list[Route[Any]] = [
+    LogisticRoute(),
     CauseSpecificRoute(),
     CoxRoute(),
     GradesRoute(),

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from explorer.analysis.building.editing import Figure, edit_model, model_figures, se_of_ratio
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.scored import models_for
+from explorer.errors import InputError
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.building import scores
@@ -63,12 +65,28 @@ class EditingRoute(Route[EditingForm]):
             return model if not changes and name == model.name else edit_model(model, changes, name)
 
         def work(_: Progress) -> Built:
-            headline = scores.edited(model, edit_model(model, changes), len(changes))
+            headline = scores.edited(model, _edited(model, figures, changes), len(changes))
             if not changes:
                 return Built(to_model, model.name, headline)
             return Built(to_model, f"{model.name}, edited", headline, rivals=[model])
 
         return work
+
+
+def _edited(model: Model, figures: list[Figure], changes: dict[str, float]) -> Model:
+    """The edited copy, or an error that names the box at fault: the first without which it would stand."""
+    try:
+        return edit_model(model, changes)
+    except InputError as error:
+        reason = str(error)
+    changed = [figure for figure in figures if figure.key in changes]
+    for figure in changed:
+        with suppress(InputError):
+            edit_model(model, {key: value for key, value in changes.items() if key != figure.key})
+            changed = [figure]
+            break
+    boxes = "; ".join(f"{figure.row}, {figure.quantity}" for figure in changed)
+    raise InputError(f"Check {boxes}. {reason}")
 
 
 def _typed_over(form: EditingForm, figures: list[Figure]) -> dict[str, str]:

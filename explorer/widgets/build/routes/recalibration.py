@@ -32,6 +32,9 @@ class RecalibrationRoute(Route[RecalibrationForm]):
     starts_from_model = True
     uncut = "cut at the model's horizon"
 
+    def applies(self, cohort: Cohort) -> bool:
+        return True
+
     def built_in_models(self, cohort: Cohort) -> list[Model]:
         return [model for model in models_for(cohort) if offer(model, cohort).usable]
 
@@ -45,7 +48,7 @@ class RecalibrationRoute(Route[RecalibrationForm]):
         return True
 
     def fields(self, form: RecalibrationForm, context: Context) -> list[Block]:
-        if context.base_model is None or not context.base_model.spec.curve:
+        if context.base_model is None or not context.base_model.spec.gives_risk:
             return []
         return [build_page.labelled("Refit", build_page.select("Refit", ("refit",), _REFITS, form.refit))]
 
@@ -55,7 +58,7 @@ class RecalibrationRoute(Route[RecalibrationForm]):
             raise InputError(
                 "No built-in model can score these patients. Open a model file, or change the cohort."
             )
-        if not model.spec.curve:
+        if not model.spec.gives_risk:
             return lambda _: _anchored(model, context)
 
         def work(_: Progress) -> Built:

@@ -1,0 +1,86 @@
+"""What a regression needs to become a study: its gaps, its optimism, its size and its report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from explorer.analysis.sample_size import for_fit
+from explorer.cohorts.cohort import Cohort
+from explorer.figures import build_page
+from explorer.figures.blocks import Block
+from explorer.figures.building import checks
+from explorer.figures.html import heading
+from explorer.figures.validation.components import attempt
+from explorer.scoring.patients import encode
+from explorer.widgets.build.route import OPTIMISM, Context, View
+from explorer.widgets.core.jobs import Progress
+
+IMPUTATIONS = 20
+GAPS, REPORT = "Missing data", "Size and report"
+_REPEATED = "The fit, with any selection and search for cut-points, was repeated"
+
+
+def patients_with_gaps(context: Context, columns: Sequence[str]) -> int:
+    """How many lack a value in any of the columns."""
+    codes, _ = encode(context.cohort.data, {name: context.usable[name] for name in columns})
+    return int(np.isnan(list(codes.values())).any(axis=0).sum())
+
+
+def imputed(context: Context, progress: Progress) -> Cohort:
+    """The cohort with its imputations, which serve every fit until the cohort changes."""
+    if "imputed" not in context.cache:
+        context.cache["imputed"] = context.cohort.impute(m=IMPUTATIONS, seed=0, progress=progress)
+    cohort: Cohort = context.cache["imputed"]
+    return cohort
+
+
+def study_views(fit: Any, columns_with_gaps: Sequence[str]) -> dict[str, View]:
+    """The views that follow a regression's own."""
+
+    def gaps(_: Progress) -> list[Block]:
+        from explorer.figures import missing_data
+
+        return missing_data.gaps(fit.sample.cohort, columns_with_gaps)
+
+    def on_new_patients(progress: Progress) -> list[Block]:
+        found = fit.optimism(progress=progress)
+        shown = checks.optimism(fit.sample, found, _REPEATED)
+        if fit.shrinkage == 1 and 0 < found.corrected_slope < 1:
+            shown.append(build_page.shrinkage_offer())
+        return [*shown, *attempt(lambda: checks.calibration(fit.calibration(progress=progress)))]
+
+    def size_and_report(_: Progress) -> list[Block]:
+        return [build_page.report_offer(), heading("Is the cohort large enough?", 3), *attempt(verdict)]
+
+    def verdict() -> list[Block]:
+        sample = fit.sample
+        time = None if sample.is_binary else sample.outcomes.time
+        return [for_fit(fit.parameters, time, sample.outcomes.event, sample.horizon).verdict(len(sample))]
+
+    first: dict[str, View] = {GAPS: gaps} if columns_with_gaps else {}
+    return first | {OPTIMISM: on_new_patients, REPORT: size_and_report}
+
+
+def assumptions(fit: Any) -> dict[str, Any]:
+    """Where the sample-size panel starts for a fit."""
+    sample = fit.sample
+    values = {
+        "binary": sample.is_binary,
+        "parameters": fit.parameters,
+        "percent_with_event": f"{100 * sample.events / len(sample):.4g}",
+    }
+    if sample.is_binary:
+        return values
+    time = sample.outcomes.time
+    return values | {
+        "follow_up": f"{time.mean():.4g}",
+        "horizon": f"{sample.horizon or min(5, time.max()):.4g}",
+    }
+
+
+def report(fit: Any, name: str, progress: Progress) -> bytes:
+    """The development report, as a file."""
+    from explorer.figures.development.report import development_report
+
+    return development_report(fit, name=name, progress=progress).encode()
