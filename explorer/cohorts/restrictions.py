@@ -132,7 +132,7 @@ def _possible_values(
     lowest = highest = column.astype(float)
     if limits is not None:
         lowest, highest = lowest.fillna(limits[0]), highest.fillna(limits[1])
-    return lowest.fillna(-np.inf).to_numpy(np.float64), highest.fillna(np.inf).to_numpy(np.float64)
+    return np.asarray(lowest.fillna(-np.inf), np.float64), np.asarray(highest.fillna(np.inf), np.float64)
 
 
 def _among(variable: Variable, test: Any) -> Restricted:
