@@ -29,13 +29,20 @@ def use(page, cohort):
     page.get_by_role("button", name="Done").click()
 
 
+def expect_concordance(page, cohort, model):
+    page.get_by_label("Horizon", exact=True).select_option(label="5 years")
+    table = explorer.validate(cohort, [model], horizon=5, resamples=0).table(labelled=False)
+    (concordance,) = table["estimate"][table["measure"] == "harrell_c"]
+    expect(page.locator("body")).to_contain_text(f"{concordance:.3f}")
+
+
 def test_the_tcga_biotab_to_a_fit(upload):
     page, path = upload("build", TCGA)
     page.get_by_label("Lymph nodes N1 means").select_option(label="N1a")
     expect(page.locator("select.pe-open")).to_have_count(0)
     use(page, explorer.read_cohort(path, levels={"nodes": {"N1": "n1a"}}))
     expect(page.locator(".pe-built")).to_contain_text("A Cox model")
-    expect(page.locator(".pe-built")).to_contain_text(f"patients of {path.name}")
+    expect(page.locator("body")).to_contain_text(f"patients of {path.name}")
 
 
 def test_the_tcia_workbook_to_a_validation(upload):
@@ -43,10 +50,11 @@ def test_the_tcia_workbook_to_a_validation(upload):
     expect(page.get_by_role("button", name="Use these patients")).to_be_disabled()
     page.get_by_role("button", name="Disease-free survival: “months_to_DFS_progression”").click()
     expect(page.locator(".pe-cohort")).to_contain_text("only a bound: 197")
-    use(page, explorer.read_cohort(path, time="months_to_DFS_progression"))
+    cohort = explorer.read_cohort(path, time="months_to_DFS_progression")
+    use(page, cohort)
     page.get_by_label("Add", exact=True).select_option(label="clinrisk_score, as a score (higher is worse)")
     expect(page.get_by_role("checkbox", name="clinrisk_score")).to_be_checked()
-    expect(page.locator(".pe-page")).to_contain_text("Harrell's c")
+    expect_concordance(page, cohort, explorer.Column("clinrisk_score"))
 
 
 def test_metabric_to_a_validation(upload):
@@ -58,7 +66,4 @@ def test_metabric_to_a_validation(upload):
         path, event="Patient's Vital Status", levels={"chemotherapy": {"YES": "second"}}
     )
     use(page, cohort)
-    page.get_by_label("Horizon", exact=True).select_option(label="5 years")
-    table = explorer.validate(cohort, ["npi"], horizon=5, resamples=0).table(labelled=False)
-    (concordance,) = table["estimate"][table["measure"] == "harrell_c"]
-    expect(page.locator(".pe-page")).to_contain_text(f"{concordance:.3f}")
+    expect_concordance(page, cohort, "npi")

@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from explorer.cohorts.values.questions import Question
 from explorer.errors import InputError
-
-__all__ = ["Choices", "Question"]
 
 
 @dataclass(frozen=True)
