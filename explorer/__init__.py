@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from explorer.analysis.building.editing import model_figures as model_figures
     from explorer.analysis.building.grades import fit_grades as fit_grades
     from explorer.analysis.building.literature import literature_score as literature_score
+    from explorer.analysis.building.logistic import fit_logistic as fit_logistic
     from explorer.analysis.building.recalibration import recalibrate as recalibrate
     from explorer.analysis.building.regression import fit_cox as fit_cox
     from explorer.analysis.building.regression import fit_fine_gray as fit_fine_gray
@@ -64,6 +65,7 @@ _HOMES = {
     "fit_cox": "explorer.analysis.building.regression",
     "fit_fine_gray": "explorer.analysis.building.regression",
     "fit_grades": "explorer.analysis.building.grades",
+    "fit_logistic": "explorer.analysis.building.logistic",
     "import_model": "explorer.analysis.importing.import_model",
     "list_examples": "explorer.cohorts.examples.loading",
     "list_models": "explorer.scoring.catalog",

@@ -36,6 +36,7 @@ PLOTTED = {
     "moves by group": lambda: REPORT.moves("sam", "group"),
     "cox": lambda: explorer.fit_cox(LUND, COVARIATES),
     "linearity": lambda: explorer.fit_cox(LUND, COVARIATES).linearity("size_cm"),
+    "corrected calibration": lambda: explorer.fit_cox(LUND, COVARIATES).calibration(resamples=10),
     "fine_gray": lambda: explorer.fit_fine_gray(LUND, COVARIATES),
     "cause_specific": lambda: explorer.fit_cause_specific(LUND, COVARIATES),
     "grades": lambda: explorer.fit_grades(LUND, ["necrosis", "vascular_invasion"]),
@@ -139,7 +140,11 @@ def test_whatever_a_method_returns_prints_briefly(holder):
     for name, method in inspect.getmembers(type(holder), inspect.isfunction):
         parameters = list(inspect.signature(method).parameters.values())[1:]
         needed = [each.name for each in parameters if each.default is each.empty]
-        if name.startswith("_") or name in ("plot", "optimism", "estimates") or set(needed) - set(values):
+        if (
+            name.startswith("_")
+            or name in ("plot", "optimism", "estimates", "calibration", "shrink")
+            or set(needed) - set(values)
+        ):
             continue
         result = method(holder, *(values[each] for each in needed))
         called += 1

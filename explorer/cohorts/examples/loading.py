@@ -32,10 +32,14 @@ def list_examples() -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        One row for each: `id`, `title`, `disease`, and whether it is `simulated`.
+        One row for each: `id`, `title`, `disease`, whether it is `simulated`, and whether it is `at_hand`
+        (bundled, or already downloaded).
     """
-    rows = [(each.id, each.title, each.disease, each.simulated) for each in examples().values()]
-    return pd.DataFrame(rows, columns=["id", "title", "disease", "simulated"])
+    rows = [
+        (each.id, each.title, each.disease, each.simulated, not downloads.download_size(each.id))
+        for each in examples().values()
+    ]
+    return pd.DataFrame(rows, columns=["id", "title", "disease", "simulated", "at_hand"])
 
 
 def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:

@@ -28,6 +28,8 @@ VIEWS = {
     "Reclassification": "validation:moves",
     "Regression": "building:regression",
     "CoxModel": "building:cox_model",
+    "LogisticModel": "building:logistic_model",
+    "CorrectedCalibration": "building:corrected_calibration",
     "CauseSpecificModel": "building:cause_specific_model",
     "RiskGrades": "building:risk_grades",
     "LiteratureScore": "building:literature_score",

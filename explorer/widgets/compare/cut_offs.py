@@ -38,7 +38,8 @@ class CutOffs(w.Box):
         self.reset = button("Reset", lambda: state.update(cuts=None))
         self.add.tooltip, self.remove.tooltip = "Add a cut-off", "Remove the highest cut-off"
         self.messages, self._label = Panel(), text("Cut-offs, %", "pe-cut-offs-label")
-        super().__init__(_dom_classes=["pe-tools", "pe-cut-offs"])
+        fixed = [self._label, self.add, self.remove, self.reset, self.messages]
+        super().__init__(fixed, _dom_classes=["pe-tools", "pe-cut-offs"])
         state.on_change(self._draw, _FOLLOWS)
         self._draw({})
 
