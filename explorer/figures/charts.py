@@ -96,6 +96,10 @@ def layout(x: dict[str, Any], y: dict[str, Any], height: int = 320, **settings: 
     } | settings
 
 
+def legend_title(text: str) -> dict[str, Any]:
+    return {"text": text, "side": "top", "font": {"size": 13}}
+
+
 def line(
     x: ArrayLike,
     y: ArrayLike,

@@ -4,7 +4,8 @@ The input with the widest effect spans 100 points.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -17,10 +18,12 @@ from explorer.figures.blocks import Block
 from explorer.figures.html import aside, heading, notice
 from explorer.figures.patient import words
 from explorer.figures.patient.rulers import Ruler, Tick, ruler_chart
-from explorer.formats import is_missing, percent, years
-from explorer.scoring.conditions import Bounds
+from explorer.formats import is_missing, listed, percent
+from explorer.scoring.conditions import Bounds, lower_first
+from explorer.scoring.formula import DECIMALS
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
+from explorer.scoring.patients import read_patients
 from explorer.scoring.terms import Term
 
 _GUIDE = (
@@ -53,16 +56,30 @@ def nomogram(model: Model, patient: Patient, horizon: float | None = None) -> li
     horizon : float, optional
         The time, in years, of the ruler of survival or risk. By default the model's own.
     """
-    spec, sum_name = model.spec, additive_sum(model.spec)
-    if sum_name is None and "score" not in spec.sums:
+    spec, additive = model.spec, additive_sum(model.spec)
+    if additive is None and "score" not in spec.sums:
         return [f"{model.title} places patients by rules and adds up no score, so it has no nomogram."]
-    if sum_name is None:
-        return [f"In {model.title} one input's effect depends on another, which a nomogram cannot show."]
+    if additive is None:
+        return [f"In {model.title} one number's effect depends on another, which a nomogram cannot show."]
+    codes = read_patients(patient, spec.inputs).codes
+    if unknown := [
+        lower_first(spec.inputs[name].label) for name in additive.held if np.isnan(codes[name][0])
+    ]:
+        return [f"The rulers of {model.title} depend on what is unknown: {listed(unknown)}."]
     (result,) = results_at_horizon(model, [patient], spec.horizon if horizon is None else horizon)
-    terms = spec.sums[sum_name]
-    names = dict.fromkeys(term.subjects[0] for term in terms)
-    scales = {name: _scale(model, terms, name, patient.get(name)) for name in names}
-    per_point = max(scale.most - scale.least for scale in scales.values()) / 100
+    reference = {name: np.array([input_spec.typical]) for name, input_spec in spec.inputs.items()}
+    reference |= {name: codes[name] for name in additive.held}
+    reference_total = float(model.formula.values(reference)[additive.name][0])
+
+    def added(name: str, values: Any) -> Floats:
+        changed = reference | {name: np.asarray(values, dtype=float)}
+        return (model.formula.values(changed)[additive.name] - reference_total).round(DECIMALS - 1)
+
+    scales = {
+        name: _scale(model, terms, name, codes[name][0], partial(added, name))
+        for name, terms in additive.terms.items()
+    }
+    per_point = max((scale.most - scale.least for scale in scales.values()), default=0) / 100
     if not per_point:
         return [f"No input changes the score of {model.title}, so it has no nomogram."]
 
@@ -75,19 +92,25 @@ def nomogram(model: Model, patient: Patient, horizon: float | None = None) -> li
         ticks = [tick._replace(at=(tick.at - scale.least) / per_point) for tick in scale.ticks]
         rulers.append(Ruler(title, (scale.most - scale.least) / per_point, ticks, points))
     least, most = sum(scale.least for scale in scales.values()), sum(scale.most for scale in scales.values())
-    totals = _Totals(result, sum_name, np.linspace(least, most, 2001), per_point)
+    totals = _Totals(result, additive.name, reference_total + np.linspace(least, most, 2001), per_point)
 
-    titles = [ruler.title for ruler in [*rulers[1:], *totals.rulers]]
-    text = f"Nomogram of {model.title}. {'. '.join(titles)}."
+    # Within the chart, so that a saved picture says whose it is and what it assumes.
+    small_print = [f"By {model.title}."]
+    if additive.held:
+        held = [
+            f"{spec.inputs[name].label}: {spec.inputs[name].show(patient.get(name))}"
+            for name in additive.held
+        ]
+        small_print.append(f"These rulers are only for {'; '.join(map(lower_first, held))}.")
     if totals.has_chance:
-        text += f" {spec.assumption}"
+        small_print.append(spec.assumption)
+    titles = [ruler.title for ruler in [*rulers[1:], *totals.rulers]]
+    text = f"Nomogram. {'. '.join(titles)}. {' '.join(small_print)}"
+    colour = charts.colour(model.id)
+    chart = ruler_chart(rulers, totals.rulers, small_print, colour, text, f"nomogram-{model.id}")
     blocks: list[Block] = [heading(model.title)]
     if result.withheld:
         blocks.append(notice(result.remarks[0], "warning"))
-    # Within the chart, so that a saved picture says whose it is and what it assumes.
-    small_print = [f"By {model.title}.", spec.assumption if totals.has_chance else ""]
-    colour = charts.colour(model.id)
-    chart = ruler_chart(rulers, totals.rulers, small_print, colour, text, f"nomogram-{model.id}")
     return [*blocks, chart, aside(" ".join([_GUIDE, *totals.notes]))]
 
 
@@ -106,7 +129,8 @@ class _Totals:
         most_points = (totals[-1] - totals[0]) / per_point
         ticks = [Tick(100 * at / most_points, f"{at:g}") for at in _round_numbers(0, most_points)]
         self._add("Total points", f"{(own_total - totals[0]) / per_point:.0f}", ticks)
-        if sum_name != "score" and "score" in self._model.spec.sums:
+        sums = self._model.spec.sums
+        if sum_name != "score" and "score" in sums and all(term.input != "score" for term in sums[sum_name]):
             self.notes.append("The points follow the weights of the curve, which are not those of the score.")
         self._add_chance()
         if self._model.spec.groups:
@@ -127,12 +151,11 @@ class _Totals:
             if not self._result.withheld:
                 self.notes.append(words.why_no_figure(self._result)[1])
             return
-        competing = float(self._scored.settled(spec.competing.sum)[0]) if spec.competing else math.nan
-        survival = survival_along(model, self._sum_name, self._totals, horizon, competing)
+        survival = survival_along(model, self._sum_name, self._totals, horizon, self._scored.risk_drivers)
         if survival is None:
             self.notes.append("The total alone does not settle the risk, so that has no ruler.")
             return
-        title = f"{words.upper_first(words.quantity(model))}, {years(horizon)}"
+        title = words.upper_first(words.quantity(model)) + words.at_horizon(self._result)
         self._add(title, percent(self._result.headline.value), self._chance_ticks(survival))
         if spec.competing:
             self.notes.append("The ruler of risk holds this patient's own hazard of the competing event.")
@@ -162,7 +185,7 @@ class _Totals:
 
     def _add_groups(self) -> None:
         spec = self._model.spec
-        starts = group_starts(self._model, self._sum_name, self._totals)
+        starts = group_starts(self._model, self._sum_name, self._totals, self._scored.risk_drivers)
         if not starts:
             self.notes.append(f"The total alone does not settle the {spec.group_word}, so that has no ruler.")
             return
@@ -170,16 +193,11 @@ class _Totals:
         self._add(words.upper_first(spec.group_word), self._result.group or "open", ticks)
 
 
-def _scale(model: Model, all_terms: list[Term], name: str, value: Any) -> _Scale:
+def _scale(model: Model, terms: list[Term], name: str, code: float, added: Callable[[Any], Floats]) -> _Scale:
+    """`added` gives what the input adds to the sum at some of its codes, and `code` is the patient's."""
     input_spec = model.spec.inputs[name]
-    terms = [term for term in all_terms if term.subjects == [name]]
-
-    def added(codes: Any) -> Floats:
-        return model.formula.total(terms, {name: np.asarray(codes, dtype=float)})
-
-    code = input_spec.encode(value, input_spec.label)
     own = math.nan if math.isnan(code) else float(added([code])[0])
-    if input_spec.kind == "number" and any(term.input for term in terms):
+    if input_spec.kind == "number" and any(factor.input == name for term in terms for factor in term.factors):
         low, high = np.nanmin([input_spec.span[0], code]), np.nanmax([input_spec.span[1], code])
         is_curved = len(terms) > 1 or terms[0].form != "linear"
         values = _round_numbers(low, high, 30 if is_curved else 12, input_spec.integer)
@@ -191,6 +209,8 @@ def _scale(model: Model, all_terms: list[Term], name: str, value: Any) -> _Scale
         labels = _bands(terms, name)
     else:
         labels = dict(enumerate(map(input_spec.show, input_spec.choices)))
+        if input_spec.unknown_code == len(labels):
+            labels = {**labels, len(labels): "unknown"}
     together: dict[float, list[str]] = {}
     for at, label in zip(added(list(labels)).tolist(), labels.values(), strict=True):
         together.setdefault(at, []).append(label)

@@ -15,6 +15,7 @@ from explorer.scoring.inputs import Input, Value
 
 MAX_LENGTH = 4000
 _PATIENTS = {"b": "patient", "a": "pinned"}
+_NUMBERS = ("horizon", "ratio")
 WORDS = ("focus", "view", "across", "rows", "columns", "by")
 """The settings that are written as they stand."""
 
@@ -23,7 +24,16 @@ Fields = dict[str, str]
 Settings = dict[str, Any]
 """Values for the traits of a `Case`."""
 
-MIGRATIONS: list[Callable[[Fields, str], Fields]] = []
+
+def _from_version_1(fields: Fields, disease: str) -> Fields:
+    """The breast page had one model, so what a link left out meant Rotterdam's settings."""
+    if disease != "breast":
+        return fields
+    models = dict.fromkeys(["models", "focus", "rows", "columns"], "rotterdam")
+    return models | {"horizon": "5", "across": "size_cm"} | fields
+
+
+MIGRATIONS: list[Callable[[Fields, str], Fields]] = [_from_version_1]
 """The function at position n turns the fields of version n + 1, for a disease, into those of the next.
 
 To change the format, or what a field that is left out means, add a function here and store a link of
@@ -39,7 +49,7 @@ def current_version() -> int:
 def write_query(settings: Settings, disease: str) -> str:
     """The query that `read_query` turns back into these settings.
 
-    Its version is the oldest in which it means the same, so that an older installation can open it too.
+    Its version is the oldest in which it means the same: a new one changes only the links that need it.
     """
     fields = {
         f"{letter}.{name}": _written(value)
@@ -48,7 +58,7 @@ def write_query(settings: Settings, disease: str) -> str:
     }
     if "shown" in settings:
         fields["models"] = ",".join(settings["shown"])
-    for name in ("horizon", *WORDS):
+    for name in (*_NUMBERS, *WORDS):
         if settings.get(name):
             fields[name] = _written(settings[name])
     version = current_version()
@@ -90,7 +100,7 @@ def read_query(query: str, disease: str, inputs: Mapping[str, Input]) -> Setting
     if len(query) > MAX_LENGTH:
         raise InputError(f"it is longer than {MAX_LENGTH} characters")
     fields = dict(parse_qsl(query, keep_blank_values=True))
-    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", "horizon", *WORDS) for key in fields):
+    if not any(key[:2] in ("a.", "b.") or key in ("v", "models", *_NUMBERS, *WORDS) for key in fields):
         return {}
     fields = _migrated(fields, disease)
 
@@ -103,11 +113,11 @@ def read_query(query: str, disease: str, inputs: Mapping[str, Input]) -> Setting
             patient[name] = inputs[name].decode(inputs[name].encode(text, inputs[name].label))
     if "models" in fields:
         settings["shown"] = [id for id in fields["models"].split(",") if id]
-    if "horizon" in fields:
+    for name in fields.keys() & _NUMBERS:
         try:
-            settings["horizon"] = float(fields["horizon"])
+            settings[name] = float(fields[name])
         except ValueError:
-            raise InputError("its horizon is not a number") from None
+            raise InputError(f"its {name} is not a number") from None
     return settings
 
 

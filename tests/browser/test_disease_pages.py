@@ -221,7 +221,7 @@ def test_on_a_phone_the_answer_stays_in_sight_of_the_sliders(open_page):
 
 @pytest.mark.parametrize(
     ("disease", "model", "wanted"),
-    [("sarcoma", "sin", "Sarcoma-specific survival, 10 years: 48%"), ("liver", "pittsburgh", "Grade: 3")],
+    [("sarcoma", "sin", "Sarcoma-specific survival at 10 years: 48%"), ("liver", "pittsburgh", "Grade: 3")],
 )
 def test_a_nomogram_draws_its_rulers(open_page, disease, model, wanted):
     page = open_page(disease, f"focus={model}&view=nomogram&v=1")

@@ -9,7 +9,7 @@ from explorer import load_model
 from explorer.scoring.catalog import model_ids
 from explorer.widgets.explore import case_views
 from explorer.widgets.explore.case import Case
-from tests.scoring.made_up import mixed
+from tests.scoring.made_up import KINDS, mixed, of_kind
 from tests.scoring.patients import values
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -20,6 +20,7 @@ def models_of_every_kind():
     stored = {name: STORED / "format-1" / f"{name}.toml" for name in ("fine_gray", "cox_net", "built")}
     sources = {id: id for id in model_ids()} | stored
     made_up = {"interaction": mixed(0), "two_causes": mixed(0, two_causes=True)}
+    made_up |= {kind: of_kind(kind) for kind in KINDS}
     return {name: load_model(source) for name, source in sources.items()} | made_up
 
 
@@ -47,7 +48,8 @@ def settings_of(case):
             "patient": patients_of(case),
             "pinned": st.none() | patients_of(case),
             "shown": st.just(list(case.models)) | st.lists(model, unique=True),
-            "horizon": st.floats(0.01, case.horizon_limit),
+            "horizon": st.floats(min(0.01, case.horizon_limit), case.horizon_limit),
+            "ratio": st.none() | st.floats(0.01, 10),
             "view": st.sampled_from(case.views),
             "across": st.sampled_from(list(case.inputs)),
         }

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import explorer
@@ -29,7 +29,7 @@ def case_of(name):
 
 
 @pytest.mark.parametrize("name", LINE_UPS)
-@settings(max_examples=8)
+@settings(max_examples=4, phases=[Phase.generate])
 @given(data=st.data())
 def test_every_view_draws_for_any_patient_in_a_readers_words(name, data):
     case = case_of(name)

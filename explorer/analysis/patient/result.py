@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from explorer.formats import whole
 from explorer.scoring.assessment import Assessment
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
@@ -28,6 +30,20 @@ class Chance:
         return not (math.isnan(self.value) and math.isnan(self.low))
 
 
+class Share(NamedTuple):
+    people: int
+    """Of 100."""
+    probability: float
+
+
+class Shares(NamedTuple):
+    """100 people by what has become of them. The competing event takes what rounding the others leaves."""
+
+    event: Share
+    competing: Share
+    event_free: Share
+
+
 @dataclass(frozen=True, eq=False)
 class PatientResult:
     """What a model says of one patient. `chance`, `low`, `high` and `competing` have one entry a time."""
@@ -42,7 +58,7 @@ class PatientResult:
     withheld: bool
     remarks: list[str]
     times: Floats
-    """Empty for a model without a curve."""
+    """Empty for a model that gives no risk; the horizon alone for one with no time axis."""
     chance: Floats
     low: Floats
     high: Floats
@@ -54,6 +70,8 @@ class PatientResult:
 
     @cached_property
     def has_curve(self) -> bool:
+        if self.model.spec.curve is None:
+            return False
         return bool(np.isfinite(self.chance[1:]).any() or np.isfinite(self.low).any())
 
     @cached_property
@@ -66,6 +84,17 @@ class PatientResult:
             return Chance()
         series = (self.chance, self.low, self.high, self.competing)
         return Chance(*(float(values[self._positions[time]]) for values in series))
+
+    def shares(self, time: float | None = None) -> Shares:
+        """At `time`, by default the horizon, where there must be a single figure."""
+        chance = self.headline if time is None else self.at(time)
+        risk = chance.value if quotes_risk(self.model) else 1 - chance.value
+        event = Share(whole(risk) if quotes_risk(self.model) else 100 - whole(chance.value), risk)
+        if self.model.spec.competing is None:
+            return Shares(event, Share(0, 0), Share(100 - event.people, 1 - risk))
+        neither = 1 - risk - chance.competing
+        event_free = Share(min(whole(neither), 100 - event.people), neither)
+        return Shares(event, Share(100 - event.people - event_free.people, chance.competing), event_free)
 
     @cached_property
     def _positions(self) -> dict[float, int]:
@@ -83,9 +112,16 @@ def quotes_risk(model: Model) -> bool:
 
 
 def quotable(model: Model, time: float) -> bool:
-    """Whether the model's curve supports a figure at this time."""
+    """Whether the model supports a figure at this time. One with no time axis always does."""
     curve = model.spec.curve
-    return curve is not None and curve.anchored_from <= time <= curve.end
+    if curve is None:
+        return model.spec.gives_risk
+    return curve.anchored_from <= time <= curve.end
+
+
+def assess_at(model: Model, patients: Any, horizon: float) -> Assessment:
+    """At the horizon if the model's curve supports it, and otherwise as the model does by default."""
+    return model.assess(patients, horizon if model.spec.curve and quotable(model, horizon) else None)
 
 
 def quoted_chances(model: Model, assessment: Assessment) -> tuple[Floats, Floats, Floats]:
@@ -112,7 +148,7 @@ def patient_result(model: Model, patient: Patient, horizon: float) -> PatientRes
     """
     curve = model.spec.curve
     if curve is None:
-        return _result(model, patient, horizon, model.assess(patient), 0, np.empty(0), slice(0))
+        return results_at_horizon(model, [patient], horizon)[0]
     times = _times(model, horizon)
     return _result(model, patient, horizon, model.assess(patient, times), 0, times, slice(None))
 
@@ -129,7 +165,7 @@ def results_at_horizon(model: Model, patients: Sequence[Patient], horizon: float
     """Score several patients in one call, at the horizon only."""
     columns = {name: [patient.get(name) for patient in patients] for name in model.spec.inputs}
     times = np.array([horizon] if quotable(model, horizon) else [])
-    assessment = model.assess(columns, horizon if len(times) else None)
+    assessment = assess_at(model, columns, horizon)
     return [
         _result(model, patient, horizon, assessment, row, times, slice(row, row + len(times)))
         for row, patient in enumerate(patients)

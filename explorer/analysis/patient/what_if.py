@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.analysis.patient.combinations import combinations
-from explorer.analysis.patient.result import PatientResult, quotable, quoted_chances, results_at_horizon
+from explorer.analysis.patient.result import (
+    PatientResult,
+    assess_at,
+    quotable,
+    quoted_chances,
+    results_at_horizon,
+)
 from explorer.formats import whole
 from explorer.scoring.inputs import Floats, Input, Value
 from explorer.scoring.model import Model, Patient
@@ -22,6 +28,10 @@ class Span(NamedTuple):
 
     least: float = math.nan
     most: float = math.nan
+
+    @classmethod
+    def of(cls, values: Floats) -> "Span":
+        return cls(float(values.min()), float(values.max()))
 
 
 @dataclass(frozen=True)
@@ -78,7 +88,7 @@ def _chances(result: PatientResult, filled: dict[str, NDArray[Any]]) -> Floats:
     if not result.open_inputs or not chance.is_given:
         return np.array([chance.value])
     patients = {**result.patient, **{name: filled[name] for name in result.open_inputs}}
-    return quoted_chances(result.model, result.model.assess(patients, result.horizon))[0]
+    return quoted_chances(result.model, assess_at(result.model, patients, result.horizon))[0]
 
 
 def _contrast(before: Floats, after: Floats) -> Contrast:
@@ -86,12 +96,8 @@ def _contrast(before: Floats, after: Floats) -> Contrast:
     change = Span()
     if np.isfinite(before + after).all():
         points = np.array([*map(whole, after.tolist())]) - np.array([*map(whole, before.tolist())])
-        change = _span(points)
-    return Contrast(_span(before), _span(after), change)
-
-
-def _span(values: Floats) -> Span:
-    return Span(float(values.min()), float(values.max()))
+        change = Span.of(points)
+    return Contrast(Span.of(before), Span.of(after), change)
 
 
 def each_alone(result: PatientResult) -> list[Alternative]:
@@ -119,7 +125,7 @@ def _alternative_values(input_spec: Input) -> list[Value]:
 def sweep(model: Model, patient: Patient, name: str, values: list[Any], horizon: float) -> Sweep:
     """The patient's risk and group with one input at each of `values`."""
     is_quoted = quotable(model, horizon)
-    assessment = model.assess({**patient, name: np.array(values)}, horizon if is_quoted else None)
+    assessment = assess_at(model, {**patient, name: np.array(values)}, horizon)
 
     def for_each_value(array: Floats) -> Floats:
         """A model that does not use this input has scored one patient only."""

@@ -9,12 +9,13 @@ from explorer.figures.html import aside, badge, bullets, heading, notice, table,
 from explorer.figures.patient.words import upper_first
 from explorer.formats import years
 from explorer.scoring.conditions import describe
-from explorer.scoring.curves import ExtremesRange, PlausibleRange, Range
+from explorer.scoring.curves import Curve, ExtremesRange, PlausibleRange, Probability, Range
 from explorer.scoring.hazards import Hazard
 from explorer.scoring.model import Model
 from explorer.scoring.provenance import MEANINGS, Number, Sourced
 from explorer.scoring.schema import ModelFile
 from explorer.scoring.terms import Term
+from explorer.scoring.worked_examples import answers
 
 _MOST_LISTED_ANCHORS = 12
 
@@ -24,28 +25,27 @@ def _sourced(text: str, part: Sourced) -> Markup:
 
 
 def _figure(figure: Number | None, prefix: str = "") -> str:
-    return _sourced(f"{prefix}{figure.value:.5g}".replace("-", "−"), figure) if figure else ""
+    return _sourced(f"{prefix}{figure.value:.8g}".replace("-", "−"), figure) if figure else ""
 
 
 def _sum_title(name: str) -> str:
     return name.replace("_", " ")
 
 
+def _name(subject: str, spec: ModelFile) -> str:
+    return spec.inputs[subject].title if subject in spec.inputs else _sum_title(subject)
+
+
+def _limits(term: Term) -> str:
+    if term.limits is None:
+        return ""
+    return " to ".join(f"{'ln ' if term.ratio else ''}{end:.5g}" for end in term.limits).replace("-", "−")
+
+
 def _multiplier(term: Term, spec: ModelFile) -> str:
     """What the term's weight is multiplied by."""
-    if term.input is None:
-        value = "1"
-    elif term.input in spec.inputs:
-        value = spec.inputs[term.input].title
-    else:
-        value = _sum_title(term.input)
-    if term.cap is not None:
-        value = f"min({value}, {term.cap:g})"
-    if term.form == "log":
-        value = f"ln({value} + {term.offset:g})" if term.offset else f"ln({value})"
-    elif term.form == "spline":
-        knots = ", ".join(f"{knot:g}" for knot in term.knots)
-        value = f"restricted cubic spline {term.basis} of {value}, knots {knots}"
+    factors = [factor.written(_name(factor.input or "", spec)) for factor in term.factors]
+    value = " × ".join(factors) or "1"
     if term.when:
         value += f" if {describe(term.when, spec.subjects)}"
     weight = term.ratio or term.coefficient
@@ -57,6 +57,7 @@ def _sum_table(name: str, spec: ModelFile) -> Markup:
     columns: dict[str, list[str]] = {
         "Term": [template("patient/sourced", text=term.label, badge="", note=term.note) for term in terms],
         "Weight": [_figure(term.ratio, "ln ") or _figure(term.coefficient) for term in terms],
+        "Its limits": [_limits(term) for term in terms],
         "Times": [_multiplier(term, spec) for term in terms],
         "Standard error": [_figure(term.se) for term in terms],
         "Centred at": [_figure(term.mean) for term in terms],
@@ -88,16 +89,26 @@ def _range_text(limits: Range, sum_title: str) -> str:
     return "Range: the fit's 95% log-log confidence interval."
 
 
+def _baselines(curve: Curve) -> Markup:
+    """At most a dozen anchors, the last among them."""
+    every = math.ceil(len(curve.times) / _MOST_LISTED_ANCHORS)
+    named = {stratum.label: stratum.baseline for stratum in curve.baselines} or {"Baseline": curve.baseline}
+    rows = [[name, *(f"{value:.4g}" for value in values[::-every][::-1])] for name, values in named.items()]
+    return table(["At", *map(years, curve.times[::-every][::-1])], rows)
+
+
 def _hazard(hazard: Hazard, quantity: str) -> list[Block]:
     curve = hazard.curve
+    if curve.by_group:
+        source = _sourced(f"{quantity} is read from a table of the groups.", curve)
+        return [Markup("<p>{}</p>").format(source), _baselines(curve)]
     index = _sum_title(curve.sum)
     if hazard.centre:
         index += f" {'−' if hazard.centre > 0 else '+'} {abs(hazard.centre):.5g}"
-    every = math.ceil(len(curve.times) / _MOST_LISTED_ANCHORS)
-    times, baseline = curve.times[::-every][::-1], curve.baseline[::-every][::-1]
+    baseline = _sourced("A baseline for each stratum:" if curve.strata else "Baseline:", curve)
     blocks: list[Block] = [
-        template("patient/equation", quantity=quantity, index=index, baseline=_sourced("Baseline:", curve)),
-        table(["At", *map(years, times)], [["Baseline", *(f"{value:.4g}" for value in baseline)]]),
+        template("patient/equation", quantity=quantity, index=index, baseline=baseline),
+        _baselines(curve),
     ]
     if curve.range:
         range_text = _sourced(_range_text(curve.range, _sum_title(curve.sum)), curve.range)
@@ -119,11 +130,49 @@ def _curves(model: Model) -> list[Block]:
     ]
 
 
+def _probability(probability: Probability) -> list[Block]:
+    formula = _sourced(f"Risk = 1 / (1 + exp(−{_sum_title(probability.sum)})).", probability)
+    return [heading("Probability", 3), Markup("<p>{}</p>").format(formula)]
+
+
+def _own_unknowns(spec: ModelFile) -> list[str]:
+    said = []
+    for input_spec in spec.inputs.values():
+        own = input_spec.unknown
+        if own is None:
+            continue
+        if own.share is not None:
+            taken = f"counts as {own.share:g} of a yes"
+        elif own.value is not None:
+            taken = f"counts as {input_spec.show(own.value)}"
+        else:
+            taken = "adds nothing"
+        said.append(_sourced(f"{input_spec.label}, if unknown, {taken}.", own))
+    return said
+
+
+def _worked_examples(model: Model) -> Markup:
+    def shown(figure: float | str | None) -> str:
+        return f"{figure:.6g}" if isinstance(figure, float) else figure or "none"
+
+    rows = [
+        [
+            _sourced(example.name, example),
+            _sum_title(answer.figure),
+            shown(answer.expected),
+            shown(answer.found),
+        ]
+        for example in model.spec.examples
+        for answer in answers(model, example)
+    ]
+    return table(["Patient", "Figure", "The source gives", "This file gives"], rows)
+
+
 def about(model: Model) -> list[Block]:
     spec = model.spec
     facts = {
         "For": spec.eligible,
-        "Endpoint": f"{spec.endpoint}, from {spec.time_zero}",
+        "Endpoint": f"{spec.endpoint}, from {spec.time_zero}" if spec.time_zero else spec.endpoint,
         "Predicts": f"{spec.outcome_kind.title}. {spec.assumption}",
         "Source": model.credit,
     }
@@ -135,10 +184,16 @@ def about(model: Model) -> list[Block]:
         heading("Formula", 3),
         *(_sum_table(name, spec) for name in spec.sums),
     ]
+    if own_unknowns := _own_unknowns(spec):
+        blocks.append(bullets(own_unknowns))
     if spec.groups:
         blocks.append(_group_table(spec))
     if spec.curve:
         blocks += _curves(model)
+    if spec.probability:
+        blocks += _probability(spec.probability)
+    if spec.examples:
+        blocks += [heading("Worked examples", 3), _worked_examples(model)]
     if limits := [*spec.notes, *(_sourced(caution.text, caution) for caution in spec.cautions)]:
         blocks += [heading("Limits", 3), bullets(limits)]
     if spec.known_errors:

@@ -41,20 +41,28 @@ def curve_chart(
         if result in ranged or np.isnan(result.chance[-1]):
             bands.append(charts.band(result.times, result.low, result.high, line.colour, _is_step(result)))
         traces += _traces(line)
-    horizon = charts.line([first.horizon] * 2, [0, 1], "horizon", charts.GREY, "dot")
-    horizon["line"]["width"] = 1
     layout = charts.layout(
-        axis_with_proviso(f"Years after {model.spec.time_zero}", model, range=[0, end * 1.02]),
+        time_axis(model, end),
         charts.percent_axis(words.upper_first(words.quantity(model))),
         height,
         showlegend=True,
     )
     if legend_title:
-        layout["legend"]["title"] = {"text": legend_title, "side": "top", "font": {"size": 13}}
+        layout["legend"]["title"] = charts.legend_title(legend_title)
     figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
     subject = words.with_proviso(words.quantity(model), model)
     text = f"Curves of {subject}. At {years(first.horizon)}: {figures}."
-    return Chart([*bands, horizon | _SILENT, *traces], layout, text, "survival")
+    return Chart([*bands, horizon_line(first.horizon), *traces], layout, text, "survival")
+
+
+def horizon_line(horizon: float, colour: str = charts.GREY) -> Trace:
+    trace = charts.line([horizon] * 2, [0, 1], "horizon", colour, "dot")
+    trace["line"]["width"] = 1
+    return trace | _SILENT
+
+
+def time_axis(model: Model, end: float) -> dict[str, Any]:
+    return axis_with_proviso(f"Years after {model.spec.time_zero}", model, range=[0, end * 1.02])
 
 
 def axis_with_proviso(title: str, model: Model, **settings: Any) -> dict[str, Any]:

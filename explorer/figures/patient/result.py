@@ -2,68 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from markupsafe import Markup
 
+from explorer.analysis.patient.benefit import Benefit, treatment_benefit
 from explorer.analysis.patient.result import PatientResult, curve_sets, quotable, quotes_risk
 from explorer.figures.blocks import Block, Row
+from explorer.figures.charts import Chart
 from explorer.figures.html import aside, badge, notice, swatch, table, template
 from explorer.figures.patient import words
 from explorer.figures.patient.agreement import agreement
 from explorer.figures.patient.curves import Line, curve_chart
+from explorer.figures.patient.states import icons, is_stacked, stacked_chart, states
+from explorer.figures.patient.treatment import benefit_sentence, benefit_table, why_no_benefit
 from explorer.formats import is_missing, percent, whole, years
 from explorer.scoring.model import Model
 
 _ROUND_YEARS = (1, 3, 5, 10, 20)
 
 
-class _Fate(NamedTuple):
-    """One kind of icon."""
-
-    style: str
-    icons: int
-    people: str
-    outcome: str
-
-
-def _fate(style: str, icons: int, outcome: str, probability: float | None = None) -> _Fate:
-    """With a probability, no icon at all reads "fewer than 1", as in the sentence."""
-    count = str(icons)
-    if probability is not None and whole(probability) == icons:
-        count = words.people(probability)
-    return _Fate(style, icons, count, words.agreeing(outcome, count))
-
-
-def icons(result: PatientResult, colour: str) -> Markup:
-    """100 people. Those whom the sentence counts are filled."""
-    model, chance = result.model, result.headline
-    spec = model.spec
-    if not chance.is_given:
-        return Markup()
-    least, most = (chance.low, chance.high) if is_missing(chance.value) else (chance.value, chance.value)
-    fates = [_fate("pe-counted", whole(least), words.quoted_outcome(model), least)]
-    if whole(most) > whole(least):
-        fates.append(_fate("pe-open", whole(most) - whole(least), "could be either"))
-    rest = 100 - whole(most)
-    if spec.competing and not is_missing(chance.value + chance.competing):
-        others = min(whole(chance.competing), rest)
-        fates.append(_fate("pe-competing", others, f"{spec.competing.event} first", chance.competing))
-        fates.append(_fate("pe-rest", rest - others, "have had neither", 1 - most - chance.competing))
-    elif spec.outcome_kind.counts_competing:
-        fates.append(_fate("pe-rest", rest, "have not, counting those who died first", 1 - most))
-    else:
-        fates.append(_fate("pe-rest", rest, spec.event_free if quotes_risk(model) else spec.event, 1 - most))
-    return template("patient/icons", fates=fates, colour=colour, proviso=words.proviso(model))
-
-
 def card(result: PatientResult, colour: str, lead: Model) -> Markup:
-    """A model's group, score and bar. What it predicts is named unless `lead` predicts the same."""
+    """A model's group, score and bar. What it predicts is named, unless that is `lead`'s survival."""
     model, chance = result.model, result.headline
     lines: list[str] = []
     if not chance.is_given:
         lines.append("No score or curve." if result.withheld else words.why_no_figure(result)[1])
-    elif not (lead.spec.curve and model.spec.comparable_with(lead.spec)):
+    elif quotes_risk(model) or not (lead.spec.curve and model.spec.comparable_with(lead.spec)):
         lines.append(words.upper_first(words.with_proviso(words.quantity(model), model)))
     reason_names_unknowns = not chance.is_given and not result.withheld and quotable(model, result.horizon)
     if result.open_inputs and not reason_names_unknowns:
@@ -99,9 +63,15 @@ def table_by_year(results: Sequence[PatientResult], colours: Mapping[str, str]) 
         model = result.model
         rows.append([swatch(colours[model.id], model.title), *(_cell(result, time) for time in times)])
         if model.spec.competing:
-            cells = [_competing_cell(result, time) for time in times]
-            rows.append([f"and who {model.spec.competing.event} first", *cells])
-    caption = words.with_proviso(f"{words.quantity(first.model)}, with its range", first.model)
+            for state, outcome in [
+                ("competing", words.competing_event(model)),
+                ("event_free", words.event_free(model)),
+            ]:
+                rows.append([f"and who {outcome}", *(_share_cell(result, time, state) for time in times)])
+    caption = words.quantity(first.model)
+    if any(not is_missing(result.low[-1]) for result in results):
+        caption += ", with its range"
+    caption = words.with_proviso(caption, first.model)
     return table(["Model", *map(years, times)], rows, words.upper_first(caption))
 
 
@@ -110,9 +80,11 @@ def _cell(result: PatientResult, time: float) -> str:
     return words.with_range(chance) if chance.is_given else words.why_no_figure(result, time)[0]
 
 
-def _competing_cell(result: PatientResult, time: float) -> str:
-    risk = result.at(time).competing
-    return words.why_no_figure(result, time)[0] if is_missing(risk) else percent(risk)
+def _share_cell(result: PatientResult, time: float, state: str) -> str:
+    if is_missing(result.at(time).value):
+        return words.why_no_figure(result, time)[0]
+    share = getattr(result.shares(time), state)
+    return percent(share.probability) if whole(share.probability) == share.people else f"{share.people}%"
 
 
 @lru_cache(maxsize=8)
@@ -140,35 +112,74 @@ def cautions(results: Sequence[PatientResult], focus: PatientResult) -> Markup:
     )
 
 
+def _comparison(
+    results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int
+) -> Chart:
+    return curve_chart(
+        [Line(one, one.model.title, colours[one.model.id]) for one in results], [focus], height
+    )
+
+
+def _pictures(
+    results: Sequence[PatientResult],
+    focus: PatientResult,
+    benefit: Benefit | None,
+    colours: Mapping[str, str],
+    height: int,
+) -> tuple[list[Block], list[Block]]:
+    """The chart and icons that go with the sentence; and a chart for any other curves."""
+    sets = sorted(curve_sets(results), key=lambda members: focus not in members)
+    drawn: list[Block] = [_comparison(members, focus, colours, height) for members in sets]
+    if not focus.headline.is_given:
+        return drawn[:1], drawn[1:]
+    fates = states(focus, benefit, colours[focus.model.id])
+    if not focus.has_curve:
+        return [icons(focus, fates)], drawn
+    if not is_stacked(focus, benefit):
+        return [drawn[0], icons(focus, fates)], drawn[1:]
+    has_rivals = len(sets[0]) > 1
+    return [stacked_chart(focus, fates, height + 30), icons(focus, fates)], drawn if has_rivals else drawn[1:]
+
+
 def overview(
     results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = 270
-) -> list[Block]:
-    """The sentence, curve and icons of the model in focus, then every model's card."""
-    sets = sorted(curve_sets(results), key=lambda members: focus not in members)
-    pictures: list[Block] = [
-        curve_chart([Line(one, one.model.title, colours[one.model.id]) for one in members], [focus], height)
-        for members in sets
-    ]
-    if focus.headline.is_given:
-        pictures.insert(1, icons(focus, colours[focus.model.id]))
+) -> tuple[list[Block], list[Block]]:
+    """The answer of the model in focus, then every model's card; and, apart, the charts of other curves."""
+    benefit = treatment_benefit(focus)
+    pictures, other_charts = _pictures(results, focus, benefit, colours, height)
+    answer, treatment = words.sentence(focus), Markup()
+    if benefit:
+        answer += benefit_sentence(benefit)
+        treatment = benefit_table(benefit, colours[focus.model.id])
+    elif focus.model.spec.treatments:
+        answer += why_no_benefit(focus)
     cards = [card(result, colours[result.model.id], focus.model) for result in results]
-    return [
-        words.sentence(focus),
+    blocks: list[Block] = [
+        answer,
         Row(pictures, "pe-row pe-wide-first"),
+        treatment,
         Row(cards, "pe-cards"),
         agreement(results) + cautions(results, focus),
     ]
+    return blocks, other_charts
+
+
+def _key(results: Sequence[PatientResult], focus: PatientResult) -> Markup:
+    notes = []
+    if focus.model.spec.probability:
+        notes.append(f"{focus.model.title} has no time axis, so it has no curve and no table by year.")
+    if focus.has_curve and focus.model.spec.has_range:
+        notes.append(f"The range is the {words.range_name(focus.model)}, widened by any unknown input.")
+    elif focus.has_curve:
+        notes.append(f"{focus.model.title} comes with no measure of its own uncertainty.")
+    if curve_sets(results):
+        notes.append("A curve is interpolated between the times that anchor it, which any dots mark.")
+    return aside(" ".join(notes)) if notes else Markup()
 
 
 def result_view(
     results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str]
 ) -> list[Block]:
-    blocks = [*overview(results, focus, colours), source(focus.model)]
-    if sets := curve_sets(results):
-        blocks += [table_by_year(members, colours) for members in sets]
-        key = (
-            f"The shading is the {words.range_name(focus.model)}, widened by any unknown input. Dots mark "
-            "the times that anchor a curve; between them it is interpolated."
-        )
-        blocks.append(aside(key))
-    return blocks
+    answer, other_charts = overview(results, focus, colours)
+    tables = [table_by_year(members, colours) for members in curve_sets(results)]
+    return [*answer, source(focus.model), *tables, Row(other_charts), _key(results, focus)]

@@ -31,7 +31,7 @@ from explorer.figures.html import aside, heading, swatch, table
 from explorer.figures.patient import words
 from explorer.figures.patient.cells import annotated, signed_bar
 from explorer.figures.patient.curves import Line, axis_with_proviso, curve_chart
-from explorer.formats import is_missing, number, percent, years
+from explorer.formats import is_missing, number, percent
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Patient
@@ -68,7 +68,7 @@ def _summary(result: PatientResult, span: Span) -> Markup:
 def _subject(result: PatientResult) -> str:
     """As in "overall survival at 5 years"."""
     model = result.model
-    return words.with_proviso(f"{words.quantity(model)} at {years(result.horizon)}", model)
+    return words.with_proviso(words.quantity(model) + words.at_horizon(result), model)
 
 
 def a_against_b(
@@ -81,10 +81,10 @@ def a_against_b(
 ) -> list[Block]:
     """`results` are patient B's."""
     before = {result: patient_result(result.model, pinned, result.horizon) for result in results}
-    with_curves = [result for result in results if result.model.spec.curve]
-    without_curves = [result for result in results if result not in with_curves]
+    with_risks = [result for result in results if result.model.spec.gives_risk]
+    without_risks = [result for result in results if result not in with_risks]
     tables: list[Block] = []
-    for members in comparable_sets(with_curves):
+    for members in comparable_sets(with_risks):
         rows = []
         for b in members:
             found = contrast(before[b], b)
@@ -92,12 +92,12 @@ def a_against_b(
             rows.append([swatch(colours[b.model.id], b.model.title), *cells])
         caption = words.upper_first(_subject(members[0]))
         tables.append(table(["Model", "A", "B", "Change"], rows, caption))
-    if without_curves:
+    if without_risks:
         rows = [
             [swatch(colours[b.model.id], b.model.title), words.placing(before[b]), words.placing(b)]
-            for b in without_curves
+            for b in without_risks
         ]
-        tables.append(table(["Model with no curve", "A", "B"], rows))
+        tables.append(table(["Model with no figure", "A", "B"], rows))
     if any(result.open_inputs for result in [*results, *before.values()]):
         tables.append(aside(f"{_SPANS} One that is unknown in both patients is the same in both."))
 
@@ -161,7 +161,7 @@ def _sweep_chart(
     scale = {"range": [values[0], values[-1]]} if is_number else {"type": "category"}
     layout = charts.layout(
         axis_with_proviso(input_spec.title, first.model, **scale),
-        charts.percent_axis(f"Risk by {years(first.horizon)}"),
+        charts.percent_axis("Risk" + words.at_horizon(first)),
         280,
         showlegend=True,
     )
@@ -240,13 +240,15 @@ def one_input_alone(result: PatientResult, colour: str) -> list[Block]:
     }
     caption = ""
     notes = ["These compare different patients. They are not the effects of treatments."]
+    if spec.treatments:
+        notes = ["Only a treatment can be chosen. The other rows compare different patients."]
     if any(not is_missing(other.score) for other in changed):
         columns["Score"] = [_score(other) for other in changed]
     if spec.groups:
         columns[words.upper_first(spec.group_word)] = [" to ".join(one.groups) or "open" for one in changed]
     if quotable(model, result.horizon):
         chances = [_chance(other, found.after) for _, other, found in alternatives]
-        columns[f"At {years(result.horizon)}"] = chances
+        columns[words.upper_first(words.at_horizon(result).strip()) or "Risk"] = chances
         caption = words.upper_first(_subject(result))
     if result.headline.is_given:
         longest = max(abs(_middle_change(alternative)) for alternative in alternatives) or 1

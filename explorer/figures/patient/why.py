@@ -34,6 +34,8 @@ def shares(result: PatientResult, explanation: Explanation, colour: str) -> Mark
             signed_bar(part.points / longest, colour, both_ways),
         ]
         for part in parts
+        # A constant is the same for everyone, so it is within the typical patient's score.
+        if part.inputs or not is_relative
     ]
     if is_relative:
         rows.insert(0, ["The typical patient", number(explanation.reference_score, digits), "", ""])
@@ -62,6 +64,8 @@ def reasons(result: PatientResult, colour: str) -> list[Block]:
             "The score drives the hazard of the event alone. The risk depends on the competing event too, "
             "whose terms are under “The model”."
         )
+    if explanation.contributions and set(spec.treatments) - spec.inputs_of("score"):
+        notes.append("Treatments are no part of this score. Result shows what each adds.")
     return [*blocks, *map(aside, notes)]
 
 

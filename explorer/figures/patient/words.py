@@ -8,6 +8,7 @@ from explorer.analysis.patient.result import Chance, PatientResult, quotes_risk
 from explorer.figures.html import template
 from explorer.formats import is_missing, listed, number, percent, whole, years
 from explorer.scoring.conditions import Bounds, lower_first
+from explorer.scoring.inputs import plain
 from explorer.scoring.model import Model
 from explorer.scoring.outcomes import NET
 
@@ -21,6 +22,8 @@ _SINGULAR_VERBS = {"are": "is", "have": "has", "were": "was", "do": "does"}
 
 def range_name(model: Model) -> str:
     curve = model.spec.curve
+    if model.spec.probability and model.spec.has_range:
+        return _RANGE_NAMES["confidence"]
     return _RANGE_NAMES[curve.range.kind] if curve and curve.range else "range"
 
 
@@ -52,14 +55,46 @@ def with_proviso(text: str, model: Model) -> str:
     return f"{text} ({proviso(model)})" if proviso(model) else text
 
 
-def people(probability: float) -> str:
-    """So many of 100, never claiming a certainty that the model does not have."""
-    count = whole(probability)
+def people(probability: float, count: int | None = None) -> str:
+    """So many of 100, never claiming a certainty that the model does not have.
+
+    `count` is the probability's whole number, where that was rounded so that several add up.
+    """
+    count = whole(probability) if count is None else count
     if count == 0 and probability > 0:
         return "fewer than 1"
     if count == 100 and probability < 1:
         return "more than 99"
     return str(count)
+
+
+def _are_deaths(model: Model) -> bool:
+    """Whether a model's two causes are between them all the ways to die."""
+    competing = model.spec.competing
+    return competing is not None and plain(competing.either_endpoint) == "overallsurvival"
+
+
+def event_free(model: Model) -> str:
+    """What those have done who have had no event that the model predicts: "are alive"."""
+    if model.spec.competing is None:
+        return model.spec.event_free
+    return "are alive" if _are_deaths(model) else "have had neither event"
+
+
+def competing_event(model: Model) -> str:
+    assert model.spec.competing
+    return model.spec.competing.event + ("" if _are_deaths(model) else " first")
+
+
+def as_label(phrase: str) -> str:
+    """A model file's plural phrase ("are alive") as a heading ("Alive")."""
+    verb, _, rest = phrase.partition(" ")
+    return upper_first(rest if verb in ("are", "have", "were") else phrase)
+
+
+def at_horizon(result: PatientResult) -> str:
+    """As in " at 5 years". Empty for an outcome with no time axis."""
+    return f" at {years(result.horizon)}" if result.model.spec.outcome_kind.has_time else ""
 
 
 def agreeing(phrase: str, count: int | str) -> str:
@@ -124,11 +159,13 @@ def why_no_figure(result: PatientResult, time: float | None = None) -> tuple[str
     curve, time = result.model.spec.curve, result.horizon if time is None else time
     if result.withheld:
         return "none for this group", result.remarks[0]
-    if curve is None:
-        return "no curve", "It has no survival curve."
-    if time > curve.end:
+    if not result.model.spec.gives_risk:
+        if result.model.spec.outcome_kind.has_time:
+            return "no curve", "It has no survival curve."
+        return "no probability", "It gives no probability."
+    if curve and time > curve.end:
         return "past the curve", f"Its curve ends at {years(curve.end)}."
-    if time < curve.anchored_from:
+    if curve and time < curve.anchored_from:
         start = years(curve.anchored_from)
         return "not anchored", f"Nothing anchors its curve before {start}, so no figure is quoted."
     return "open", f"It gives no figure while {unknowns(result)}."
@@ -152,22 +189,27 @@ def sentence(result: PatientResult) -> Markup:
         return template("patient/placing", title=model.title, placing=placing(result), reason=reason)
 
     count = _count(chance)
-    competing = None
-    if spec.competing and not is_missing(chance.competing):
-        others = people(chance.competing)
-        competing = {"count": others, "outcome": agreeing(spec.competing.event, others)}
+    others = []
+    if spec.competing and not is_missing(chance.value):
+        shares = result.shares()
+        for share, outcome in [
+            (shares.competing, competing_event(model)),
+            (shares.event_free, event_free(model)),
+        ]:
+            how_many = people(share.probability, share.people)
+            others.append(f"{how_many} {agreeing(outcome, how_many)}")
     spread = "" if is_missing(chance.low) else from_to(people(chance.low), people(chance.high))
     return template(
         "patient/sentence",
         count=count,
         outcome=agreeing(quoted_outcome(model), count),
-        when=f"{years(result.horizon)} after {spec.time_zero}",
-        competing=competing,
+        when=f" {years(result.horizon)} after {spec.time_zero}" if spec.outcome_kind.has_time else "",
+        others=others,
         title=model.title,
         unknowns=unknowns(result) if is_missing(chance.value) else "",
         range_name=range_name(model),
         spread="" if spread == count else spread,
-        assumption=spec.assumption,
+        assumption=spec.assumes if others else spec.assumption,
     )
 
 
@@ -177,5 +219,5 @@ def glance(result: PatientResult) -> Markup:
     if not chance.is_given:
         return template("patient/glance", figure=placing(result), detail=model.title)
     count = _count(chance)
-    outcome = with_proviso(f"{agreeing(quoted_outcome(model), count)} at {years(result.horizon)}", model)
+    outcome = with_proviso(f"{agreeing(quoted_outcome(model), count)}{at_horizon(result)}", model)
     return template("patient/glance", figure=f"{count} of 100", detail=f"{outcome}. By {model.title}.")

@@ -1,7 +1,7 @@
 """The state of an explorer: which patients, models, horizon and view. Controls and views both follow it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import traitlets as t
@@ -9,11 +9,11 @@ import traitlets as t
 from explorer.cohorts.examples.catalog import examples
 from explorer.errors import InputError
 from explorer.formats import years
-from explorer.scoring.diseases import Disease, disease_ids, load_disease
-from explorer.scoring.inputs import Input, Value, defaults, typed_number
+from explorer.scoring.inputs import Value, defaults, typed_number
 from explorer.scoring.model import Model, Patient
 from explorer.widgets.core.binding import Changes
 from explorer.widgets.explore.fields import Slider
+from explorer.widgets.explore.line_up import alike, common_disease, line_up, page_inputs
 from explorer.widgets.explore.patient_state import PatientState
 
 VIEWS = {
@@ -25,7 +25,19 @@ VIEWS = {
     "model": "The model",
     "share": "Share and print",
 }
-SETTINGS = ("patient", "pinned", "shown", "focus", "horizon", "view", "across", "rows", "columns", "by")
+SETTINGS = (
+    "patient",
+    "pinned",
+    "shown",
+    "focus",
+    "horizon",
+    "view",
+    "across",
+    "rows",
+    "columns",
+    "by",
+    "ratio",
+)
 """The traits that a link holds."""
 
 
@@ -59,6 +71,8 @@ class Case(PatientState):
         The input whose whole range the what-if view shows.
     rows, columns, by : str
         The reclassification table's models, and "group" or "risk".
+    ratio : float or None
+        The hazard ratio of a treatment that the what-if view supposes.
 
     Examples
     --------
@@ -78,6 +92,7 @@ class Case(PatientState):
     rows = t.Unicode()
     columns = t.Unicode()
     by = t.Unicode("group")
+    ratio = t.Float(None, allow_none=True)
 
     def __init__(
         self,
@@ -87,13 +102,13 @@ class Case(PatientState):
         views: Sequence[str] | None = None,
     ) -> None:
         self._own_models, self._wanted_views = list(models), views
-        self.disease = _disease(models)
+        self.disease = common_disease(models)
         self.last_view = ""
         """The view last looked at, other than Share."""
-        own_inputs = _inputs(models, self.disease)
+        own_inputs = page_inputs(models, self.disease)
         super().__init__(own_inputs, patient)
-        self._start: dict[str, Any] = _line_up(models, own_inputs, self.disease)
-        self._start |= {"patient": self.patient, "pinned": None}
+        self._start: dict[str, Any] = line_up(models, own_inputs, self.disease)
+        self._start |= {"patient": self.patient, "pinned": None, "ratio": None}
         if horizon is not None:
             self._start["horizon"] = horizon
         self.update(**self._start)
@@ -126,13 +141,13 @@ class Case(PatientState):
 
     @property
     def horizon_limit(self) -> float:
-        """The latest time that any of the models speaks of."""
+        """The latest time that any of the models speaks of. It is 0 if none has a time axis."""
         specs = [model.spec for model in self.models.values()]
         return max(spec.curve.end if spec.curve else spec.horizon for spec in specs)
 
     @property
     def horizon_slider(self) -> Slider:
-        limit = self.horizon_limit
+        limit = self.horizon_limit or 1
         step = next((step for step in (1, 0.25) if limit > 3 * step), limit / 10)
         return Slider(step, math.floor(limit / step + 1e-9) * step, step)
 
@@ -143,15 +158,15 @@ class Case(PatientState):
     def open_model(self, model: Model) -> None:
         """Put a model ahead of the page's own, in place of any that was opened before. The patients stay."""
         models = [model, *self._own_models]
-        _disease(models)
-        inputs = _inputs(models, self.disease)
-        kept = [name for name in inputs if name in self.inputs and _alike(inputs[name], self.inputs[name])]
+        common_disease(models)
+        inputs = page_inputs(models, self.disease)
+        kept = [name for name in inputs if name in self.inputs and alike(inputs[name], self.inputs[name])]
 
         def carried_over(patient: Patient) -> Patient:
             return defaults(inputs) | {name: patient[name] for name in kept}
 
         self.update(
-            **_line_up(models, inputs, self.disease),
+            **line_up(models, inputs, self.disease),
             patient=carried_over(self.patient),
             pinned=None if self.pinned is None else carried_over(self.pinned),
             view=self.views[0],
@@ -180,6 +195,10 @@ class Case(PatientState):
     def type_horizon(self, text: str) -> None:
         self.horizon = typed_number(text, "years")
 
+    def type_ratio(self, value: str) -> None:
+        """Nothing typed takes the treatment away."""
+        self.ratio = typed_number(value) if value.strip() else None
+
     def settings(self) -> dict[str, Any]:
         """The value of each of `SETTINGS`."""
         return {name: getattr(self, name) for name in SETTINGS}
@@ -199,6 +218,7 @@ class Case(PatientState):
             "pinned": own_part(self.pinned),
             "shown": [id for id in self.shown if id in own_ids],
             "view": self.view,
+            "ratio": self.ratio,
         }
 
     def reconcile(self, changes: Changes) -> None:
@@ -233,63 +253,23 @@ class Case(PatientState):
     @t.validate("horizon")
     def _check_horizon(self, proposal: Any) -> float:
         horizon: float = proposal["value"]
-        if not 0 < horizon <= self.horizon_limit:
+        if self.horizon_limit == 0:
+            if horizon:
+                raise InputError("This outcome has no time axis, so it takes no horizon")
+        elif not 0 < horizon <= self.horizon_limit:
             limit = years(self.horizon_limit)
             raise InputError(f"The horizon cannot be {horizon:g}: give a time above 0 and up to {limit}")
         return horizon
+
+    @t.validate("ratio")
+    def _check_ratio(self, proposal: Any) -> float | None:
+        ratio: float | None = proposal["value"]
+        if ratio is not None and not 0.01 <= ratio <= 10:
+            raise InputError(f"The hazard ratio cannot be {ratio:g}: give a number from 0.01 to 10.")
+        return ratio
 
 
 def _require(value: str, offered: Sequence[str]) -> str:
     if value not in offered:
         raise InputError(f"{value} is not one of {', '.join(offered)}")
     return value
-
-
-def _line_up(models: Sequence[Model], inputs: Mapping[str, Input], disease: Disease | None) -> dict[str, Any]:
-    """The traits that follow from the models, in an order in which they can be set."""
-    ids, lead = [model.id for model in models], models[0]
-    on_request = disease.on_request if disease and set(disease.models) <= set(ids) else []
-    published = [(table.rows, table.columns) for table in disease.tables] if disease else []
-    rival = ids[1] if len(ids) > 1 else lead.id
-    rows, columns = next((pair for pair in published if set(pair) <= set(ids)), (rival, lead.id))
-    return {
-        "models": dict(zip(ids, models, strict=True)),
-        "inputs": dict(inputs),
-        "shown": [id for id in ids if id not in on_request],
-        "focus": lead.id,
-        "horizon": lead.spec.horizon,
-        "across": next(name for name in inputs if name in lead.spec.inputs),
-        "rows": rows,
-        "columns": columns,
-        "by": "group",
-    }
-
-
-def _disease(models: Sequence[Model]) -> Disease | None:
-    """The catalog's disease that the models are for, having checked that they can share a page."""
-    if not models or len({model.id for model in models}) < len(models):
-        raise InputError("Give one or more models, each with an id of its own.")
-    named = {model.spec.disease for model in models} - {""}
-    if len(named) > 1:
-        raise InputError(
-            f"These models are for different diseases ({', '.join(sorted(named))}). Explore one at a time."
-        )
-    return next((load_disease(id) for id in named if id in disease_ids()), None)
-
-
-def _inputs(models: Sequence[Model], disease: Disease | None) -> dict[str, Input]:
-    """Every input that a model uses, in the disease's order."""
-    inputs: dict[str, Input] = {}
-    for model in models:
-        for name, input_spec in model.spec.inputs.items():
-            first = inputs.setdefault(name, input_spec)
-            if not _alike(first, input_spec):
-                raise InputError(f"{model.title} defines {first.label} differently from the other models.")
-    order = [name for name in disease.inputs if name in inputs] if disease else []
-    return {name: inputs[name] for name in [*order, *inputs]}
-
-
-def _alike(first: Input, second: Input) -> bool:
-    """Whether a value of one means the same as a value of the other."""
-    units = {first.unit.casefold(), second.unit.casefold()} - {""}
-    return first.kind == second.kind and set(first.choices) == set(second.choices) and len(units) <= 1

@@ -1,5 +1,7 @@
 """What each view of an explorer shows for a case."""
 
+from markupsafe import Markup
+
 from explorer.analysis.patient.result import PatientResult, patient_result
 from explorer.errors import InputError
 from explorer.figures import charts
@@ -11,21 +13,24 @@ from explorer.figures.patient.about import about
 from explorer.figures.patient.printout import printout
 from explorer.figures.patient.reclassified import reclassified
 from explorer.figures.patient.result import result_view
+from explorer.figures.patient.supposed_treatment import supposed_treatment
 from explorer.figures.patient.why import why
+from explorer.scoring.conditions import lower_first
+from explorer.scoring.model import Model
 from explorer.widgets.explore.case import Case
 
 
 def blocks(case: Case, link: str = "") -> list[Block]:
     """The case's present view, or what is wrong with its patient: never the numbers from before.
 
-    Share offers `link`, and has the actions "copy_link" and "print".
+    Share offers `link`, and has the actions "copy_link" and "print". What if has "ratio".
     """
     model = case.models[case.focus]
     if case.view == "model":
         return about(model)
     try:
         case.check()
-        focus = patient_result(model, case.patient, case.horizon)
+        focus = _result(case, model)
         return [*_view(case, focus, link), words.glance(focus)]
     except InputError as error:
         return [notice(str(error), "error"), template("patient/glance", figure="No result.", detail=error)]
@@ -37,6 +42,15 @@ def starting_points(case: Case, menu_id: str) -> Block:
     return template("patient/starting_points", presets=presets, menu_id=menu_id)
 
 
+def _result(case: Case, model: Model) -> PatientResult:
+    """A value that the page allows may be outside what one of its models was made for."""
+    for name, input_spec in model.spec.inputs.items():
+        if input_spec.possible != case.inputs[name].possible:
+            for patient in (case.patient, case.pinned or {}):
+                input_spec.encode(patient.get(name), f"For {model.title}, {lower_first(input_spec.label)}")
+    return patient_result(model, case.patient, case.horizon)
+
+
 def _view(case: Case, focus: PatientResult, link: str) -> list[Block]:
     if case.view == "nomogram":
         return nomogram(focus.model, case.patient, case.horizon)
@@ -46,10 +60,18 @@ def _view(case: Case, focus: PatientResult, link: str) -> list[Block]:
         rows, columns = case.models[case.rows], case.models[case.columns]
         return reclassified(case.disease, rows, columns, case.by == "risk", case.patient)
 
-    results = [
-        focus if model is focus.model else patient_result(model, case.patient, case.horizon)
-        for model in case.visible_models
-    ]
+    results, left_out = [], Markup()
+    for model in case.visible_models:
+        try:
+            results.append(focus if model is focus.model else _result(case, model))
+        except InputError as error:
+            left_out += notice(f"{error}.", "warning")
+    return [left_out, *_view_of_several(case, results, focus, link)]
+
+
+def _view_of_several(
+    case: Case, results: list[PatientResult], focus: PatientResult, link: str
+) -> list[Block]:
     colours = charts.colours(case.models)
     match case.view:
         case "why":
@@ -58,7 +80,7 @@ def _view(case: Case, focus: PatientResult, link: str) -> list[Block]:
             return _what_if(case, results, focus, colours)
         case "share":
             title = case.disease.name if case.disease else focus.model.title
-            sheet = printout(title, results, focus, colours, case.inputs, case.pinned)
+            sheet = printout(title, results, focus, colours, case.inputs, case.pinned, case.ratio)
             return [template("patient/share", link=link), sheet]
     return result_view(results, focus, colours)
 
@@ -73,5 +95,6 @@ def _what_if(
     return [
         Row(pair, "pe-stack"),
         *what_if.across_range(results, focus, colours, case.across, case.inputs[case.across]),
+        Row(supposed_treatment(focus, case.ratio, colours[focus.model.id]), "pe-stack"),
         *what_if.one_input_alone(focus, colours[focus.model.id]),
     ]

@@ -55,7 +55,10 @@ class FieldControls:
             state.enter(name, entered)
 
         if isinstance(field, ChoiceField):
-            options, style = field.options, "pe-choice-field"
+            options, style = (
+                field.options,
+                "pe-choice-field pe-treatment" if field.is_treatment else "pe-choice-field",
+            )
             control = choice(field.title, [(label, at) for at, (label, _) in enumerate(options)])
             self.chosen = bind(
                 control, state, read=value, write=enter, options=lambda: options, follows=follows

@@ -69,6 +69,7 @@ class Explorer(w.Box):
         self.panel.add_class("pe-views")
         self.panel.on_action("copy_link", self._copy_link)
         self.panel.on_action("print", self._print)
+        self.panel.on_action("ratio", case.type_ratio)
         # The first listener, so that the answer is the first message out.
         case.on_change(lambda _: self._draw())
         self.form = PatientForm(case)

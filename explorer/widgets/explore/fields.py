@@ -34,6 +34,7 @@ class ChoiceField:
     definition: str
     options: list[tuple[str, Value]]
     """Labels and values. The last is unknown."""
+    is_treatment: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def describe_field(name: str, input_spec: Input) -> Field:
     if input_spec.kind != "number" or has_few_values:
         values = [input_spec.decode(code) for code in range(math.ceil(low), math.floor(high) + 1)]
         options = [(input_spec.show(value), value) for value in [*values, None]]
-        return ChoiceField(name, input_spec.title, input_spec.definition, options)
+        return ChoiceField(name, input_spec.title, input_spec.definition, options, input_spec.treatment)
     low, high = input_spec.span
     step = input_spec.step or (1 if input_spec.integer else 10.0 ** math.floor(math.log10((high - low) / 30)))
     return NumberField(name, input_spec.title, input_spec.definition, Slider(low, high, step))

@@ -1,0 +1,195 @@
+"""What treatment adds to one patient's chance of being free of the event.
+
+With two causes that is the chance of being free of both, since someone who is spared one may meet the other.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.analysis.patient.combinations import combinations
+from explorer.analysis.patient.result import PatientResult, patient_result, results_at_horizon
+from explorer.analysis.patient.what_if import Span
+from explorer.scoring.formula import Values
+from explorer.scoring.inputs import Floats
+from explorer.scoring.model import Model, Patient
+
+_NOISE_DECIMALS = 9
+"""Beyond these, a gain is the rounding of a sum."""
+
+
+class Gain(NamedTuple):
+    """A rise in the chance of being event-free at the horizon. A harm is below 0."""
+
+    estimate: Span
+    """Over all that the unknown inputs could be."""
+    bounds: Span
+    """With the treatment's ratio at each of its limits too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One treatment, added to those before it."""
+
+    label: str
+    event_free: Span
+    """At the horizon."""
+    gain: Gain
+
+
+@dataclass(frozen=True, eq=False)
+class Benefit:
+    """A patient without treatment, and with each treatment added in turn."""
+
+    treated: PatientResult
+    untreated: Span
+    """The chance of being event-free at the horizon."""
+    steps: list[Step]
+    total: Gain
+    curves: Floats | None
+    """Event-free at `treated.times`: untreated, then after each step. None if it is left open."""
+
+    @property
+    def stacks(self) -> bool:
+        """Whether the gains can be drawn on top of each other: they are settled, and none is a harm."""
+        return self.curves is not None and bool((np.diff(self.curves, axis=0) > -1e-9).all())
+
+
+def number_needed_to_treat(gain: float) -> float:
+    """How many are treated for one to gain, rounded up as is usual (Altman, BMJ 1998;317:1309)."""
+    return math.ceil(round(1 / gain, 9)) if gain > 0 else math.inf
+
+
+def given_treatments(model: Model, patient: Patient) -> list[str]:
+    """The model's treatments that this patient is known to have, in stacking order."""
+    inputs = model.spec.inputs
+    return [name for name in model.spec.treatments if inputs[name].encode(patient.get(name), name) > 0]
+
+
+def treatment_benefit(result: PatientResult) -> Benefit | None:
+    """What each of the patient's treatments adds to those before it.
+
+    A step's bounds have its own ratio at its limits, and the earlier ones at their estimates. The total's
+    have every ratio at its limit together, so they are wider than a confidence interval.
+
+    Returns
+    -------
+    Benefit or None
+        None if no treatment is given, the model quotes no figure, or too many inputs are unknown.
+    """
+    model, inputs = result.model, result.model.spec.inputs
+    given = given_treatments(model, result.patient)
+    if not given or not result.headline.is_given:
+        return None
+    stages = [
+        {**result.patient, **{name: inputs[name].choices[0] for name in given[count:]}}
+        for count in range(len(given) + 1)
+    ]
+    filled = _completions(model, stages, result.horizon)
+    if filled is None:
+        return None
+    drivers = _drivers(model, stages, filled)
+    event_free = _event_free(model, drivers, np.array(result.horizon))
+    if not np.isfinite(event_free).all():
+        return None
+
+    # A row for each step and one for the total, from the stage before it to the stage after.
+    after = np.array([*range(1, len(stages)), len(given)])
+    before = np.array([*range(len(given)), 0])
+    at_limits = [
+        _with_effects(model, drivers, _drivers(variant, stages, filled), before, after)
+        for variant in _at_limits(model)
+    ]
+    both_sides = {name: np.stack([side[name] for side in at_limits]) for name in drivers}
+    limits = _event_free(model, both_sides, np.array(result.horizon)) - event_free[before]
+    gains = [
+        _gain(event_free[end] - event_free[start], limits[:, row])
+        for row, (start, end) in enumerate(zip(before, after, strict=True))
+    ]
+    steps = [
+        Step(_label(model, name, result.patient), Span.of(chances), gain)
+        for name, chances, gain in zip(given, event_free[1:], gains[:-1], strict=True)
+    ]
+    curves = None if filled else _event_free(model, drivers, result.times)
+    return Benefit(result, Span.of(event_free[0]), steps, gains[-1], curves)
+
+
+def supposed_benefit(result: PatientResult, ratio: float) -> Benefit | None:
+    """The benefit of a treatment that multiplies the event's hazard by `ratio` at all times.
+
+    None if the model quotes no figure, or too many inputs are unknown.
+    """
+    filled = combinations(result.model, result.open_inputs)
+    if filled is None or not result.headline.is_given:
+        return None
+    models = [result.model, _with_ratio(result.model, ratio)]
+    # The treatment changes no score and no group, so one patient's drivers serve both models.
+    drivers = _drivers(result.model, [result.patient], filled)
+    untreated, treated = (_event_free(model, drivers, np.array(result.horizon))[0] for model in models)
+    if not np.isfinite(untreated).all():
+        return None
+    gain = _gain(treated - untreated, treated - untreated)
+    step = Step(f"A treatment with ratio {ratio:g}", Span.of(treated), gain)
+    curves = None if filled else np.vstack([_event_free(model, drivers, result.times) for model in models])
+    return Benefit(
+        patient_result(models[1], result.patient, result.horizon), Span.of(untreated), [step], gain, curves
+    )
+
+
+@lru_cache(maxsize=4)
+def _at_limits(model: Model) -> tuple[Model, Model]:
+    return model.at_limits("low", model.spec.treatments), model.at_limits("high", model.spec.treatments)
+
+
+@lru_cache(maxsize=4)
+def _with_ratio(model: Model, ratio: float) -> Model:
+    return model.with_hazard_ratio(ratio)
+
+
+def _completions(model: Model, stages: list[dict[str, Any]], horizon: float) -> Mapping[str, Any] | None:
+    """The combinations of the unknown inputs that matter at any stage."""
+    if all(stages[-1].get(name) is not None for name in model.spec.required_inputs):
+        return {}
+    results = results_at_horizon(model, stages, horizon)
+    return combinations(model, list(dict.fromkeys(name for each in results for name in each.open_inputs)))
+
+
+def _drivers(model: Model, stages: list[Any], filled: Mapping[str, Any]) -> Values:
+    """What the risks follow from, as stages by combinations."""
+    count = max(map(len, filled.values()), default=1)
+    columns: dict[str, Any] = {name: np.tile(values, len(stages)) for name, values in filled.items()}
+    for name in model.spec.inputs.keys() - filled.keys():
+        values = [stage.get(name) for stage in stages]
+        columns[name] = np.repeat(values, count) if len(set(values)) > 1 else values[0]
+    found = model.scored(columns).risk_drivers
+    return {name: values.reshape(len(stages), count) for name, values in found.items()}
+
+
+def _with_effects(model: Model, drivers: Values, variant: Values, before: Any, after: Any) -> Values:
+    """The drivers at the stages `after`, with the change since those `before` as `variant` has it."""
+    found = {name: values[after] for name, values in drivers.items()}
+    for name in model.spec.curve_sums:
+        found[name] = drivers[name][before] + variant[name][after] - variant[name][before]
+    return found
+
+
+def _event_free(model: Model, drivers: Values, times: Floats) -> Floats:
+    if model.spec.competing:
+        return 1 - np.add(*model.formula.incidences(drivers, times))
+    return model.formula.survival(drivers, times)
+
+
+def _gain(estimates: Floats, at_limits: Floats) -> Gain:
+    everything = np.concatenate([estimates, at_limits.ravel()])
+    return Gain(Span.of(estimates.round(_NOISE_DECIMALS)), Span.of(everything.round(_NOISE_DECIMALS)))
+
+
+def _label(model: Model, name: str, patient: Patient) -> str:
+    input_spec = model.spec.inputs[name]
+    if input_spec.kind == "boolean":
+        return input_spec.label
+    return f"{input_spec.label} ({input_spec.show(patient[name])})"

@@ -1,0 +1,137 @@
+"""What becomes of 100 people, as states that add up: the icons, the stacked bars and the stacked curve."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from explorer.analysis.patient.benefit import Benefit
+from explorer.analysis.patient.result import PatientResult, quotes_risk
+from explorer.figures import charts
+from explorer.figures.charts import Chart
+from explorer.figures.html import template
+from explorer.figures.patient import words
+from explorer.figures.patient.curves import horizon_line, time_axis
+from explorer.formats import is_missing, whole, years
+from explorer.scoring.conditions import lower_first
+
+# Paul Tol's colour-blind-safe colours that no model has.
+TREATMENT_COLOURS = ("#44AA99", "#DDCC77", "#CC6677", "#88CCEE", "#117733")
+_EVENT_COLOUR, _COMPETING_COLOUR = "#eef1f5", "#7d8997"
+
+
+class State(NamedTuple):
+    """Some of the 100."""
+
+    style: str
+    colour: str
+    icons: int
+    people: str
+    outcome: str
+    """Follows `people`: "are alive"."""
+    name: str = ""
+    """In a stacked curve's legend."""
+    top: Any = None
+    """The upper edge of its layer there."""
+
+
+def _state(
+    style: str, colour: str, icons: int, probability: float, outcome: str, name: str = "", top: Any = None
+) -> State:
+    people = words.people(probability, icons)
+    return State(style, colour, icons, people, words.agreeing(outcome, people), name, top)
+
+
+def is_stacked(result: PatientResult, benefit: Benefit | None) -> bool:
+    """Whether there are more than two states, each with a figure."""
+    has_layers = result.model.spec.competing is not None or (benefit is not None and benefit.stacks)
+    return has_layers and not is_missing(result.headline.value)
+
+
+def states(result: PatientResult, benefit: Benefit | None, colour: str) -> list[State]:
+    """In the order in which they are drawn."""
+    return _stacked(result, benefit, colour) if is_stacked(result, benefit) else _counted(result, colour)
+
+
+def _counted(result: PatientResult, colour: str) -> list[State]:
+    """Those whom the sentence counts, any whom unknown inputs leave open, and the rest."""
+    model, chance = result.model, result.headline
+    least, most = (chance.low, chance.high) if is_missing(chance.value) else (chance.value, chance.value)
+    found = [_state("pe-counted", colour, whole(least), least, words.quoted_outcome(model))]
+    if undecided := whole(most) - whole(least):
+        found.append(_state("pe-open", colour, undecided, most - least, "could be either"))
+    rest = model.spec.event_free if quotes_risk(model) else model.spec.event
+    if model.spec.outcome_kind.counts_competing:
+        rest = "have not, counting those who died first"
+    return [*found, _state("pe-rest", colour, 100 - whole(most), 1 - most, rest)]
+
+
+def _stacked(result: PatientResult, benefit: Benefit | None, colour: str) -> list[State]:
+    """The event-free, those whom each treatment adds to them, and those with each event.
+
+    Each count is a difference of rounded totals, so that they add up to 100.
+    """
+    model, spec, shares = result.model, result.model.spec, result.shares()
+    outcome, competing = words.event_free(model), np.nan_to_num(result.competing)
+    free = (1 - result.chance if quotes_risk(model) else result.chance) - competing
+    if benefit is None or benefit.curves is None or not benefit.stacks:
+        found = [_state("pe-counted", colour, *shares.event_free, outcome, words.as_label(outcome), free)]
+    else:
+        untreated, name = benefit.untreated.least, f"{words.as_label(outcome)} without treatment"
+        so_far = min(whole(untreated), shares.event_free.people)
+        outcome += " even without treatment"
+        found = [_state("pe-counted", colour, so_far, untreated, outcome, name, benefit.curves[0])]
+        for step, top, own_colour in zip(benefit.steps, benefit.curves[1:], cycle(TREATMENT_COLOURS)):
+            added = min(whole(step.event_free.least), shares.event_free.people) - so_far
+            so_far += added
+            through = f"more with {lower_first(step.label)}"
+            gain = step.gain.estimate.least
+            found.append(_state("pe-gained", own_colour, added, gain, through, f"+ {step.label}", top))
+    name = words.as_label(spec.event)
+    found.append(_state("pe-rest", _EVENT_COLOUR, *shares.event, spec.event, name, 1 - competing))
+    if spec.competing:
+        outcome, top = words.competing_event(model), np.ones(len(result.times))
+        found.append(
+            _state(
+                "pe-competing", _COMPETING_COLOUR, *shares.competing, outcome, words.as_label(outcome), top
+            )
+        )
+    return found
+
+
+def icons(result: PatientResult, fates: Sequence[State]) -> Markup:
+    """100 people, with a key."""
+    return template("patient/icons", fates=fates, proviso=words.proviso(result.model))
+
+
+def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -> Chart:
+    """Each state's share over time, from where anything anchors the curve."""
+    model = result.model
+    curve = model.formula.curve
+    anchored, traces = result.times >= curve.anchored_from, []
+    for layer in layers:
+        trace = charts.line(
+            result.times[anchored],
+            layer.top[anchored],
+            layer.name,
+            layer.colour,
+            step=curve.between == "step",
+        )
+        trace["line"]["width"] = 0
+        trace |= {"fill": "tonexty" if traces else "tozeroy", "fillcolor": layer.colour}
+        if layer.style in ("pe-counted", "pe-gained"):
+            trace["hovertemplate"] = "%{y:.0%} in all at %{x:.3~g} years"
+        else:
+            trace["hoverinfo"] = "skip"
+        traces.append(trace)
+    layout = charts.layout(
+        time_axis(model, curve.end), charts.percent_axis("Of people like this"), height, showlegend=True
+    )
+    layout["legend"] |= {"font": {"size": 11.5}, "traceorder": "normal", "itemclick": False}
+    layout["legend"] |= {"itemdoubleclick": False, "title": charts.legend_title(model.title)}
+    counts = "; ".join(f"{layer.people} {layer.outcome}" for layer in layers)
+    subject = words.with_proviso(f"Stacked curve by {model.title}", model)
+    text = f"{subject}. Of 100 people, at {years(result.horizon)}: {counts}."
+    return Chart([*traces, horizon_line(result.horizon, charts.INK)], layout, text, "survival")
