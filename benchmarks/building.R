@@ -1,10 +1,11 @@
-# Times a Cox fit with rms::validate. Usage: Rscript building.R COHORT.csv RESAMPLES REPEATS
+# Times a Cox fit, or without times a logistic one, with rms::validate. Usage: Rscript building.R COHORT.csv RESAMPLES REPEATS
 suppressMessages({library(survival); library(rms)})
 given <- commandArgs(trailingOnly = TRUE)
 patients <- read.csv(given[1])
 work <- function(resamples) {
-  fit <- cph(Surv(time, event == 1) ~ size_cm + necrosis + vascular_invasion + grade + depth + location,
-             patients, x = TRUE, y = TRUE)
+  terms <- c("size_cm", "necrosis", "vascular_invasion", "grade", "depth", "location")
+  fit <- if (is.null(patients[["time"]])) lrm(reformulate(terms, "event"), patients, x = TRUE, y = TRUE)
+         else cph(reformulate(terms, "Surv(time, event == 1)"), patients, x = TRUE, y = TRUE)
   validate(fit, B = resamples)
 }
 set.seed(0)

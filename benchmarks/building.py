@@ -1,4 +1,4 @@
-"""A Cox fit with 200 optimism resamples against R's `rms::validate`, and how the other routes scale."""
+"""The bootstrap against R's `rms::validate`, selection against the first release, and each route by size."""
 
 import subprocess
 import tempfile
@@ -8,14 +8,32 @@ import pandas as pd
 import survival
 
 import explorer
+from benchmarks import released
 from benchmarks.timing import duration, print_table, seconds, verdict
+from explorer.analysis.building.logistic import fit_logistic
 from explorer.cohorts.examples.simulate import simulate
 from explorer.stats.cox import cox
 
 COVARIATES = ["size_cm", "necrosis", "vascular_invasion", "grade", "depth", "location"]
 LIVER = ["tumour_count", "size_cm", "interval_months", "bilobar", "cea", "node_positive_primary"]
 RESAMPLES = 200
-TARGET = 2
+TARGETS = {"Cox": 2, "logistic": 3, "selection": 5}
+SELECTION = """
+import json, sys, time
+import numpy as np, pandas as pd
+import explorer
+
+random, size = np.random.default_rng(0), int(sys.argv[1])
+x = random.normal(size=(size, 50))
+event, censored = random.exponential(5 * np.exp(-0.4 * x[:, :5].sum(axis=1))), random.uniform(1, 12, size)
+data = pd.DataFrame(x).add_prefix("x").assign(time=np.minimum(event, censored), event=(event <= censored) * 1)
+taken = []
+for _ in range(3):
+    start = time.process_time()
+    terms = explorer.fit_cox(explorer.Cohort(data), list(data)[:50], select=True).table()["term"]
+    taken.append(time.process_time() - start)
+print(json.dumps([min(taken), list(terms)]))
+"""
 
 
 def simulated(id: str, disease: str, size: int) -> explorer.Cohort:
@@ -31,22 +49,32 @@ def in_r(cohort: explorer.Cohort, repeats: int) -> list[float]:
         return [float(number) for number in subprocess.check_output(command, text=True).split()]
 
 
-def against_r(size: int, repeats: int) -> list[str]:
-    cohort, found = simulated("helsinki_simulated", "sarcoma", size), []
-    ours = seconds(
-        lambda: found.append(explorer.fit_cox(cohort, COVARIATES).optimism(RESAMPLES)), repeats, 60
-    )
+def against_r(kind: str, size: int, repeats: int) -> list[str]:
+    cohort, fit, found = simulated("helsinki_simulated", "sarcoma", size), explorer.fit_cox, []
+    if kind == "logistic":
+        data = cohort.data.drop(columns="time").assign(event=(cohort.data["event"] == 1).astype(int))
+        cohort, fit = explorer.Cohort(data, disease="sarcoma"), fit_logistic
+    ours = seconds(lambda: found.append(fit(cohort, COVARIATES).optimism(RESAMPLES)), repeats, 60)
     theirs, c, slope = in_r(cohort, repeats)
     return [
-        f"{size:,}",
+        f"{kind}, {size:,}",
         duration(ours),
         duration(theirs),
         f"{theirs / ours:.1f}×",
-        f"{TARGET}×",
-        verdict(theirs / ours >= TARGET),
+        f"{TARGETS[kind]}×",
+        verdict(theirs / ours >= TARGETS[kind]),
         f"{found[0].corrected_c:.3f} / {c:.3f}",
         f"{found[0].corrected_slope:.3f} / {slope:.3f}",
     ]
+
+
+def selection(size: int, first_release: Path) -> list[str]:
+    (now, kept), (then, kept_then) = (
+        released.run(SELECTION, folder, size) for folder in (None, first_release)
+    )
+    target = TARGETS["selection"]
+    times = [duration(now), duration(then), f"{then / now:.1f}×", f"{target}×", verdict(then / now >= target)]
+    return [f"{size:,}", *times, "yes" if kept == kept_then else "NO"]
 
 
 def scaling(size: int) -> list[str]:
@@ -75,9 +103,9 @@ def against_survival(size: int) -> list[str]:
 
 def run() -> None:
     print_table(
-        f"A Cox fit on six covariates with {RESAMPLES} optimism resamples",
+        f"A fit on six covariates with {RESAMPLES} optimism resamples",
         [
-            "Patients",
+            "Fit, patients",
             "Ours",
             "rms::validate",
             "Ratio",
@@ -86,8 +114,18 @@ def run() -> None:
             "Corrected c, ours / R",
             "Slope, ours / R",
         ],
-        (against_r(size, repeats) for size, repeats in [(300, 5), (10_000, 2)]),
+        (
+            against_r(kind, size, repeats)
+            for kind in ("Cox", "logistic")
+            for size, repeats in [(400, 3), (10_000, 1)]
+        ),
     )
+    with released.released() as folder:
+        print_table(
+            "Backward selection on 50 covariates",
+            ["Patients", "Now", released.FIRST_RELEASE, "Ratio", "Target", "", "Same terms"],
+            (selection(size, folder) for size in (400, 1_000)),
+        )
     print_table(
         "Building a model, by cohort size",
         ["Patients", "fit_cox", "fit_fine_gray", "fit_grades", "recalibrate", "anchor"],

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import explorer
 from explorer import Covariate, InputError
 from explorer.analysis.building.covariates import FORMS
+from explorer.analysis.building.logistic import fit_logistic
 from explorer.figures.blocks import serialise
-from explorer.figures.building import cause_specific, cox, grades, scores
+from explorer.figures.building import cause_specific, checks, cox, grades, logistic, scores
 from explorer.figures.nomogram import nomogram
 from explorer.scoring.inputs import defaults
 from tests.building.cohorts import cohort
@@ -71,6 +72,30 @@ def test_every_route_answers_or_explains(patients, form, horizon, select, others
         (
             lambda: explorer.fit_cause_specific(patients, [Covariate("x", form), *more], horizon, select),
             [cause_specific.headline, *cause_specific.VIEWS.values()],
+        ),
+        (
+            lambda: explorer.fit_cox(
+                patients, [(Covariate("x", form), "flag")], horizon, select, strata="site"
+            ),
+            [
+                cox.headline,
+                *cox.VIEWS.values(),
+                lambda fit: checks.calibration(fit.shrink(4).calibration(None, 4)),
+            ],
+        ),
+        (
+            lambda: explorer.fit_cause_specific(patients, ["x"], horizon, select, strata="flag").shrink(4),
+            [*cause_specific.VIEWS.values(), lambda fit: checks.calibration(fit.calibration(None, 4))],
+        ),
+        (
+            lambda: fit_logistic(
+                explorer.Cohort(patients.data.drop(columns="time")), [Covariate("x", form), *more], select
+            ),
+            [
+                logistic.headline,
+                *logistic.VIEWS.values(),
+                lambda fit: checks.calibration(fit.shrink(4).calibration(None, 4)),
+            ],
         ),
         (
             lambda: explorer.fit_grades(patients, ["x", *more], horizon, permutations=99),
