@@ -99,7 +99,7 @@ def cox(centre=2.5, **options):
             {"Grade 3": 2.1, "Size > 2.5 cm": 1.8},
         ),
         (
-            "Factor OR 95% CI\nNodes 1,53 (1,28-1,84)\nAge 1·02 1·01–1·03",
+            "Factor OR 95% CI\nNodes 1,53 (1,28-1,84)\nAge 1,02 1,01–1,03",
             "ratio",
             {"Nodes": 1.53, "Age": 1.02},
         ),
@@ -169,8 +169,14 @@ def test_what_is_no_table_is_refused_or_has_no_meaning(text):
         published_model(text, Logistic(0), name="x", endpoint="x", scale="ratio")
 
 
+def test_a_point_for_a_no_is_not_taken_for_a_reference_level():
+    (row,) = read_published_table("Surgery\nNo  1").rows
+    assert [suggested_meaning(row, scale).kind for scale in ("ratio", "coefficient")] == ["ignore", "level"]
+
+
 def test_a_bare_name_suggests_no_meaning():
-    assert [suggested_meaning(row) for row in read_published_table(R_COX).rows] == [None] * 3
+    assert suggested_meaning(read_published_table("Age, per SD  1.4").rows[0], "ratio") is None
+    assert [suggested_meaning(row, "coefficient") for row in read_published_table(R_COX).rows] == [None] * 3
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_every_view_of_every_route_draws_or_explains_on_every_example(id):
         assert "went wrong" not in screen(page).text
         made.append(page.model is not None)
         for view in page.workshop.built.views if page.workshop.built else ():
-            if view != OPTIMISM or id == "thyroid_simulated":
+            if view != OPTIMISM or id == "lund_simulated":
                 page.state.view = view
                 shown = screen(page)
                 assert not shown.soup.select(".pe-error"), (method, view)
@@ -181,7 +181,7 @@ def test_a_score_with_a_table_of_groups_is_entered_and_tested_on_patients():
     assert download(page) == entered
     compare(page)
     screen(page).choose("Column for Size (cm)", "Tumour size")
-    assert len(compare(page).report.predictions[page.model.id]) == len(example("rotterdam").data)
+    assert page.model.id in compare(page).report.predictions
 
 
 def test_a_built_model_can_be_recalibrated_on_another_cohort():

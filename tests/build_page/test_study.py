@@ -4,6 +4,7 @@ import pytest
 
 import explorer
 from explorer import Covariate
+from explorer.analysis.building.logistic import fit_logistic
 from explorer.widgets.build.route import OPTIMISM
 from explorer.widgets.build.study import GAPS, IMPUTATIONS, REPORT
 from tests.build_page.page import compare, download, on, screen, switch, use
@@ -67,9 +68,7 @@ def test_a_binary_outcome_gets_a_logistic_model_through_every_step():
     methods = [method for _, method in page.workshop.method.options]
     assert methods[0] == page.workshop.method.value == "logistic"
     assert not {"cox", "grades", "literature"} & set(methods)
-    assert (
-        download(page) == explorer.fit_logistic(binary, ["x", "arm"]).to_model("My logistic model").to_toml()
-    )
+    assert download(page) == fit_logistic(binary, ["x", "arm"]).to_model("My logistic model").to_toml()
     for title in page.workshop.built.views:
         view(page, title)
     page.steps.choose("try")
@@ -99,9 +98,7 @@ def test_imputation_is_offered_once_a_gap_leaves_patients_out(binary):
     screen(page).choose("Add a covariate", "X")
     assert f"the {cohort.data['x'].isna().sum()} patients with a missing value" in screen(page).text
     view(page, GAPS).press("Impute the missing values")
-    fit = (explorer.fit_logistic if binary else explorer.fit_cox)(
-        cohort.impute(m=IMPUTATIONS, seed=0), ["pgr", "x"]
-    )
+    fit = (fit_logistic if binary else explorer.fit_cox)(cohort.impute(m=IMPUTATIONS, seed=0), ["pgr", "x"])
     assert download(page) == fit.to_model(page.model.name).to_toml()
     for title in page.workshop.built.views:
         view(page, title)

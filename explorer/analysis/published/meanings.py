@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from explorer.analysis.published.table import PastedRow
+from explorer.analysis.published.table import PastedRow, Scale, is_reference
 
 Kind = Literal["per", "yes", "level", "band", "log", "power", "product", "intercept", "ignore"]
 KINDS: dict[Kind, str] = {
@@ -20,7 +20,7 @@ KINDS: dict[Kind, str] = {
 }
 PRODUCT_SIGN = re.compile(r"\s*[×#]\s*|\s+[x*]\s+|(?<=\S):(?=\S)")
 
-_INTERCEPT = re.compile(r"\(?(intercept|_?cons|constant)\)?", re.I)
+_INTERCEPT = re.compile(r"\(?(intercept|_?cons|const(ant)?)\)?", re.I)
 _PER = re.compile(r"(.*?)[\s,(]*\bper\s+(\d*\.?\d+)?[\s-]*(.*?)(\s*increase)?\)?", re.I)
 _LOGARITHM = re.compile(r"(?:log|ln)\s*\(([\w. ]+?)(?:\s*\+\s*([\d.]+))?\)", re.I)
 _POWER = re.compile(r"(?:I\()?([\w. ]+?)\^(-?[\d.]+)\)?")
@@ -54,7 +54,7 @@ class Meaning:
     unit: str = ""
 
 
-def suggested_meaning(row: PastedRow) -> Meaning | None:
+def suggested_meaning(row: PastedRow, scale: Scale | None) -> Meaning | None:
     """What the row's own words say. A bare name could be a number or a finding, and suggests nothing."""
     label = row.label
     if _INTERCEPT.fullmatch(label):
@@ -82,7 +82,7 @@ def suggested_meaning(row: PastedRow) -> Meaning | None:
         return None
     if label.casefold() == "yes":
         return Meaning("yes", variable)
-    if label.casefold() == "no" and row.value in (None, 0, 1):
+    if label.casefold() == "no" and is_reference(row, scale):
         return Meaning("ignore")
     return Meaning("level", variable, label)
 

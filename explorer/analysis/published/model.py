@@ -115,7 +115,7 @@ def published_model(
         raise InputError("Say whether the table's figures are ratios or coefficients.")
     if not endpoint.strip():
         raise InputError("Say what the model predicts, such as overall survival.")
-    inputs, terms = inputs_and_terms(_entries(table, meanings or {}), variables or {}, scale)
+    inputs, terms = inputs_and_terms(_entries(table, meanings or {}, scale), variables or {}, scale)
     if not inputs:
         raise InputError("The model has no variable. Say what the rows mean.")
     fields: Fields = {
@@ -141,13 +141,13 @@ def published_model(
     return _checked(fields, example)
 
 
-def _entries(table: PastedTable, meanings: Mapping[str, Meaning]) -> list[Entry]:
+def _entries(table: PastedTable, meanings: Mapping[str, Meaning], scale: Scale) -> list[Entry]:
     titles = [row.title for row in table.rows]
     if unknown := [title for title in meanings if title not in titles]:
         raise InputError(f"The table has no row {unknown[0]!r}. Its rows are: {', '.join(titles)}.")
     entries = []
     for row in table.rows:
-        meaning = meanings.get(row.title) or suggested_meaning(row)
+        meaning = meanings.get(row.title) or suggested_meaning(row, scale)
         if meaning is None:
             raise InputError(f"Say what the row “{row.title}” means.")
         entries.append(Entry(row, meaning))
@@ -198,7 +198,9 @@ def _group_fields(groups: Sequence[RiskGroup]) -> Fields:
         raise InputError("Give every group's survival at the same times.")
     higher = [group for group in groups if group.lowest_score is not None]
     higher.sort(key=lambda group: group.lowest_score or 0, reverse=True)
-    rules = [{"name": group.name, "when": {"score": {"at_least": group.lowest_score}}} for group in higher]
+    rules: list[Fields] = [
+        {"name": group.name, "when": {"score": {"at_least": group.lowest_score}}} for group in higher
+    ]
     survival = {group.name: [group.survival[time] for time in times] for group in groups}
     if higher[0].survival[times[-1]] > lowest[0].survival[times[-1]]:
         raise InputError(

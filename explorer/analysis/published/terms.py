@@ -8,7 +8,7 @@ from typing import NamedTuple
 from explorer.analysis.building.to_model_file import Fields, unused_name
 from explorer.analysis.published.bands import read_bands
 from explorer.analysis.published.meanings import KINDS, PRODUCT_SIGN, Meaning
-from explorer.analysis.published.table import PastedRow, Scale
+from explorer.analysis.published.table import PastedRow, Scale, is_reference
 from explorer.errors import InputError
 from explorer.scoring.inputs import plain, typed_number
 
@@ -60,13 +60,6 @@ def by_variable(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     return found
 
 
-def is_reference(row: PastedRow, scale: Scale | None) -> bool:
-    """Whether the row adds nothing, and was not estimated."""
-    return row.value is None or (
-        row.value == (1 if scale == "ratio" else 0) and not row.limits and not row.se
-    )
-
-
 def levels_of(entries: Sequence[Entry], scale: Scale | None, reference: str) -> list[str]:
     """A category's levels, the reference first."""
     references = [str(meaning.detail).strip() for row, meaning in entries if is_reference(row, scale)]
@@ -90,7 +83,7 @@ def inputs_and_terms(
         name, variable = unused_name(slug, [*inputs, *_RESERVED]), variables.get(label, Variable())
         inputs[name] = _input(label, own, variable, scale)
         shapes |= _shapes(name, label, own, variable)
-    terms = []
+    terms: list[tuple[PastedRow, Fields]] = []
     for row, meaning in entries:
         if meaning.kind == "ignore" or is_reference(row, scale):
             continue

@@ -25,8 +25,8 @@ class Comparison(w.Box):
     """Compares on the patients that the user chose for the model's disease, or else on suggested ones."""
 
     def __init__(self, state: BuildState) -> None:
-        self.state, self.compare = state, None
-        self.compare: Compare | None
+        self.state = state
+        self.compare: Compare | None = None
         self._model: Model | None = None
         self._cohort: Cohort = state.cohort
         self._matched: dict[str, str] = {}

@@ -2,12 +2,19 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, cast
 
 from explorer.analysis.published.meanings import Kind, Meaning, name_and_unit, suggested_meaning
 from explorer.analysis.published.model import CoxBaseline, Logistic, RiskGroup
-from explorer.analysis.published.table import PastedRow, PastedTable, Scale, read_published_table
-from explorer.analysis.published.terms import INPUT_KINDS, Entry, Variable, by_variable, is_reference
+from explorer.analysis.published.table import (
+    PastedRow,
+    PastedTable,
+    Scale,
+    is_reference,
+    read_published_table,
+)
+from explorer.analysis.published.terms import INPUT_KINDS, Entry, Variable, by_variable
 from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.scoring.outcomes import OutcomeId, kind_of_endpoint
@@ -74,6 +81,7 @@ class PublishedForm:
     def figure(self) -> str:
         return self.example_figure if self.example_figure in self.figures else self.figures[0]
 
+    @cached_property
     def pasted(self) -> PastedTable:
         if not self.table.strip():
             raise UnfinishedForm("Paste the model's table to begin.")
@@ -84,7 +92,7 @@ class PublishedForm:
 
     def meaning(self, row: PastedRow) -> Meaning | None:
         """What the user said of the row, over what its words suggest."""
-        suggested = suggested_meaning(row)
+        suggested = suggested_meaning(row, self.scale_of(self.pasted))
         kind = cast(Kind, self.kinds.get(row.title, ""))
         if suggested and kind in ("", suggested.kind):
             start = suggested
@@ -130,7 +138,7 @@ def is_centred(entries: list[Entry]) -> bool:
 
 def read_form(form: PublishedForm) -> dict[str, Any]:
     """The arguments of `published_model` but its name. What is lacking is asked for in the form's order."""
-    table = form.pasted()
+    table = form.pasted
     scale, entries = form.scale_of(table), form.entries(table)
     if scale is None:
         raise UnfinishedForm("Say whether the table's figures are ratios or coefficients.")

@@ -71,12 +71,12 @@ class BuildState(State):
     method = t.Unicode()
     view = t.Unicode()
     horizons = t.Dict()
-    forms = t.Dict()
-    names = t.Dict()
+    forms: Any = t.Dict()
+    names: Any = t.Dict()
     base_models = t.Dict()
     own_models = t.Tuple()
     test_cohorts = t.Dict()
-    test_columns = t.Dict()
+    test_columns: Any = t.Dict()
     unsaved = t.Instance(frozenset, args=())
 
     def __init__(self, cohort: Cohort) -> None:

@@ -163,7 +163,7 @@ class Workshop(w.Box):
         state = self.state
         self.cohorts.cohort = state.cohort
         self._show_form()
-        request = (state.method, state.form, state.base_model)
+        request: tuple[object, ...] = (state.method, state.form, state.base_model)
         if state.route.uses_cohort:
             request = (*request, state.cohort, state.horizon)
         if request != self._request:

@@ -79,7 +79,7 @@ class PublishedRoute(Route[PublishedForm]):
         shown: list[Block] = [heading("1. The table", 3), build_page.paste_box(("table",), form.table)]
         shown.append(_sets_of_estimates(form))
         try:
-            table = form.pasted()
+            table = form.pasted
         except InputError:
             return shown
         entries = form.entries(table)

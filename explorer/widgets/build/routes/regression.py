@@ -45,7 +45,7 @@ class RegressionRoute(Route[RegressionForm]):
     """A subclass gives `fit`, its `figures` and its `model_name`."""
 
     form_id = "regression"
-    figures: ClassVar[Figures]
+    figures: Figures
     model_name: ClassVar[str]
 
     def fit(
@@ -91,7 +91,7 @@ class RegressionRoute(Route[RegressionForm]):
     def job(self, form: RegressionForm, context: Context) -> Job:
         strata = _strata(form, context)
         rows = {name: row for name, row in form.covariates.items() if name != strata}
-        covariates = [*read_covariates(rows, context), *_interactions(form).values()]
+        covariates: Predictors = [*read_covariates(rows, context), *_interactions(form).values()]
         columns = list(filter(None, [*rows, strata]))
         for column in columns:
             context.input(column)
