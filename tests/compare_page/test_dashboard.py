@@ -2,10 +2,10 @@ import io
 import json
 import threading
 
-import ipywidgets as w
 import numpy as np
 import pandas as pd
 import pytest
+from ipywidgets.widgets.widget import _instances
 
 import explorer
 from explorer.scoring.catalog import model_from_fields
@@ -180,7 +180,9 @@ def test_a_cohort_without_outcomes_gets_an_explanation_and_no_old_numbers(page):
 
 def test_a_patients_values_are_in_widget_state_only_while_the_user_explores_them():
     def state():
-        return json.dumps(w.Widget.get_manager_state(), default=str)
+        """Of every open widget. Children are left out, since another test may have closed some."""
+        states = [each.get_state(set(each.keys) - {"children"}) for each in _instances.values()]
+        return json.dumps(states, default=str)
 
     page = Compare(read(sarcoma_table().assign(size_cm=9.87654)), resamples=0)
     click(page.panel, "cell")

@@ -75,7 +75,7 @@ def test_columns_that_differ_only_in_case_download_their_own_tables():
     page = Compare(explorer.Cohort(data), [explorer.Column("score"), explorer.Column("Score")], resamples=0)
     page.view = "survival"
     click(page.panel, "save_table", kind="csv", key=[*sheets(page.panel.blocks)][1].key)
-    assert pd.read_csv(io.BytesIO(*saved(page.panel).values()))["group"].tolist() == [7, 8]
+    assert pd.read_csv(io.BytesIO(*saved(page.panel).values()))["patients"].tolist() == [1, 3]
 
 
 def test_the_python_repeats_an_analysis_of_an_upload_with_every_option(tmp_path, monkeypatch):
@@ -121,7 +121,7 @@ def test_the_report_has_the_reporting_items_and_the_estimates(tmp_path):
         assert item in text
     assert "0.652 (0.620 to 0.685)" in text
     assert f"numpy {np.__version__}" in text
-    assert "By subgroup: age" in text
+    assert "By subgroup: Age" in text
     assert not page.select("[src], [href]")
 
 

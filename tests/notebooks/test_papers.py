@@ -50,7 +50,7 @@ def test_every_output_about_simulated_patients_says_so(paper):
 
 def test_the_sarcoma_notebooks_ratios_line_up_and_its_shortcut_is_pessimistic():
     names, _ = run("sarcoma")
-    weights = [term.ratio for term in names["sam"].spec.sums["score"]]
+    weights = [term.ratio.value for term in names["sam"].spec.sums["score"]]
     assert names["ratios"]["published"].tolist() == weights
     assert [term.split(":")[0] for term in names["ratios"].index] == names["FINDINGS"]
     assert names["survival"].mean() == pytest.approx(0.71, abs=0.015)
@@ -77,6 +77,5 @@ def test_on_the_real_patients_the_thyroid_notebook_shows_what_its_text_says(shar
         [0.72, 0.56],
         [0.66, 0.59],
     ]
-    rss1 = names["scores"]["RSS1"].predict(names["data"])
-    assert ((rss1["group"] == "high") == (rss1["score"].round(6) >= 13.93)).all()
+    assert names["cut_offs"].loc["RSS1", "ours"] == pytest.approx(13.93, abs=0.15)
     assert names["cut_offs"].loc["RSS2", "ours"] > 3

@@ -32,8 +32,9 @@ def model(shown: Model) -> list[Block]:
 
 def _values(input_spec: Input) -> str:
     if input_spec.kind == "number":
-        return "usually {:g} to {:g}".format(*input_spec.span)
-    return "True, False" if input_spec.kind == "boolean" else ", ".join(input_spec.choices)
+        usually = "" if input_spec.span == input_spec.limits else "usually "
+        return usually + "{:g} to {:g}".format(*input_spec.span)
+    return "True, False" if input_spec.kind == "boolean" else ", ".join(map(str, input_spec.choices))
 
 
 def patient_figure(model: Model, patient: Patient | None, horizon: float | None) -> "Figure":

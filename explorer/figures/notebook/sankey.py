@@ -46,7 +46,7 @@ def _flow(moves: Reclassification, counts: Any, right_way: int) -> Trace:
     node_of: dict[tuple[int, int], int] = {}
     for side, (names, sizes, x) in enumerate(sides):
         middles = (sizes.cumsum() - sizes / 2) / max(sizes.sum(), 1)
-        for position in np.flatnonzero(sizes):
+        for position in np.flatnonzero(sizes).tolist():
             node_of[side, position] = len(node_of)
             nodes["label"].append(names[position])
             nodes["x"].append(x)

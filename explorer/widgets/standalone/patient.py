@@ -23,7 +23,9 @@ ModelSource = str | PathLike[str] | Model
 
 def loaded(models: ModelSource | Sequence[ModelSource]) -> list[Model]:
     """One model or several, as a list of Models."""
-    return [load_model(each) for each in (models if isinstance(models, list | tuple) else [models])]
+    if isinstance(models, str) or not isinstance(models, Sequence):
+        return [load_model(models)]
+    return [load_model(each) for each in models]
 
 
 def checked_patient(case: Case, patient: Patient) -> dict[str, Any]:
