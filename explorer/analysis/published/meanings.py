@@ -22,6 +22,7 @@ PRODUCT_SIGN = re.compile(r"\s*[×#]\s*|\s+[x*]\s+|(?<=\S):(?=\S)")
 
 _INTERCEPT = re.compile(r"\(?(intercept|_?cons|const(ant)?)\)?", re.I)
 _PER = re.compile(r"(.*?)[\s,(]*\bper\s+(\d*\.?\d+)?[\s-]*(.*?)(\s*increase)?\)?", re.I)
+_NOT_A_UNIT = re.compile(r"\b(SD|IQR|standard|log\w*|doubling|fold|\w+ile|decrease|lower|less)\b", re.I)
 _LOGARITHM = re.compile(r"(?:log|ln)\s*\(([\w. ]+?)(?:\s*\+\s*([\d.]+))?\)", re.I)
 _POWER = re.compile(r"(?:I\()?([\w. ]+?)\^(-?[\d.]+)\)?")
 _BAND = re.compile(
@@ -63,13 +64,11 @@ def suggested_meaning(row: PastedRow, scale: Scale | None) -> Meaning | None:
         return Meaning("product", detail=" × ".join(PRODUCT_SIGN.split(label)))
     variable, unit = name_and_unit(row.heading)
     if found := _PER.fullmatch(label):
+        if _NOT_A_UNIT.search(found[3]):
+            return None
         name, own_unit = name_and_unit(found[1])
-        return Meaning(
-            "per",
-            name or variable,
-            found[2] or "1",
-            own_unit or (found[3].replace("unit", "").strip("s ") and found[3]),
-        )
+        per_unit = "" if found[3].casefold() in ("unit", "units") else found[3]
+        return Meaning("per", name or variable, found[2] or "1", own_unit or per_unit)
     if found := _LOGARITHM.fullmatch(label):
         return Meaning("log", found[1], found[2] or "")
     if found := _POWER.fullmatch(label):
