@@ -96,7 +96,7 @@ class Fit:
     @property
     def reach(self) -> float:
         """The most that a step of one standard error, in any direction, can move patients' indices apart."""
-        return 2 * math.sqrt(np.vecdot(self.centred, self.inverse @ self.centred, axis=0).max())
+        return 2 * math.sqrt(np.vecdot(self.centred.T, (self.inverse @ self.centred).T).max())
 
     def with_coefficients(self, coefficients: Floats, covariance: Floats) -> Self:
         """With given weights, as after shrinkage or pooling. The baseline or intercept is fitted to them."""

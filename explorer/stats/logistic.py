@@ -55,7 +55,7 @@ class LogisticFit(Fit):
     def reach(self) -> float:
         total, centre = self._weighted_centre
         apart = self.centred - centre[:, None]
-        return math.sqrt(1 / total + np.vecdot(apart, self.inverse @ apart, axis=0).max())
+        return math.sqrt(1 / total + np.vecdot(apart.T, (self.inverse @ apart).T).max())
 
     @property
     def _weighted_centre(self) -> tuple[float, Floats]:

@@ -76,7 +76,8 @@ class RiskSets:
         if self.counts is None:
             return np.add.reduceat(values, self.first, axis=-1) if self._has_ties else values
         size = len(self.counts) * len(self.times)
-        return np.bincount(self._event_slot.ravel(), values.ravel(), size).reshape(len(self.counts), -1)
+        summed = np.bincount(self._event_slot.ravel(), values.ravel(), size).astype(float, copy=False)
+        return summed.reshape(len(self.counts), -1)
 
     def totals(self, values: Floats) -> Floats:
         """For each event, the sum of `values` over its risk set."""
@@ -139,6 +140,7 @@ class StratifiedSets:
         self.time = time[self.order]
         self.event = np.concatenate([part.event for part in self.parts])
         self.failed = np.flatnonzero(self.event)
+        self.times = np.unique(self.time[self.failed])
         self.counts: Floats | None = None
         self.real: Floats | float = 1.0
         self._with_events = [

@@ -66,7 +66,8 @@ def calibrate(
     sample = final.sample
     outcomes, horizon = _outcomes(sample, horizon, counts_competing)
     risk = final.risk(sample, horizon)
-    grid = np.unique(np.linspace(*np.quantile(risk, _ENDS), _POINTS))
+    lowest, highest = np.quantile(risk, _ENDS)
+    grid = np.unique(np.linspace(lowest, highest, _POINTS))
     apparent, gains = _observed_at(grid, outcomes, risk), []
     drawn = (patients for batch in optimism.draw(len(sample), resamples, seed) for patients in batch)
     for done, patients in enumerate(drawn, start=1):

@@ -130,7 +130,7 @@ def fitted_to(input_spec: Input, codes: Floats) -> Input:
     """The input as these patients have it: the typical one is its default, and its slider covers them."""
     if input_spec.kind != "number":
         commonest = np.bincount(codes.astype(np.intp)).argmax()
-        return input_spec.model_copy(update={"default": input_spec.decode(commonest)})
+        return input_spec.model_copy(update={"default": input_spec.decode(float(commonest))})
     usual_low, lower, median, upper, usual_high = np.quantile(codes, [0.01, 0.25, 0.5, 0.75, 0.99])
     reach = _FARTHEST * (usual_high - usual_low) or np.inf
     low, high = _distinct_ends(codes[(codes >= usual_low - reach) & (codes <= usual_high + reach)])

@@ -240,7 +240,7 @@ def _each_value(covariate: Covariate, sample: Sample) -> Effect:
 
 
 def _is_rare(x: Floats, value: float) -> bool:
-    return np.count_nonzero(x == value) < SMALLEST_GROUP
+    return bool(np.count_nonzero(x == value) < SMALLEST_GROUP)
 
 
 def _require_levels(name: str, seen: list[Any], reference: float) -> None:

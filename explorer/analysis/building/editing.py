@@ -1,10 +1,12 @@
 """Changing the numbers of a copy of any model. Each changed figure takes the status "user"."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from numbers import Real
-from typing import Any, NamedTuple
 
+from explorer.analysis.building.model_figures import CURVES, Path, part_at, placed_figures, status_holder
+from explorer.analysis.building.model_figures import Figure as Figure
+from explorer.analysis.building.model_figures import model_figures as model_figures
 from explorer.analysis.building.to_model_file import Fields, naming
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
@@ -14,39 +16,7 @@ from explorer.scoring.provenance import Change
 from explorer.scoring.terms import NUMBERS
 from explorer.stats.estimates import Z
 
-Path = tuple[str | int, ...]
-
-_WORDS = {"se": "standard error"}
-_CURVES = {"curve": "Curve", "competing": "Curve of the competing event"}
-_CUTS = "Cut-points"
 _EDITED = "An edited copy of {}. Figures marked as the user's are not the authors', whatever the text says."
-
-
-class Figure(NamedTuple):
-    """One number of a model that can be typed over."""
-
-    key: str
-    """As in the model file, counting from 1: `sums.score[2].ratio`."""
-    section: str
-    row: str
-    quantity: str
-    value: float
-    status: str
-
-
-def model_figures(model: Model | str) -> list[Figure]:
-    """List every number of a model that decides a score, a group, a curve or a stated range.
-
-    Parameters
-    ----------
-    model : Model or str
-
-    Returns
-    -------
-    list of Figure
-        Each has a `key` for `edit_model`, its `section`, `row` and `quantity` in words, `value` and `status`.
-    """
-    return [figure for figure, _ in _figures(load_model(model).fields())]
 
 
 def edit_model(model: Model | str, changes: Mapping[str, float], name: str | None = None) -> Model:
@@ -71,7 +41,7 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
     """
     model = load_model(model)
     fields = model.fields()
-    figures = {figure.key: (figure, paths) for figure, paths in _figures(fields)}
+    figures = {figure.key: (figure, paths) for figure, paths in placed_figures(fields)}
     changed: list[Path] = []
     for key, value in changes.items():
         if key not in figures:
@@ -82,12 +52,12 @@ def edit_model(model: Model | str, changes: Mapping[str, float], name: str | Non
         if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
             raise InputError(f"{figure.row}: the {figure.quantity} must be a number, not {value!r}.")
         for path in paths if value != figure.value else ():
-            _at(fields, path[:-1])[path[-1]] = float(value)
-            _owner(fields, path).update(status="user", note=f"Edited by the user, from {model.name}.")
+            part_at(fields, path[:-1])[path[-1]] = float(value)
+            status_holder(fields, path).update(status="user", note=f"Edited by the user, from {model.name}.")
             changed.append(path)
     _relabel(fields, changed, model)
     _drop_stale_limits(fields, changed, model)
-    notes = [_drop_stale_range(fields, changed, field) for field in (*_CURVES, "probability")]
+    notes = [_drop_stale_range(fields, changed, field) for field in (*CURVES, "probability")]
     fields["notes"] = list(dict.fromkeys(filter(None, [*notes, *model.spec.notes])))
     fields |= naming(name or f"{model.name}, edited")
     if changed:
@@ -108,7 +78,7 @@ def se_of_ratio(low: float, high: float) -> float:
 def _relabel(fields: Fields, changed: list[Path], model: Model) -> None:
     """A label such as "Size above 8 cm" must not outlive its number."""
     for path in {path[:3] for path in changed if path[0] == "sums" and path[3] not in NUMBERS}:
-        each, subjects = _at(fields, path), model.spec.subjects
+        each, subjects = part_at(fields, path), model.spec.subjects
         when = {
             name: Bounds(**test) if isinstance(test, dict) else test
             for name, test in each.get("when", {}).items()
@@ -134,10 +104,10 @@ def _drop_stale_limits(fields: Fields, changed: list[Path], model: Model) -> Non
         if (
             path[0] == "sums"
             and path[3] in ("coefficient", "ratio")
-            and _at(fields, path[:3]).pop("limits", None)
+            and part_at(fields, path[:3]).pop("limits", None)
         ):
             error = model.spec.sums[str(path[1])][int(path[2])].standard_error
-            _at(fields, path[:3]).setdefault("se", {"value": error, "status": "derived"})
+            part_at(fields, path[:3]).setdefault("se", {"value": error, "status": "derived"})
 
 
 def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
@@ -152,12 +122,12 @@ def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
     on_groups = any("group" in each.get("when", {}) for each in fields.get("sums", {}).get(own, []))
     moved = any(
         (path[0] == "sums" and path[1] in feeding and path[3] != "se")
-        or (on_groups and path[0] not in _CURVES)
+        or (on_groups and path[0] not in CURVES)
         for path in changed
     )
     if kind == "confidence" and (moved or any(path[0] == field for path in changed)):
         # The range of a real-world risk needs both causes' own.
-        for name in _CURVES:
+        for name in CURVES:
             fields.get(name, {}).pop("range", None)
         curve.pop("covariance", None)
         return "The confidence interval belonged to the original fit, and is dropped. Recalibrate to get one."
@@ -167,98 +137,3 @@ def _drop_stale_range(fields: Fields, changed: list[Path], field: str) -> str:
             "The range now covers the baseline only: each group's extremes belonged to the original numbers."
         )
     return ""
-
-
-def _at(fields: Fields, path: Path) -> Any:
-    found: Any = fields
-    for step in path:
-        found = found[step]
-    return found
-
-
-def _owner(fields: Fields, path: Path) -> Fields:
-    """The innermost part around a number that has a status."""
-    parts = (_at(fields, path[:length]) for length in range(len(path) - 1, 0, -1))
-    return next(part for part in parts if isinstance(part, dict) and isinstance(part.get("status"), str))
-
-
-def _figures(fields: Fields) -> list[tuple[Figure, list[Path]]]:
-    """Each figure with its places. A cut-point that several terms or rules share is one figure."""
-    found: dict[object, tuple[Figure, list[Path]]] = {}
-    of_curves = (place for field in _CURVES for place in _of_curve(fields, field))
-    for section, row, quantity, path in (*_of_sums(fields), *_of_cuts(fields), *of_curves):
-        steps, value = path[:-1] if path[-1] == "value" else path, _at(fields, path)
-        key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps)[1:]
-        figure = Figure(
-            key, section, row, _WORDS.get(quantity, quantity), value, _owner(fields, path)["status"]
-        )
-        found.setdefault((row, value) if section == _CUTS else key, (figure, []))[1].append(path)
-    return list(found.values())
-
-
-_Place = tuple[str, str, str, Path]
-
-
-def _of_sums(fields: Fields) -> Iterator[_Place]:
-    for name, terms in fields.get("sums", {}).items():
-        section = name.replace("_", " ").capitalize()
-        for at, each in enumerate(terms):
-            path, row = ("sums", name, at), each["label"]
-            yield from ((section, row, key, (*path, key, "value")) for key in NUMBERS if key in each)
-
-
-def _of_cuts(fields: Fields) -> list[_Place]:
-    """Thresholds, caps and knots, together by what they cut."""
-    places: list[_Place] = []
-
-    def title(name: str) -> str:
-        return fields["inputs"].get(name, {}).get("label", name.replace("_", " ").capitalize())
-
-    def add(path: Path, when: Fields, purpose: str) -> None:
-        for name, test in when.items():
-            for side in test if isinstance(test, dict) else ():
-                quantity = side.replace("_", " ") + ("" if name in fields["inputs"] else purpose)
-                places.append((_CUTS, title(name), quantity, (*path, name, side)))
-
-    def add_factor(path: Path, factor: Fields) -> None:
-        if "cap" in factor:
-            places.append((_CUTS, f"{title(factor['input'])}, cap", "cap", (*path, "cap")))
-        for knot in range(len(factor.get("knots", []))):
-            places.append(
-                (_CUTS, f"{title(factor['input'])}, knots", f"knot {knot + 1}", (*path, "knots", knot))
-            )
-
-    for name, terms in fields.get("sums", {}).items():
-        for at, each in enumerate(terms):
-            add(("sums", name, at, "when"), each.get("when", {}), "")
-            add_factor(("sums", name, at), each)
-            for place, factor in enumerate(each.get("times", [])):
-                add_factor(("sums", name, at, "times", place), factor)
-    for field in _CURVES:
-        for at, stratum in enumerate(fields.get(field, {}).get("strata", [])):
-            add((field, "strata", at, "when"), stratum.get("when", {}), "")
-    for at, group in enumerate(fields.get("groups", [])):
-        for alternative, when in enumerate(group.get("when", [])):
-            add(("groups", at, "when", alternative), when, f", for {group['name']}")
-    return sorted(places, key=lambda place: place[1])
-
-
-def _of_curve(fields: Fields, field: str) -> Iterator[_Place]:
-    curve, section = fields.get(field, {}), _CURVES[field]
-    baselines: dict[Path, str] = {("baseline",): "Baseline survival"} if "baseline" in curve else {}
-    for at, stratum in enumerate(curve.get("strata", [])):
-        baselines["strata", at, "baseline"] = f"Baseline survival: {stratum['label']}"
-    for group in curve.get("by_group", {}):
-        baselines["by_group", group] = f"Survival: {group}"
-    for path, row in baselines.items():
-        for at, time in enumerate(curve["times"]):
-            yield section, row, f"year {time:.3g}", (field, *path, at)
-    if "centre" in curve:
-        yield section, "The score that the baseline describes", "centre", (field, "centre")
-    spread = curve.get("range", {})
-    for key, quantity in (("baseline_se", "standard error"), ("baseline_margin", "margin")):
-        if key in spread:
-            yield section, "Range of the baseline", quantity, (field, "range", key)
-    for group in spread.get("sums", {}):
-        for at, end in enumerate(("lowest", "highest")):
-            yield section, f"Range of the score in {group}", end, (field, "range", "sums", group, at)

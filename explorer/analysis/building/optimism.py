@@ -74,8 +74,8 @@ class Optimism:
 class _Refit(NamedTuple):
     counts: Integers
     """How often the resample holds each of the original patients."""
-    index: Floats
-    """Of the original patients."""
+    scores: Floats
+    """The refit's index of the original patients."""
     chosen: list[str]
     partial: bool
 
@@ -109,7 +109,7 @@ class _Judge:
     def trials(self, refits: list[_Refit]) -> Iterator[_Trial]:
         if not refits:
             return
-        indices = np.array([refit.index for refit in refits])
+        indices = np.array([refit.scores for refit in refits])
         drawn = np.array([refit.counts for refit in refits], dtype=float)
         own, everyone, missed = self.c(indices, np.array([drawn, np.ones_like(drawn), drawn == 0]))
         for refit, loss, out_of_bag, slope in zip(

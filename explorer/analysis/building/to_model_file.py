@@ -187,7 +187,7 @@ def with_storable_names(fields: Fields) -> Fields:
         for key in ("curve", "competing")
         if key in fields
     }
-    return fields | {"inputs": keyed(inputs), "sums": sums, **others, **curves}
+    return fields | {"inputs": keyed(inputs), "sums": sums} | others | curves
 
 
 def _input(fits: Sequence[Fitted], name: str) -> Input:

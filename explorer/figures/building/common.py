@@ -112,7 +112,7 @@ def side_by_side(
     sample: Sample, caption: str, terms: Mapping[str, str], fits: Mapping[str, pd.DataFrame], guide: str
 ) -> Row:
     """Several fits' ratios as a table and a forest plot. `terms` are the rows' labels, by their `term`."""
-    aligned = {name: rows.set_index("term").reindex(terms) for name, rows in fits.items()}
+    aligned = {name: rows.set_index("term").reindex(list(terms)) for name, rows in fits.items()}
     header, rows = [""], [[text] for text in terms.values()]
     for name, fit in aligned.items():
         header += [name, "P"]

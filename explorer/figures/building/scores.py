@@ -2,7 +2,7 @@
 
 from explorer import formats
 from explorer.analysis.building.literature import LiteratureScore
-from explorer.analysis.building.recalibration import Recalibration
+from explorer.analysis.recalibration import Recalibration
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.figures import charts, html
@@ -16,7 +16,7 @@ from explorer.figures.validation.labels import badges
 from explorer.formats import counted
 from explorer.scoring.model import Model
 
-_APPARENT = "The new curve is judged here on the patients it was fitted to, which flatters it."
+_APPARENT = "The new risks are judged here on the patients they were fitted to, which flatters them."
 
 
 def score_headline(score: LiteratureScore) -> list[Block]:
@@ -71,7 +71,9 @@ def points(score: LiteratureScore) -> list[Block]:
 
 def recalibration_headline(found: Recalibration) -> list[Block]:
     slope = formats.interval(found.slope.value, found.slope.low, found.slope.high)
-    what = f"a new baseline and a slope of {slope}" if found.refits_slope else "a new baseline"
+    what = "a new intercept" if found.sample.is_binary else "a new baseline"
+    if found.refits_slope:
+        what += f" and a slope of {slope}"
     return common.headline(
         found.sample,
         f"{found.before.name}, with {what}",
@@ -101,7 +103,7 @@ def before_and_after(found: Recalibration) -> list[Block]:
             ]
         ),
         common.table(found.sample, caption, ["", "Before", "After"], rows, numbers),
-        html.aside(f"{_APPARENT} The order of the patients, and so c, does not change."),
+        html.aside(f"{_APPARENT} The score, and so the order in which it puts patients, stays."),
         *(
             html.notice(caveat.text, "warning")
             for caveat in report.caveats
@@ -115,10 +117,12 @@ def _calibration(report: Report, name: str, title: str) -> list[Block]:
 
 
 def anchored_headline(report: Report, model: Model) -> list[Block]:
-    answer = f"{model.name} had no survival curve, and now has one"
+    source = model.spec.curve or model.spec.probability
+    assert source
+    answer = f"{model.name} now has {'a survival curve' if model.spec.curve else 'risks'} from these patients"
     return [
         common.answer(answer + badges(report)),
-        html.aside(model.formula.curve.note),
+        html.aside(source.note),
     ]
 
 

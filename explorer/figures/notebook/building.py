@@ -7,8 +7,8 @@ from explorer.analysis.building.covariate_model import CovariateModel, Regressio
 from explorer.analysis.building.grades import RiskGrades
 from explorer.analysis.building.literature import LiteratureScore
 from explorer.analysis.building.logistic import LogisticModel
-from explorer.analysis.building.recalibration import Recalibration
 from explorer.analysis.building.regression import CoxModel
+from explorer.analysis.recalibration import Recalibration
 from explorer.figures.blocks import Block
 from explorer.figures.building import cause_specific, checks, common, cox, grades, logistic, scores
 from explorer.figures.validation import labels
