@@ -10,7 +10,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
-from explorer.analysis.validation.glossary import glossary
+from explorer.analysis.validation.glossary import terms_used
 from explorer.analysis.validation.report import Report
 from explorer.errors import InputError
 from explorer.figures import html
@@ -59,7 +59,7 @@ def sections(report: Report, by: Sequence[str] | None = None) -> dict[str, list[
         "Beside the papers": published(report) if len(report.published()) else [],
         "Software, and how to repeat this": methods.software(report),
         "Left for the authors": [_LEFT_TO_AUTHORS],
-        "What the measures mean": [components.facts(entry[:2] for entry in glossary().values())],
+        "What the measures mean": [components.facts(entry[:2] for entry in terms_used(report.has_time))],
     }
     return {heading: blocks for heading, blocks in found.items() if blocks}
 

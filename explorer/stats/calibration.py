@@ -6,18 +6,26 @@ from itertools import pairwise
 
 import numpy as np
 
-from explorer.stats.cox import CONSTANT, CoxBatch, CoxFit, fit_batch
-from explorer.stats.estimates import Estimate, NotEstimable, Z, require_events, require_horizon
+from explorer.stats.estimates import (
+    Estimate,
+    NotEstimable,
+    Z,
+    require_both_outcomes,
+    require_events,
+    require_horizon,
+    wilson,
+)
+from explorer.stats.fit import CONSTANT
 from explorer.stats.followup import Floats, FollowUp, Integers
 from explorer.stats.kaplan_meier import risk_curve
+from explorer.stats.logistic import logistic, logistic_batch
 from explorer.stats.logrank import ChiSquare
-from explorer.stats.regression import regress
-from explorer.stats.resamples import Design, Resamples, Statistic
+from explorer.stats.regression import Design, Regression, fitted_risk, link, regress
+from explorer.stats.resamples import Resamples, Statistic
 from explorer.stats.splines import restricted_cubic
 
 FEWEST_EVENTS = 5
 """In each group of the Greenwood-Nam-D'Agostino test."""
-_RESAMPLE_TOLERANCE = 3e-3
 
 
 def observed_over_expected(outcomes: FollowUp, risk: Floats) -> Statistic:
@@ -34,54 +42,95 @@ def observed_over_expected(outcomes: FollowUp, risk: Floats) -> Statistic:
 
 
 def observed_risk(outcomes: FollowUp) -> Estimate:
-    """The observed risk at the horizon, with its log-log interval."""
+    """The observed risk at the horizon, with its log-log interval, or Wilson's for a binary outcome."""
+    if not outcomes.has_time:
+        return wilson(outcomes.event_count, len(outcomes))
     if not outcomes.risk_is_known:
         require_horizon(outcomes)
     curve = risk_curve(outcomes)
     return Estimate(outcomes.risk, float(curve.low[-1]), float(curve.high[-1]))
 
 
-def slope(outcomes: FollowUp, risk: Floats) -> Estimate:
-    """The calibration slope: the coefficient of log(-log(1 - risk)) in a Cox or Fine-Gray regression."""
+def _slope_fit(outcomes: FollowUp, risk: Floats) -> Regression:
     fit = regress(outcomes, _index(outcomes, risk))
     if fit.problem == CONSTANT:
         raise NotEstimable("The patients at risk all have the same predicted risk.")
     if fit.problem:
         raise NotEstimable(fit.problem)
+    return fit
+
+
+def slope(outcomes: FollowUp, risk: Floats) -> Estimate:
+    """The calibration slope: the coefficient of the risks, on the scale of `link`, in a regression."""
+    fit = _slope_fit(outcomes, risk)
     return Estimate(float(fit.coefficients[0]), float(fit.low[0]), float(fit.high[0]))
 
 
 def resampled_slope(outcomes: FollowUp, risk: Floats) -> Statistic:
     """`slope`, for the bootstrap."""
-    columns, start = _index(outcomes, risk)[None], np.array([slope(outcomes, risk).value])
+    columns, start = _index(outcomes, risk)[None], _slope_fit(outcomes, risk).coefficients
 
     def statistic(resamples: Resamples) -> Floats:
-        fits = [_refit(design, columns, start) for design in resamples.designs]
-        return np.concatenate([fit.coefficients[:, 0] for fit in fits])
+        return np.concatenate([each.refit(columns, start).coefficients[:, 0] for each in resamples.designs])
 
     return statistic
 
 
-def _refit(design: Design, columns: Floats, start: Floats) -> CoxBatch:
-    return fit_batch(design.sets, columns[:, design.patients], design.counts, start, _RESAMPLE_TOLERANCE)
+def intercept(outcomes: FollowUp, risk: Floats, with_slope: bool = False) -> Estimate:
+    """For a binary outcome, what must be added to the predicted log odds.
+
+    The slope is held at 1, which gives calibration in the large (Van Calster et al. 2016). With `with_slope`
+    it is fitted too, as in `rms::val.prob`.
+    """
+    columns, offset = _intercept_terms(outcomes, risk, with_slope)
+    fit = logistic(outcomes.event, columns.T, offset)
+    margin = Z * float(np.sqrt(fit.full_covariance[-1, -1]))
+    return Estimate(fit.intercept, fit.intercept - margin, fit.intercept + margin)
+
+
+def resampled_intercept(outcomes: FollowUp, risk: Floats, with_slope: bool = False) -> Statistic:
+    """`intercept`, for the bootstrap."""
+    columns, offset = _intercept_terms(outcomes, risk, with_slope)
+
+    def refitted(design: Design) -> Floats:
+        drawn = design.patients
+        return logistic_batch(
+            design.outcomes.event, columns[:, drawn], design.counts, offset=offset[drawn]
+        ).intercepts
+
+    return lambda resamples: np.concatenate([refitted(design) for design in resamples.designs])
+
+
+def _intercept_terms(outcomes: FollowUp, risk: Floats, with_slope: bool) -> tuple[Floats, Floats]:
+    """The columns by patients, and the offset."""
+    require_both_outcomes(outcomes)
+    log_odds = _index(outcomes, risk)
+    if not with_slope:
+        return np.empty((0, len(risk))), log_odds
+    _slope_fit(outcomes, risk)  # raises the reason, if there is no slope
+    return log_odds[None], np.zeros(len(risk))
 
 
 def _index(outcomes: FollowUp, risk: Floats) -> Floats:
     require_horizon(outcomes)
     require_events(outcomes)
+    if not outcomes.has_time:
+        require_both_outcomes(outcomes)
     if risk.min() <= 0 or risk.max() >= 1:
-        raise NotEstimable("A predicted risk of exactly 0 or 1 has no log(-log(1 - risk)).")
-    return np.log(-np.log1p(-risk))
+        scale = "log(-log(1 - risk))" if outcomes.has_time else "log odds"
+        raise NotEstimable(f"A predicted risk of exactly 0 or 1 has no {scale}.")
+    return link(outcomes, risk)
 
 
 @dataclass(frozen=True, eq=False)
 class SmoothCalibration:
-    """Observed against predicted risk, from a regression on a spline of log(-log(1 - risk)).
+    """Observed against predicted risk, from a regression on a spline of the risks on the scale of `link`.
 
     This is the curve of Austin et al. (2020; 2022 for competing risks). `smooth_calibration` builds it.
     """
 
-    fit: CoxFit
+    outcomes: FollowUp
+    fit: Regression
     knots: list[float]
     columns: Floats
     """The spline's basis: columns by patients."""
@@ -90,10 +139,7 @@ class SmoothCalibration:
     @cached_property
     def observed(self) -> Floats:
         """The curve at each patient's predicted risk."""
-        sets, relative = self.fit.sets, np.exp(self.fit.index - self.fit.index.max())
-        observed = np.empty(len(relative))
-        observed[sets.order] = -np.expm1(-sets.shares(self.fit.centred[:0], relative).hazard.sum() * relative)
-        return observed
+        return fitted_risk(self.fit, self.columns.T)
 
     @property
     def ici(self) -> float:
@@ -105,15 +151,9 @@ class SmoothCalibration:
         predicted = np.unique(np.linspace(np.quantile(self.risk, 0.01), np.quantile(self.risk, 0.99), points))
         if not self.knots:
             predicted = np.unique(self.risk)
-        x = _columns(np.log(-np.log1p(-predicted)), self.knots)[: len(self.fit.means)].T
-        base = self.fit.baseline(self.fit.sets.times[-1])
-        log_hazard = np.log(base.hazard) + (x - self.fit.means) @ self.fit.coefficients
-        apart = x - base.centres
-        margin = Z * np.sqrt(base.variance + (apart @ self.fit.covariance * apart).sum(axis=1))
-        shifts = {"observed": 0, "low": -margin, "high": margin}
-        return {"predicted": predicted} | {
-            name: -np.expm1(-np.exp(np.minimum(log_hazard + shift, 500))) for name, shift in shifts.items()
-        }
+        x = _columns(link(self.outcomes, predicted), self.knots)[: len(self.columns)].T
+        errors = {"observed": 0, "low": -Z, "high": Z}
+        return {"predicted": predicted} | {name: fitted_risk(self.fit, x, by) for name, by in errors.items()}
 
 
 def smooth_calibration(outcomes: FollowUp, risk: Floats) -> SmoothCalibration:
@@ -128,7 +168,7 @@ def smooth_calibration(outcomes: FollowUp, risk: Floats) -> SmoothCalibration:
     fit = regress(outcomes, columns.T)
     if fit.problem:
         raise NotEstimable("The events are too few, or too neatly split by risk, to fit a smooth curve.")
-    return SmoothCalibration(fit, knots, columns, risk)
+    return SmoothCalibration(outcomes, fit, knots, columns, risk)
 
 
 def resampled_ici(outcomes: FollowUp, risk: Floats) -> Statistic:
@@ -136,7 +176,7 @@ def resampled_ici(outcomes: FollowUp, risk: Floats) -> Statistic:
     smooth = smooth_calibration(outcomes, risk)
 
     def distances(design: Design) -> Floats:
-        observed = _refit(design, smooth.columns, smooth.fit.coefficients).risk()
+        observed = design.refit(smooth.columns, smooth.fit.coefficients).risk()
         gaps = np.abs(observed - np.array([risk[design.patients], smooth.observed[design.patients]])[:, None])
         if design.counts is None:
             return gaps.mean(axis=2)

@@ -63,6 +63,13 @@ def wald(value: float, se: float) -> Estimate:
     return Estimate(value, value - Z * se, value + Z * se, math.erfc(abs(value) / se / math.sqrt(2)))
 
 
+def wilson(events: int, patients: int) -> Estimate:
+    """A share with Wilson's score interval, as R's `prop.test(correct = FALSE)`."""
+    centre = (events + Z * Z / 2) / (patients + Z * Z)
+    margin = Z * math.sqrt(events * (patients - events) / patients + Z * Z / 4) / (patients + Z * Z)
+    return Estimate(events / patients, max(centre - margin, 0), min(centre + margin, 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Proportion:
     """A measure from 0 to 1 with each patient's influence on it, from which paired differences follow."""
@@ -97,7 +104,8 @@ def sample_scale(count: int) -> float:
 
 def require_events(outcomes: FollowUp) -> None:
     if not outcomes.event_count:
-        raise NotEstimable("There are no events" + (" by the horizon." if outcomes.horizon else "."))
+        has_horizon = outcomes.horizon and outcomes.has_time
+        raise NotEstimable("There are no events by the horizon." if has_horizon else "There are no events.")
 
 
 def require_horizon(outcomes: FollowUp) -> None:
@@ -120,4 +128,8 @@ def require_both_outcomes(outcomes: FollowUp) -> None:
     require_horizon(outcomes)
     require_events(outcomes)
     if not outcomes.non_case.any():
-        raise NotEstimable("No patient is event-free at the horizon.")
+        raise NotEstimable(
+            "No patient is event-free at the horizon."
+            if outcomes.has_time
+            else "Every patient had the event."
+        )

@@ -37,6 +37,8 @@ class FollowUp:
     """Met a competing event that is counted as one. Where they are censored instead, no one did."""
     horizon: float | None = None
     """Where follow-up has been censored, if anywhere."""
+    has_time: bool = True
+    """False for a binary outcome: see `binary_outcomes`."""
 
     def __len__(self) -> int:
         return len(self.slot)
@@ -153,7 +155,9 @@ class FollowUp:
             present = np.zeros(len(self.times), bool)
             present[slot] = True
             times, slot = self.times[present], (present.cumsum() - 1)[slot]
-        return FollowUp(times, slot, self.event[patients], self.competing[patients], self.horizon)
+        return FollowUp(
+            times, slot, self.event[patients], self.competing[patients], self.horizon, self.has_time
+        )
 
 
 def follow_up(
@@ -185,6 +189,18 @@ def follow_up(
         distinct = np.concatenate([[True], np.diff(times) > tolerance(times.mean())])
         times, slot = times[distinct], (distinct.cumsum() - 1)[slot]
     return FollowUp(times, slot, cause == 1, (cause == 2) & count_competing, horizon)
+
+
+def binary_outcomes(event: ArrayLike) -> FollowUp:
+    """An outcome with no follow-up, as if everyone were seen once, at the horizon.
+
+    No one is then censored, so each estimator that allows for censoring gives its ordinary binary form.
+    """
+    had_event = np.asarray(event) == 1
+    count = len(had_event)
+    return FollowUp(
+        np.ones(1), np.zeros(count, np.intp), had_event, np.zeros(count, bool), 1.0, has_time=False
+    )
 
 
 def cumulative_risk(events: Integers, endings: Integers, at_risk: Integers) -> float:

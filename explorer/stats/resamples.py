@@ -8,24 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from explorer.stats.estimates import NotEstimable
 from explorer.stats.followup import Flags, Floats, FollowUp, Integers, sum_onwards
-from explorer.stats.regression import risk_sets
-from explorer.stats.risk_sets import RiskSets
-
-
-class Design(NamedTuple):
-    """Some resamples as `fit_batch` takes them."""
-
-    sets: RiskSets
-    patients: Integers
-    """The positions in the cohort of the patients of `sets`."""
-    counts: Floats | None
-    """Resamples by `patients`: how often each was drawn. None is one resample, with each of them once."""
+from explorer.stats.regression import Design
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +78,10 @@ class Resamples:
         """For regressions. Resamples smaller than the cohort share few patients, so each goes alone."""
         count = len(self.cohort)
         if self.patients.shape[1] < count:
-            return [Design(risk_sets(self.cohort.take(drawn)), drawn, None) for drawn in self.patients]
+            return [Design(self.cohort.take(drawn), drawn, None) for drawn in self.patients]
         cells = self.patients + count * np.arange(len(self))[:, None]
         counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
-        return [Design(risk_sets(self.cohort), np.arange(count), counts.astype(float))]
+        return [Design(self.cohort, np.arange(count), counts.astype(float))]
 
     def risk_among(self, members: Flags) -> Floats:
         """The observed risk of some of each resample's patients, at the end of their follow-up."""

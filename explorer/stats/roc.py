@@ -71,6 +71,8 @@ def censored_roc(outcomes: FollowUp, scores: Ranking) -> Roc:
 def censored_auc(outcomes: FollowUp, scores: Ranking) -> Proportion:
     """The area under `censored_roc`, as in `riskRegression::Score` (Blanche et al. 2013)."""
     require_both_outcomes(outcomes)
+    if not outcomes.has_time:
+        return binary_auc(outcomes.event, scores)
     area, influence = _area(scores, outcomes.weights * outcomes.event, outcomes.weights * outcomes.non_case)
     influence += outcomes.censoring_influence(influence)
     return Proportion(area, influence * sample_scale(len(outcomes)))

@@ -75,7 +75,7 @@ def test_mgus2_at_20_years(mgus2, models):
         assert row(report, name, "auc").estimate == approx(auc, abs=0.001)
         assert row(report, name, "brier").estimate == approx(brier, abs=0.0001)
     assert row(
-        apparent(mgus2, models["fine_gray"], competing="censor"), "fine_gray", "oe"
+        apparent(mgus2, models["fine_gray"], competing="censor"), models["fine_gray"].id, "oe"
     ).estimate == approx(2.11, abs=0.01)
 
 

@@ -170,6 +170,16 @@ def test_the_favourable_level_comes_from_the_model():
     assert float(filled.level.split()[0]) > 30
 
 
+def test_favourable_goes_by_risk_across_strata_and_gives_no_treatment():
+    known = {"age": 55, "size_cm": 2, "grade": 2, "positive_nodes": 1}
+    report = quick(cohort_of(range(20), [1, 0] * 10, **known), "predict21", 5, missing="favourable")
+    levels = {each.input: each.level for each in report.filled}
+    inputs = explorer.load_model("predict21").spec.inputs
+    assert levels.pop("er") == inputs["er"].show(True)
+    assert levels == {name: inputs[name].show(inputs[name].decode(0)) for name in levels}
+    assert levels.keys() == set(explorer.load_model("predict21").spec.treatments)
+
+
 def test_an_unclear_input_stops_only_the_models_that_need_it(lund):
     cohort = replace(
         lund, data=lund.data.drop(columns="grade"), unclear={"grade": "Which scale is grade on?"}

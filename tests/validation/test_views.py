@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer.analysis.validation.glossary import glossary
-from explorer.analysis.validation.measures import MEASURES, RISK, Measure
+from explorer.analysis.validation.measure import RISK, Measure
+from explorer.analysis.validation.measures import MEASURES
 from explorer.analysis.validation.pair import gains, tallies
 from explorer.figures import report as written
 from explorer.figures.kaplan_meier import kaplan_meier, steps

@@ -20,11 +20,17 @@ MOST_RESAMPLES = 100_000
 def check_cohort(cohort: Any) -> None:
     if not isinstance(cohort, Cohort):
         raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
-    if not cohort.has_outcomes:
+    if not cohort.has_events:
         raise InputError("The cohort has no outcomes to judge a model by. Read it with time= and event=.")
     if not len(cohort.data):
         raise InputError(f"There are no patients in {cohort.label}.")
-    if not ((cohort.data["time"] >= 0).all() and cohort.data["event"].isin([0, 1, 2]).all()):
+    if not cohort.has_time and not cohort.data["event"].isin([0, 1]).all():
+        raise InputError(
+            "With no follow-up, each patient needs an event of 0 or 1. Use explorer.read_cohort."
+        )
+    if cohort.has_time and not (
+        (cohort.data["time"] >= 0).all() and cohort.data["event"].isin([0, 1, 2]).all()
+    ):
         raise InputError(
             "Each patient needs a time from 0 and an event of 0, 1 or 2. Use explorer.read_cohort."
         )

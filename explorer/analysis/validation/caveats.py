@@ -71,6 +71,8 @@ def _worded(caveat: Caveat) -> str:
             )
         case "horizon":
             return f"{details[0]} Choose an earlier horizon."
+        case "fixed_time":
+            return f"The outcome is taken as the event by {details[0]}, with no one lost before then."
         case "left_out":
             return (
                 f"Left out for an unknown or impossible input: {caveat.count:,} of "

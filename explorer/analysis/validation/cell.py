@@ -33,14 +33,17 @@ class Cell:
         columns: dict[str, Any] = {
             "Row": comparison.cohort.rows.to_numpy()[chosen],
             "Outcome": np.select([each[among] for each in fates.values()], list(fates), "censored"),
-            "Years followed": data["time"].to_numpy(),
         }
+        if outcomes.has_time:
+            columns["Years followed"] = data["time"].to_numpy()
         for each in self._pair:
             if each.risk is not None:
                 columns[f"{each.title} risk, %"] = 100 * each.risk[among]
             elif each.score is not None:
                 columns[f"{each.title} score"] = each.score[among]
-        used = {name for model in self.models for name in model.spec.inputs}
+        used = {
+            each.found_in(data, name) for model in self.models for name, each in model.spec.inputs.items()
+        }
         for name, input_spec in comparison.inputs.items():
             if name in used:
                 choices = () if input_spec.kind == "number" else input_spec.choices

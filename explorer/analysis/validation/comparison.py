@@ -19,11 +19,10 @@ from explorer.scoring.diseases import Disease, disease_ids, load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
 from explorer.stats.concordance import Concordance, concordance
-from explorer.stats.cox import CoxFit
 from explorer.stats.estimates import NotEstimable, require_events
 from explorer.stats.followup import Flags, Floats, FollowUp
 from explorer.stats.ranking import Ranking, ranking
-from explorer.stats.regression import regress
+from explorer.stats.regression import Regression, regress
 
 Result = TypeVar("Result")
 
@@ -35,6 +34,8 @@ class Comparison:
     """Over the cohort's patients. Every other array is over those included."""
     observation: Observation
     outcomes: FollowUp
+    horizon: float | None
+    """As it was asked for. A binary outcome needs none, though its `outcomes` always have one."""
     predictions: list[Prediction]
     """The first is the reference."""
     unscored: Sequence[Unscored] = ()
@@ -63,6 +64,10 @@ class Comparison:
             self, included=included, outcomes=self.outcomes.take(patients), predictions=predictions
         )
 
+    def require_time(self) -> None:
+        if not self.outcomes.has_time:
+            raise NotEstimable("This needs follow-up times, and the cohort's outcome has none.")
+
     @property
     def models(self) -> list[Model]:
         return [each.model for each in self.predictions if each.model]
@@ -70,7 +75,8 @@ class Comparison:
     @cached_property
     def with_competing(self) -> FollowUp:
         """The outcomes with competing events counted, however the measures treat them."""
-        return COUNTED.outcomes(self.cohort, self.included, self.outcomes.horizon)
+        self.require_time()
+        return COUNTED.outcomes(self.cohort, self.included, self.horizon)
 
     @property
     def with_risks(self) -> "Comparison":
@@ -104,7 +110,7 @@ class Comparison:
     def concordance(self, name: str) -> Concordance:
         return concordance(self.outcomes, self.ranking(name))
 
-    def regress(self, terms: Floats) -> CoxFit:
+    def regress(self, terms: Floats) -> Regression:
         """The regression that suits the outcomes, on patients by columns."""
         require_events(self.outcomes)
         return regress(self.outcomes, terms)
@@ -121,7 +127,7 @@ class Comparison:
             raise NotEstimable(f"{prediction.title} has an infinite value.")
         return prediction.score[:, None]
 
-    def fit(self, name: str) -> CoxFit:
+    def fit(self, name: str) -> Regression:
         return self.regress(self.terms(name))
 
     def baseline_class(self, classes: Classes) -> int:
@@ -145,7 +151,9 @@ class Comparison:
         found = dict(self.cohort.inputs)
         for model in self.models:
             withheld = self.cohort.withheld_from(model.spec.inputs)
-            found |= {name: each for name, each in model.spec.inputs.items() if name not in withheld}
+            for name, input_spec in model.spec.inputs.items():
+                if name not in withheld:
+                    found[input_spec.found_in(self.cohort.data, name)] = input_spec
         held = set(self.cohort.columns).difference(self.cohort.unclear)
         return {name: input_spec for name, input_spec in found.items() if name in held}
 

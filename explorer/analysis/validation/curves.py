@@ -58,7 +58,9 @@ def calibration(comparison: Comparison, name: str) -> Calibration:
     return Calibration(
         pd.DataFrame(rows, columns=["patients", "events", "predicted", "observed", "low", "high", "note"]),
         pd.DataFrame(smooth.curve()) if smooth else None,
-        part("Greenwood-Nam-D'Agostino test", stats.greenwood_nam_dagostino, risk),
+        part("Greenwood-Nam-D'Agostino test", stats.greenwood_nam_dagostino, risk)
+        if outcomes.has_time
+        else None,
         part("Hosmer-Lemeshow test", stats.hosmer_lemeshow, risk),
         notes,
     )

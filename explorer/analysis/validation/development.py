@@ -34,10 +34,11 @@ def overlap(model: Model, cohort: Cohort) -> Overlap:
     fits = _fits(model.spec.development)
     seen = [_seen_in(fit, cohort) for fit in fits]
     refittable = np.zeros(len(cohort.data), bool)
+    can_refit = model.origin is not None and model.origin.cohort.has_events
     if model.origin is not None:
         refittable = cohort.shared_with(model.origin.cohort)
         if not fits:
-            return Overlap(refittable, "ranking", can_refit=True)
+            return Overlap(refittable, "ranking", can_refit=can_refit)
         seen[0] = refittable
     patients = np.any([refittable, *seen], axis=0)
     here = [fit for fit, its in zip(fits, seen, strict=True) if its.any()]
@@ -45,7 +46,7 @@ def overlap(model: Model, cohort: Cohort) -> Overlap:
         patients,
         fitted="ranking" if any(fit.fitted == "ranking" for fit in here) else "curve",
         parameters=max((fit.parameters for fit in here), default=0),
-        can_refit=bool(patients.any() and refittable[patients].all()),
+        can_refit=can_refit and bool(patients.any() and refittable[patients].all()),
     )
 
 
@@ -60,7 +61,7 @@ def _seen_in(fit: Development, cohort: Cohort) -> Flags:
     return seen
 
 
-def predicted_risk(scored: Scored, horizon: float, any_cause: bool) -> Floats:
+def predicted_risk(scored: Scored, horizon: float | None, any_cause: bool) -> Floats:
     """Of the event, or with `any_cause` of either event of a model with two causes."""
     found = scored.at(horizon)
     return found.either_risk if any_cause else found.risk
@@ -87,12 +88,14 @@ class CrossValidation:
     def group(self, own: Floats) -> Floats:
         return self._replaced(own, [fold.scored.rank for fold in self.folds])
 
-    def risk(self, own: Floats, horizon: float, any_cause: bool) -> Floats:
+    def risk(self, own: Floats, horizon: float | None, any_cause: bool) -> Floats:
         """A refit's curve can end a little earlier than the model's, and is then level to the horizon."""
-        risks = [
-            predicted_risk(fold.scored, min(horizon, fold.model.formula.curve.end), any_cause)
-            for fold in self.folds
-        ]
+        risks = []
+        for fold in self.folds:
+            curve = fold.model.spec.curve
+            risks.append(
+                predicted_risk(fold.scored, min(horizon, curve.end) if curve and horizon else None, any_cause)
+            )
         return self._replaced(own, risks)
 
     def _replaced(self, own: Floats, by_fold: list[Floats]) -> Floats:

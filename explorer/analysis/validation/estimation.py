@@ -10,7 +10,8 @@ import pandas as pd
 
 from explorer.analysis.validation.caveats import Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import MEASURES, MOVE, Measure, MeasureKey, Needs, risk_gain
+from explorer.analysis.validation.measure import MOVE, Measure, Needs, risk_gain
+from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.stats.estimates import Estimate, NotEstimable, attempt
 from explorer.stats.followup import FollowUp
 from explorer.stats.resamples import Resamples
@@ -47,9 +48,7 @@ def calls(row: MeasureKey, cuts: Sequence[float]) -> list[Call]:
 def rows(comparison: Comparison) -> list[MeasureKey]:
     """Each model's own measures, then each later model's against the first."""
     reference, *others = (each.name for each in comparison.predictions)
-    offered = [
-        name for name, each in MEASURES.items() if comparison.outcomes.horizon or not each.needs_horizon
-    ]
+    offered = [name for name, each in MEASURES.items() if each.suits(comparison.outcomes)]
     own = [name for name in offered if not MEASURES[name].needs.is_pair]
     found = [MeasureKey(model, None, name) for model in (reference, *others) for name in own]
     return found + [MeasureKey(model, reference, name) for model in others for name in offered]
@@ -72,7 +71,7 @@ def papers_form(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) 
     function, [call] = MEASURES[row.measure].papers_form, calls(row, cuts)
     assert function is not None
     found = attempt(lambda: call._replace(function=function).result(comparison))
-    return _qualified(comparison, row, found.noting(_PAPERS_FORM))
+    return _qualified(comparison, row, found.noting(_PAPERS_FORM if comparison.outcomes.has_time else ""))
 
 
 def as_frame(estimates: dict[MeasureKey, Estimate]) -> pd.DataFrame:

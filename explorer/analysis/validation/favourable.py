@@ -20,12 +20,21 @@ class Filled(NamedTuple):
 
 
 def fill(data: pd.DataFrame, model: Model, models: Sequence[Model]) -> tuple[pd.DataFrame, list[Filled]]:
-    """The outcomes, and the model's inputs with no unknown value. Impossible values stay as they are."""
-    frame, filled = data.reindex(columns=["time", "event", *model.spec.inputs]), []
+    """The outcomes, and the model's inputs with no unknown value.
+
+    Impossible values stay as they are, as do inputs for which the model has its own value for unknown.
+    """
+    columns = {input_spec.found_in(data, name): name for name, input_spec in model.spec.inputs.items()}
+    frame, filled = (
+        data.reindex(columns=[*data.columns.intersection(["time", "event"]), *columns]).rename(
+            columns=columns
+        ),
+        [],
+    )
     codes, impossible = encode(frame, model.spec.inputs)
     for bit, (name, input_spec) in enumerate(model.spec.inputs.items()):
         unknown = np.isnan(codes[name]) & (impossible >> bit & 1 == 0)
-        if unknown.any():
+        if unknown.any() and input_spec.unknown is None:
             code = favourable_code(
                 name, [each for each in models if each.spec.inputs.get(name) == input_spec]
             )
@@ -40,8 +49,13 @@ def fill(data: pd.DataFrame, model: Model, models: Sequence[Model]) -> tuple[pd.
 
 
 def favourable_code(name: str, models: Sequence[Model]) -> float:
-    """The value that the models, taken together, judge best. A number stays within its usual range."""
+    """The value that the models, taken together, judge best. A number stays within its usual range.
+
+    A treatment that was not recorded is taken as not given, whatever its effect.
+    """
     input_spec = models[0].spec.inputs[name]
+    if input_spec.treatment:
+        return 0.0
     low, high = input_spec.span
     if input_spec.kind == "number":
         cuts = np.concatenate([model.possibilities.candidates[name] for model in models])
@@ -54,14 +68,17 @@ def favourable_code(name: str, models: Sequence[Model]) -> float:
 
 
 def _harm(model: Model, name: str, options: Floats) -> Floats:
-    """How much each option worsens the score and the group, over a fixed spread of other patients."""
+    """How much each option worsens the model's results, over a fixed spread of other patients."""
     random = np.random.default_rng(0)
     others = {
         each: random.choice(codes, _OTHER_PATIENTS) for each, codes in model.possibilities.candidates.items()
     }
     values = model.formula.values(others | {name: options[:, None]})
+    results = [values[result] for result in ("score", "group") if result in values]
+    if model.spec.stratifying_inputs:  # scores are not comparable across strata
+        results = [1 - model.formula.survival(values, np.asarray(model.spec.horizon))]
     harm = np.zeros(len(options))
-    for result in {"score", "group"}.intersection(values):
-        mean = np.broadcast_to(values[result], (len(options), _OTHER_PATIENTS)).mean(axis=1)
+    for result in results:
+        mean = np.broadcast_to(result, (len(options), _OTHER_PATIENTS)).mean(axis=1)
         harm += (mean - mean.min()) / max(np.ptp(mean), 1e-3)
     return harm

@@ -12,11 +12,43 @@ class Entry(NamedTuple):
     """Which values are good, for a measure of the table."""
 
 
-def glossary() -> dict[str, Entry]:
-    measures = {name: Entry(each.label, each.explanation, each.best) for name, each in MEASURES.items()}
-    return measures | _TERMS
+def glossary(has_time: bool = True) -> dict[str, Entry]:
+    """By key. For a binary outcome, some terms have other words."""
+    entries = {}
+    for name, measure in MEASURES.items():
+        words = None if has_time else measure.without_time
+        entries[name] = Entry(*(words or (measure.label, measure.explanation)), measure.best)
+    return entries | _TERMS | ({} if has_time else _TERMS_WITHOUT_TIME)
 
 
+def terms_used(has_time: bool) -> list[Entry]:
+    """Those that a report on such outcomes can use."""
+    other = "binary" if has_time else "timed"
+    unused = {name for name, measure in MEASURES.items() if measure.outcomes == other}
+    unused |= set() if has_time else _ABOUT_TIME
+    return [entry for key, entry in glossary(has_time).items() if key not in unused]
+
+
+_ABOUT_TIME = {
+    "papers_form",
+    "kaplan_meier",
+    "log_rank",
+    "hazard_ratio",
+    "subdistribution",
+    "predicted_observed",
+    "greenwood_nam_dagostino",
+    "incidence",
+}
+_TERMS_WITHOUT_TIME = {
+    "odds_ratio": Entry(
+        "Odds ratio", "How many times greater the odds of the event are than in the reference group."
+    ),
+    "hosmer_lemeshow": Entry(
+        "Hosmer-Lemeshow test",
+        "Compares counted with predicted events in ten groups. A small P is evidence of miscalibration; a "
+        "large one may only mean few events.",
+    ),
+}
 _TERMS = {
     "papers_form": Entry(
         "The papers' form",

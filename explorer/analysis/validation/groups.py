@@ -1,7 +1,10 @@
 """What became of each of a model's risk groups."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +16,9 @@ from explorer.analysis.validation.development import predicted_risk
 from explorer.analysis.validation.variables import Classes
 from explorer.presentation import Plotted
 from explorer.scoring.model import Model
-from explorer.stats.estimates import Estimate, NotEstimable
+from explorer.stats.calibration import observed_risk
+from explorer.stats.estimates import Estimate, NotEstimable, attempt
+from explorer.stats.fit import Fit
 from explorer.stats.followup import Floats
 from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier, survival_curve
 from explorer.stats.logrank import ChiSquare
@@ -69,6 +74,7 @@ class GroupSurvival(Plotted):
 
 
 def survival(comparison: Comparison, classes: Classes, notes: list[str]) -> GroupSurvival:
+    comparison.require_time()
     outcomes, groups = comparison.outcomes, []
     notes = [*notes, *comparison.observation.notes]
     for name, members in classes.members():
@@ -79,11 +85,7 @@ def survival(comparison: Comparison, classes: Classes, notes: list[str]) -> Grou
         test = compare_groups(outcomes, classes.position, fit)
     except NotEstimable as reason:
         return GroupSurvival(groups, outcomes.horizon, notes, note=str(reason))
-    limits = np.exp(np.minimum([fit.coefficients, fit.low, fit.high], 700)).T.tolist()
-    ratios = (
-        Estimate(ratio, low, high, float(p), note)
-        for (ratio, low, high), p, note in zip(limits, fit.p, fit.problems, strict=True)
-    )
+    ratios = iter(_ratios(fit))
     baseline = classes.labels[comparison.baseline_class(classes)]
     groups = [
         group._replace(hazard_ratio=Estimate(1.0), is_reference=True)
@@ -92,6 +94,38 @@ def survival(comparison: Comparison, classes: Classes, notes: list[str]) -> Grou
         for group in groups
     ]
     return GroupSurvival(groups, outcomes.horizon, notes, test, fit.aic, fit.bic)
+
+
+def _ratios(fit: Fit) -> list[Estimate]:
+    limits = np.exp(np.minimum([fit.coefficients, fit.low, fit.high], 700)).T.tolist()
+    return [
+        Estimate(ratio, low, high, float(p), note)
+        for (ratio, low, high), p, note in zip(limits, fit.p, fit.problems, strict=True)
+    ]
+
+
+def risks(comparison: Comparison, name: str) -> pd.DataFrame:
+    """A row for each group: its observed and mean predicted risk, and its ratio to the reference group."""
+    prediction, rows = comparison[name], []
+    classes = prediction.classes
+    ratios: Iterator[Estimate]
+    try:
+        ratios = iter(_ratios(comparison.regress(comparison.indicators(classes))))
+        reference = classes.labels[comparison.baseline_class(classes)]
+    except NotEstimable as reason:
+        ratios, reference = repeat(Estimate(note=str(reason))), None
+    for label, members in classes.members():
+        own = comparison.outcomes.take(members)
+        seen = attempt(partial(observed_risk, own))
+        ratio = Estimate(1.0) if label == reference else next(ratios)
+        rows.append(
+            {"group": label, "patients": len(own), "events": own.event_count}
+            | {"predicted": math.nan if prediction.risk is None else prediction.risk[members].mean()}
+            | {"observed": seen.value, "observed_low": seen.low, "observed_high": seen.high}
+            | {"is_reference": label == reference, "ratio": ratio.value, "low": ratio.low, "high": ratio.high}
+            | {"p": ratio.p, "note": f"{seen.note} {ratio.note}".strip()}
+        )
+    return pd.DataFrame(rows)
 
 
 class GroupCurves(NamedTuple):
@@ -118,6 +152,7 @@ class PredictedObserved(Plotted):
 
 def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
     """Checked each year from the second, or from the curve's first anchor, while a group is followed."""
+    comparison.require_time()
     prediction = comparison[name]
     model, horizon = prediction.model, comparison.outcomes.horizon
     if model is None or model.spec.curve is None:

@@ -5,16 +5,22 @@ written report take everything from it.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.measure import (
+    CONCORDANCE,
+    FIT,
+    GAIN,
+    MOVE,
+    RANKING,
+    RISK,
+    CountedFit,
+    Measure,
+)
 from explorer.stats import accuracy, calibration, improvement, roc
-from explorer.stats.cox import SEPARATED, CoxFit
-from explorer.stats.crosstab import risk_classes
 from explorer.stats.estimates import Estimate
-from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.fit import SEPARATED
 
 
 class MeasureKey(NamedTuple):
@@ -23,101 +29,6 @@ class MeasureKey(NamedTuple):
     model: str
     against: str | None
     measure: str
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What a measure's function is given beside the outcomes."""
-
-    supply: Callable[..., Any]
-    """Called with the comparison and a model's name; for a pair, also the other's name and the cut-offs."""
-    rests_on: Literal["ranking", "fit", "risks"]
-    is_pair: bool = False
-
-
-def risk_gain(comparison: Comparison, name: str, against: str, cuts: Sequence[float] = ()) -> Floats:
-    """Each patient's risk by the model less that by the reference."""
-    return comparison.risk(name) - comparison.risk(against)
-
-
-def class_move(comparison: Comparison, name: str, against: str, cuts: Sequence[float]) -> Integers:
-    """Each patient's class of risk by the model less that by the reference."""
-    return risk_classes(comparison.risk(name), cuts) - risk_classes(comparison.risk(against), cuts)
-
-
-class CountedFit(NamedTuple):
-    fit: CoxFit
-    parameters: int
-    """All that were fitted on these patients: in this regression, or in the model whose score it uses."""
-
-
-def _counted_fit(comparison: Comparison, name: str) -> CountedFit:
-    fit, prediction = comparison.fit(name), comparison[name]
-    earlier = prediction.overlap.parameters if prediction.ranking_was_fitted else 0
-    return CountedFit(fit, max(fit.parameters, earlier))
-
-
-RANKING = Needs(Comparison.ranking, "ranking")
-CONCORDANCE = Needs(Comparison.concordance, "ranking")
-FIT = Needs(_counted_fit, "fit")
-RISK = Needs(Comparison.risk, "risks")
-MOVE = Needs(class_move, "risks", is_pair=True)
-GAIN = Needs(risk_gain, "risks", is_pair=True)
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A measure of a model's performance.
-
-    Attributes
-    ----------
-    label, explanation
-        Its name, and a sentence or two for a reader who is no statistician.
-    section
-        The heading under which tables show it.
-    function
-        Called with the outcomes (a `FollowUp`) and what it `needs`. It raises `NotEstimable` with a reason,
-        or returns what `interval` says.
-    interval
-        "influence": a `Proportion`, whose influence values give the intervals and paired tests.
-        "bootstrap": a `Statistic`, which gives the value for each of a batch of resamples;
-        `one_at_a_time` makes such a function from one that returns a number.
-        "distance": the same, for a distance that noise can only lengthen, with that noise as a second row.
-        "none": an `Estimate`.
-    component
-        The row to take, of a `Statistic` that gives several measures at once.
-    direct
-        Gives one model's `Estimate` without resampling, where that is quicker or has an interval of its own.
-    remark
-        Says what must be known of the value, if anything.
-    papers_form
-        The `Estimate` as older papers computed it, with censored patients as survivors.
-
-    Examples
-    --------
-    >>> MEASURES["mean_risk"] = Measure(
-    ...     "Mean risk", "The average predicted risk.", "Calibration",
-    ...     one_at_a_time(lambda outcomes, risk: risk.mean()), RISK, "bootstrap",
-    ... )
-    """
-
-    label: str
-    explanation: str
-    section: str
-    function: Callable[[FollowUp, Any], Any]
-    needs: Needs
-    interval: Literal["influence", "bootstrap", "distance", "none"]
-    digits: int = 3
-    best: Literal["higher", "lower", "near 1", ""] = ""
-    needs_horizon: bool = True
-    component: int = 0
-    direct: Callable[[FollowUp, Any], Estimate] | None = None
-    remark: Callable[[FollowUp, Any], str] | None = None
-    papers_form: Callable[[FollowUp, Any], Estimate] | None = None
-
-    @property
-    def is_resampled(self) -> bool:
-        return self.interval in ("bootstrap", "distance")
 
 
 def _criterion(counted: CountedFit, penalty: float) -> Estimate:
@@ -156,6 +67,7 @@ MEASURES: dict[str, Measure] = {
         "influence",
         best="higher",
         needs_horizon=False,
+        outcomes="timed",
     ),
     "uno_c": Measure(
         "Uno's c",
@@ -167,6 +79,7 @@ MEASURES: dict[str, Measure] = {
         "influence",
         best="higher",
         needs_horizon=False,
+        outcomes="timed",
     ),
     "auc": Measure(
         "Time-dependent AUC",
@@ -177,6 +90,11 @@ MEASURES: dict[str, Measure] = {
         RANKING,
         "influence",
         best="higher",
+        without_time=(
+            "AUC",
+            "The chance that a patient who had the event is ranked worse than one who did not. It is also "
+            "called the c statistic. 0.5 is a coin toss and 1 is perfect.",
+        ),
     ),
     "auc_binary": Measure(
         "AUC, the papers' form",
@@ -188,11 +106,12 @@ MEASURES: dict[str, Measure] = {
         "influence",
         best="higher",
         needs_horizon=False,
+        outcomes="timed",
     ),
     "brier": Measure(
         "Brier score",
-        "The mean squared gap between the predicted risk and what happened (1 or 0), weighted for censoring. "
-        "It rewards both ranking and calibration; 0 is perfect.",
+        "The mean squared gap between the predicted risk and what happened (1 or 0), allowing for any "
+        "censoring. It rewards both ranking and calibration; 0 is perfect.",
         "Overall accuracy",
         accuracy.brier,
         RISK,
@@ -211,7 +130,7 @@ MEASURES: dict[str, Measure] = {
     ),
     "oe": Measure(
         "Observed / expected",
-        "The risk seen by the horizon divided by the mean predicted risk. Above 1 the model predicts too "
+        "The observed risk divided by the mean predicted risk. Above 1 the model predicts too "
         "few events, and below 1 too many.",
         "Calibration",
         calibration.observed_over_expected,
@@ -219,6 +138,32 @@ MEASURES: dict[str, Measure] = {
         "bootstrap",
         digits=2,
         best="near 1",
+    ),
+    "intercept": Measure(
+        "Calibration intercept",
+        "What must be added to every patient's predicted log odds to make the risks right on average. Above "
+        "0 the model predicts too few events, and below 0 too many.",
+        "Calibration",
+        calibration.resampled_intercept,
+        RISK,
+        "bootstrap",
+        digits=2,
+        best="near 0",
+        outcomes="binary",
+        direct=calibration.intercept,
+    ),
+    "intercept_with_slope": Measure(
+        "Intercept, fitted with the slope",
+        "The intercept of the line whose slope is the calibration slope, as R's val.prob gives it. Unless "
+        "that slope is 1, it speaks only of patients whose predicted risk is 50%.",
+        "Calibration",
+        partial(calibration.resampled_intercept, with_slope=True),
+        RISK,
+        "bootstrap",
+        digits=2,
+        best="near 0",
+        outcomes="binary",
+        direct=partial(calibration.intercept, with_slope=True),
     ),
     "slope": Measure(
         "Calibration slope",
@@ -257,9 +202,12 @@ MEASURES: dict[str, Measure] = {
     ),
     "bic": Measure(
         "BIC",
-        "Like AIC, with a penalty for each parameter that grows with the number of events.",
+        "Like AIC, with a penalty for each parameter that grows with the number of events (for a yes or no "
+        "outcome, of patients).",
         "Overall accuracy",
-        lambda outcomes, counted: _criterion(counted, math.log(outcomes.event_count)),
+        lambda outcomes, counted: _criterion(
+            counted, math.log(outcomes.event_count if outcomes.has_time else len(outcomes))
+        ),
         FIT,
         "none",
         digits=1,

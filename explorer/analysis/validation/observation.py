@@ -12,8 +12,8 @@ import numpy as np
 
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
-from explorer.scoring.outcomes import ALL_CAUSE, NET, REAL_WORLD, OutcomeKind
-from explorer.stats.followup import Flags, FollowUp, follow_up
+from explorer.scoring.outcomes import ALL_CAUSE, BINARY, NET, REAL_WORLD, OutcomeKind
+from explorer.stats.followup import Flags, FollowUp, binary_outcomes, follow_up
 
 Competing = Literal["count", "censor"]
 
@@ -26,6 +26,8 @@ class Observation:
     regression: str = "Cox"
     ratio: str = "Hazard ratio"
     test: str = "Log-rank"
+    ranking_measure: str = "harrell_c"
+    """The one that decides which model ranks better."""
     label: str = ""
     """What every table and chart says of competing events, in a few words."""
     meaning: str = ""
@@ -42,6 +44,8 @@ class Observation:
 
     def outcomes(self, cohort: Cohort, included: Flags, horizon: float | None) -> FollowUp:
         """What became of the `included` patients by the horizon."""
+        if not self.kind.has_time:
+            return binary_outcomes(cohort.data["event"].to_numpy()[included])
         time, event = cohort.data["time"].to_numpy(float), cohort.data["event"].to_numpy(np.intp)
         return follow_up(time[included], event[included], horizon, self.kind.counts_competing)
 
@@ -66,6 +70,15 @@ COUNTED = Observation(
     other_kind=NET,
     mismatch="predicts a net risk, as if no one met a competing event, which overstates the real-world risk.",
 )
+WITHOUT_TIME = Observation(
+    BINARY,
+    estimator="counting",
+    observed_risk="the share who had the event",
+    regression="logistic",
+    ratio="Odds ratio",
+    test="χ²",
+    ranking_measure="auc",
+)
 
 
 def chosen_competing(competing: object, predicted: Iterable[OutcomeKind | None]) -> Competing:
@@ -80,6 +93,8 @@ def chosen_competing(competing: object, predicted: Iterable[OutcomeKind | None])
 
 
 def observation_of(cohort: Cohort, competing: Competing) -> Observation:
+    if not cohort.has_time:
+        return WITHOUT_TIME
     if not cohort.has_competing:
         return ONE_CAUSE
     return COUNTED if competing == "count" else CENSORED

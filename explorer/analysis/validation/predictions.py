@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.analysis.validation.caveats import Caveat
 from explorer.analysis.validation.development import Overlap
-from explorer.analysis.validation.variables import Classes, classify
+from explorer.analysis.validation.variables import FEW_VALUES, Classes, classify
 from explorer.errors import InputError
 from explorer.scoring.model import Model
 from explorer.stats.followup import Flags, Floats
@@ -89,7 +89,10 @@ class Prediction:
     def classes(self) -> Classes:
         """The model's risk groups. Without any, each of a few scores, or else thirds."""
         if self.model is None or self.group is None:
-            return classify(self.severity)
+            classes = classify(self.severity)
+            if self.model and len(classes.labels) == 3 and len(np.unique(self.severity)) > FEW_VALUES:
+                return classes._replace(labels=["lowest third", "middle third", "highest third"])
+            return classes
         return Classes(self.model.spec.group_names, self.group.astype(np.intp))
 
     @cached_property

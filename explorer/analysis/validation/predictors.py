@@ -46,7 +46,7 @@ def predicted_kind(source: Model | Column) -> OutcomeKind | None:
     """The kind of risk that a source gives, if it gives any."""
     if isinstance(source, Column):
         return REAL_WORLD if source.kind == "risk" else None
-    return source.spec.outcome_kind if source.spec.curve else None
+    return source.spec.outcome_kind if source.spec.gives_risk else None
 
 
 def _kind_cautions(source: Model | Column, title: str, observation: Observation) -> list[Caveat]:
@@ -94,12 +94,20 @@ class ModelPredictor:
         )
         self.unscored = self._unscored(settled)
 
+    @property
+    def _last_horizon(self) -> float | None:
+        return self.model.spec.curve.end if self.model.spec.curve else None
+
     def _unscored(self, settled: bool) -> Unscored:
-        scored, curve = self._scored, self.model.spec.curve
+        scored = self._scored
         lacking, left_out = scored.lacking, ~scored.complete | (scored.impossible != 0)
         if settled:
-            found = scored.at(curve.end if curve else self.model.spec.horizon)
-            results = [self._ranked.score, self._ranked.group, found.risk if curve else None]
+            found = scored.at(self._last_horizon)
+            results = [
+                self._ranked.score,
+                self._ranked.group,
+                found.risk if self.model.spec.gives_risk else None,
+            ]
             is_open = np.isnan([each for each in results if each is not None]).any(axis=0)
             lacking, left_out = found.open_inputs, is_open & ~scored.withheld
         causes = np.where(scored.impossible != 0, -scored.impossible, lacking)
@@ -125,28 +133,36 @@ class ModelPredictor:
         if ranked.overlap.fitted == "ranking":
             held_out = folds.group(self._scored.rank) if ranked.score is None else folds.score(ranked.score)
         results = [] if held_out is None else [held_out]
-        if curve := self.model.spec.curve:
-            if not all(fold.model.spec.curve for fold in folds.folds):
+        if self.model.spec.gives_risk:
+            if not all(fold.model.spec.gives_risk for fold in folds.folds):
                 return
-            results.append(self._risk(curve.end, folds))
+            results.append(self._risk(self._last_horizon, folds))
         if not any(np.isnan(each[judged]).any() for each in results):
             self._folds = folds
             self._ranked = replace(ranked, ranked_by=held_out, cross_validated=True)
 
     def at(self, horizon: float | None, observation: Observation) -> Prediction:
-        ranked, curve = self._ranking_at(horizon, observation), self.model.spec.curve
-        if horizon is None:
+        ranked = self._ranking_at(horizon, observation)
+        if horizon is None and observation.kind.has_time:
             return ranked
-        if curve is None:
-            reason = "has no survival curve, so it predicts no risk until anchored on the cohort"
-            return replace(ranked, no_risk=f"{ranked.title} {reason}.")
-        if horizon > curve.end:
-            reason = f"The curve of {ranked.title} ends at {years(curve.end)}, before the horizon."
+        if reason := self._why_no_risk(horizon, observation):
             return replace(ranked, no_risk=reason)
-        cautions = tuple(self._cautions(horizon, observation))
-        return replace(ranked, risk=self._risk(horizon, self._folds), no_risk="", cautions=cautions)
+        risk = self._risk(horizon if self.model.spec.curve else None, self._folds)
+        return replace(ranked, risk=risk, no_risk="", cautions=tuple(self._cautions(horizon, observation)))
 
-    def _risk(self, horizon: float, folds: CrossValidation | None) -> Floats:
+    def _why_no_risk(self, horizon: float | None, observation: Observation) -> str:
+        spec, title = self.model.spec, self._ranked.title
+        if spec.probability and observation.kind.has_time:
+            return f"{title} predicts a yes or no outcome. For its risks, read a cohort with no time."
+        if not spec.gives_risk:
+            return f"{title} has no survival curve, so it predicts no risk until anchored on the cohort."
+        if spec.curve and horizon is None:
+            return f"{title} predicts a risk by a time. Choose the horizon by which the outcome was recorded."
+        if spec.curve and horizon and horizon > spec.curve.end:
+            return f"The curve of {title} ends at {years(spec.curve.end)}, before the horizon."
+        return ""
+
+    def _risk(self, horizon: float | None, folds: CrossValidation | None) -> Floats:
         risk = predicted_risk(self._scored, horizon, self._ranked.any_cause)
         if folds:
             risk = folds.risk(risk, horizon, self._ranked.any_cause)
@@ -156,20 +172,20 @@ class ModelPredictor:
         """By the risk, where the score alone does not order patients: across strata, or with two causes."""
         spec, ranked = self.model.spec, self._ranked
         both_count = spec.competing and (ranked.any_cause or observation.kind.counts_competing)
-        if spec.curve is None or not (spec.curve.strata or both_count):
+        if spec.curve is None or not (spec.stratifying_inputs or both_count):
             return ranked
         time = min(horizon or spec.horizon, spec.curve.end)
         own = np.clip(self._risk(time, None), _ALMOST_NONE, None)
         return replace(ranked, score=np.log(-np.log1p(-own)), ranked_by=self._risk(time, self._folds))
 
-    def _cautions(self, horizon: float, observation: Observation) -> list[Caveat]:
+    def _cautions(self, horizon: float | None, observation: Observation) -> list[Caveat]:
         spec, title, recorded = self.model.spec, self._ranked.title, self.cohort.endpoint
         cautions = _kind_cautions(self.model, title, observation)
         if self._ranked.any_cause:
             cautions.append(Caveat("either_event", (title,), details=(str(recorded),)))
         elif recorded and plain(recorded) != plain(spec.endpoint):
             cautions.append(Caveat("other_endpoint", (title,), details=(spec.endpoint, recorded)))
-        if spec.curve and horizon < spec.curve.anchored_from:
+        if spec.curve and horizon and horizon < spec.curve.anchored_from:
             cautions.append(Caveat("unanchored", (title,), details=(f"{spec.curve.anchored_from:g}",)))
         return cautions
 
@@ -192,7 +208,7 @@ class ColumnPredictor:
 
     def at(self, horizon: float | None, observation: Observation) -> Prediction:
         ranked = self._ranked
-        if horizon is None:
+        if horizon is None and observation.kind.has_time:
             return ranked
         if self.column.kind == "score":
             reason = f"{ranked.title} is a score, so it predicts no risk until anchored on the cohort."

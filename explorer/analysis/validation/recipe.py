@@ -37,7 +37,7 @@ def to_python(report: Report, shareable: bool = False) -> str:
     """
     predictions, options = report.predictions.values(), report.options
     arguments = ["cohort", f"[{', '.join(map(_source, predictions))}]", f"horizon={report.horizon!r}"]
-    if report.horizon and report.cuts == checked_cuts(report.cuts.risks):
+    if report.judges_risks and report.cuts == checked_cuts(report.cuts.risks):
         arguments.append(f"cuts={list(report.cuts.risks)!r}")
     arguments += [f"resamples={report.resamples}", f"seed={report.seed}"]
     if report.has_competing:

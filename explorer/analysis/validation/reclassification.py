@@ -41,7 +41,7 @@ def checked_cuts(cuts: Any) -> CutOffs:
 def default_cuts(comparison: Comparison) -> CutOffs:
     """The disease's own at its horizon, else the tertiles of the first model whose risks vary."""
     own = comparison.disease.cuts if comparison.disease else None
-    if own and own.horizon == comparison.outcomes.horizon:
+    if own and own.horizon == comparison.horizon:
         return CutOffs(tuple(own.risks), f"{own.status} ({own.note})" if own.note else own.status)
     predicted = [
         each for each in comparison.with_risks.predictions if each.risk is not None and len(each.risk)

@@ -19,7 +19,8 @@ from explorer.analysis.validation.arguments import (
 )
 from explorer.analysis.validation.caveats import FEW_EVENTS, Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.measures import MEASURES, MOVE, MeasureKey
+from explorer.analysis.validation.measure import MOVE
+from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.observation import COUNTED, Competing, chosen_competing
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.predictors import predicted_kind
@@ -77,7 +78,8 @@ def validate(
     models
         Ids, paths of model files, models or `Column`s. The first is the reference.
     horizon
-        In years. None uses all follow-up, and gives only the measures that need no horizon.
+        In years. None uses all follow-up, and gives only the measures that need no horizon. A binary
+        outcome needs none, unless a model with a curve is to give its risk by the time of that outcome.
     cuts
         The risks that divide patients into classes. By default the disease's own, or else tertiles.
     resamples
@@ -141,6 +143,10 @@ class Report(Shown):
         How many are compared, and how many of them had the event by the horizon.
     competing
         "count" or "censor": how competing events are treated. `has_competing` says whether there are any.
+    has_time
+        False for a binary outcome.
+    judges_risks
+        Whether predicted risks are judged as well as rankings: there is a horizon, or no need of one.
     """
 
     def __init__(
@@ -151,7 +157,11 @@ class Report(Shown):
         self.resamples, self.seed, self.options = resamples, seed, scored.options
         self.competing, self.has_competing = scored.options.competing, comparison.cohort.has_competing
         self.observation = comparison.observation
-        self.cohort, self.horizon = comparison.cohort, comparison.outcomes.horizon
+        self.cohort, self.horizon = comparison.cohort, comparison.horizon
+        self.has_time, self.judges_risks = (
+            comparison.outcomes.has_time,
+            comparison.outcomes.horizon is not None,
+        )
         self.patients, self.events = len(comparison.outcomes), comparison.outcomes.event_count
         self.predictions = {each.name: each for each in comparison.predictions}
         """By name, the reference first: `.title`, `.model` (None for a Column), `.risk`, `.no_risk`, ..."""
@@ -199,6 +209,7 @@ class Report(Shown):
     @cached_property
     def median_follow_up(self) -> float:
         """In years, by reverse Kaplan-Meier, over all follow-up. NaN if it is not reached."""
+        self._comparison.require_time()
         return median_follow_up(COUNTED.outcomes(self.cohort, self._comparison.included, None))
 
     # The measures
@@ -345,6 +356,10 @@ class Report(Shown):
         notes = [] if model is None else texts(self._comparison[model].group_caveats)
         found = groups.survival(self._comparison, self._classes(model), notes)
         return found.with_context(self, None if model is None else self._name(model))
+
+    def risk_groups(self, model: Name) -> pd.DataFrame:
+        """Each group's observed and mean predicted risk, and its hazard or odds `ratio`."""
+        return groups.risks(self._comparison, self._name(model))
 
     def predicted_observed(self, model: Name) -> groups.PredictedObserved:
         """Each group's mean predicted curve beside the observed one, with the 10-point check."""

@@ -14,11 +14,11 @@ from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.analysis.validation.predictors import ColumnPredictor, ModelPredictor, Unscored
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
-from explorer.scoring.curves import survival_at
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import NotEstimable, require_horizon
 from explorer.stats.followup import Floats
+from explorer.stats.regression import fitted_risk
 
 Missing = Literal["exclude", "favourable", "settled"]
 
@@ -80,14 +80,15 @@ class ScoredCohort:
             included=self._included,
             observation=self._observation,
             outcomes=self._observation.outcomes(self.cohort, self._included, horizon),
+            horizon=horizon,
             predictions=predictions,
             unscored=self._unscored,
             filled=[*self._filled] if self.options.missing == "favourable" else None,
         )
-        if self.options.anchor and horizon:
+        if self.options.anchor and comparison.outcomes.horizon:
             return replace(
                 comparison,
-                predictions=[_anchored(comparison, each, horizon, self.options) for each in predictions],
+                predictions=[_anchored(comparison, each, self.options) for each in predictions],
             )
         return comparison
 
@@ -113,18 +114,20 @@ def _no_one_left(unscored: list[Unscored]) -> str:
     )
 
 
-def _anchored(comparison: Comparison, prediction: Prediction, horizon: float, options: Options) -> Prediction:
+def _anchored(comparison: Comparison, prediction: Prediction, options: Options) -> Prediction:
     """With risks, if it has none of its own, from a fit on the patients by whom they will be judged."""
     model, judged = prediction.model, comparison.with_risks
-    if prediction.risk is not None or (model and model.spec.curve):
+    has_time = judged.outcomes.has_time
+    if prediction.risk is not None or (model and model.spec.curve and has_time):
         return prediction
     try:
         require_horizon(judged.outcomes)
-        if model is None:
+        if model is None or not has_time:
             risk = _fitted_risk(comparison, prediction)
         else:
             fitted_on = replace(comparison.cohort, data=prediction.inputs).take(judged.included)
             # The comparison has chosen these patients already, so the fit must keep them all.
+            horizon = comparison.horizon
             model = anchor(model, fitted_on, horizon, competing=options.competing, missing="settled")
             risk = model.assess(prediction.inputs[comparison.included], horizon).risk
     except InputError as reason:
@@ -133,10 +136,12 @@ def _anchored(comparison: Comparison, prediction: Prediction, horizon: float, op
 
 
 def _fitted_risk(comparison: Comparison, prediction: Prediction) -> Floats:
-    """From the regression on a column's values."""
+    """From the regression on the score or the groups. A group without a score has no risk."""
+    has_risk = comparison.with_risks.included[comparison.included] & ~prediction.withheld
     terms = comparison.terms(prediction.name)
-    has_risk = comparison.with_risks.included[comparison.included]
+    if prediction.withheld.any():
+        terms = terms[:, terms[has_risk].any(axis=0)]
     fit = comparison.take(has_risk).regress(terms[has_risk])
     if fit.problem:
         raise NotEstimable(fit.problem)
-    return 1 - survival_at(fit.baseline().hazard[-1], (terms - fit.means) @ fit.coefficients)
+    return np.where(prediction.withheld, np.nan, fitted_risk(fit, terms))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from explorer.analysis.validation.caveats import ABOUT_RISKS, FEW_EVENTS, Caveat, merged
 from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.glossary import glossary
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.predictions import Prediction
 from explorer.analysis.validation.verdicts import CalibrationVerdict, PairVerdict, Table, Verdicts
@@ -29,7 +30,12 @@ class Summary(NamedTuple):
 
 def summarise(comparison: Comparison, table: Table, found: Verdicts, caveats: list[Caveat]) -> Summary:
     opening = " ".join(caveat.text for caveat in caveats if caveat.kind in _OPENING)
-    ranking = [_ranks_better(pair) for pair in found.ranking] or [_ranks(comparison.predictions[0], table)]
+    measure = comparison.observation.ranking_measure
+    label = glossary(comparison.outcomes.has_time)[measure].title
+    ranking = [_ranks_better(pair, label) for pair in found.ranking]
+    if not ranking:
+        [model] = comparison.predictions
+        ranking = [_ranks(model, table(MeasureKey(model.name, None, measure)), label)]
     if comparison.outcomes.horizon is None:
         return Summary(opening, ranking, ["Choose a horizon to judge calibration."])
     cautions = [caveat.text for caveat in caveats if caveat.kind in ABOUT_RISKS]
@@ -53,18 +59,17 @@ def _interval(found: Estimate, scale: float, digits: int) -> str:
     return f"95% interval {_distinct_from_zero(low, digits)} to {_distinct_from_zero(high, digits)}"
 
 
-def _ranks(model: Prediction, table: Table) -> str:
-    c = table(MeasureKey(model.name, None, "harrell_c"))
+def _ranks(model: Prediction, c: Estimate, label: str) -> str:
     if math.isnan(c.low):
         return f"How well {model.title} ranks patients cannot be judged. {c.note}"
-    label = "apparent Harrell's c" if c.apparent else "Harrell's c"
+    label = f"apparent {label}" if c.apparent else label
     return (
         f"{model.title} puts {whole(c.value)} of 100 pairs of patients in the right order, where chance "
         f"gives 50 ({label} {number(c.value, 3)}, {_interval(c, 1, 3)})."
     )
 
 
-def _ranks_better(pair: PairVerdict) -> str:
+def _ranks_better(pair: PairVerdict, label: str) -> str:
     ahead, behind = pair.ahead.title, pair.behind.title
     first, second = (number(value, 3) for value in pair.values)
     match pair.finding:
@@ -72,17 +77,16 @@ def _ranks_better(pair: PairVerdict) -> str:
             return f"{ahead} and {behind} cannot be compared. {pair.difference.note}"
         case "apparent":
             return (
-                f"No verdict between {ahead} and {behind} (apparent Harrell's c {first} against {second}). "
+                f"No verdict between {ahead} and {behind} (apparent {label} {first} against {second}). "
                 "Compare them on patients whom neither was fitted on."
             )
         case "equal":
             return (
-                f"{ahead} and {behind} rank equally well (Harrell's c {first}): "
-                "the data cannot tell them apart."
+                f"{ahead} and {behind} rank equally well ({label} {first}): the data cannot tell them apart."
             )
     whom = "patients" if pair.finding == "can tell" else "these patients"
     ending = _can_tell(pair, 1, 3)
-    return f"{ahead} ranks {whom} better than {behind} (Harrell's c {first} against {second}){ending}"
+    return f"{ahead} ranks {whom} better than {behind} ({label} {first} against {second}){ending}"
 
 
 def _calibrates(verdict: CalibrationVerdict) -> str:
@@ -135,7 +139,7 @@ def caveats_of(comparison: Comparison, settled: bool) -> list[Caveat]:
             found.append(Caveat("disease", (each.title,), details=(each.model.spec.disease, cohort.disease)))
         found += [*each.ranking_caveats, *each.risk_caveats]
     specs = [each.model.spec for each in comparison.predictions if each.model and not each.anchored]
-    endpoints = tuple(dict.fromkeys(spec.endpoint for spec in specs if spec.curve))
+    endpoints = tuple(dict.fromkeys(spec.endpoint for spec in specs if spec.gives_risk))
     if endpoints and not cohort.endpoint:
         found.append(Caveat("endpoint", details=endpoints))
     return merged(found)
@@ -160,13 +164,15 @@ def _about_cohort(comparison: Comparison) -> list[Caveat]:
 def _about_outcomes(comparison: Comparison) -> list[Caveat]:
     outcomes, observation, found = comparison.outcomes, comparison.observation, []
     if outcomes.event_count < FEW_EVENTS:
-        when = f" by {years(outcomes.horizon)}" if outcomes.horizon else ""
+        when = f" by {years(comparison.horizon)}" if comparison.horizon else ""
         found.append(Caveat("few_events", count=outcomes.event_count, details=(when,)))
     try:
         if outcomes.horizon:
             require_horizon(outcomes)
     except NotEstimable as reason:
         found.append(Caveat("horizon", details=(str(reason),)))
+    if comparison.horizon and not outcomes.has_time:
+        found.append(Caveat("fixed_time", details=(years(comparison.horizon),)))
     if observation.label:
         count = int(comparison.with_competing.competing.sum())
         found.append(Caveat("competing", count=count, details=(observation.label, observation.meaning)))

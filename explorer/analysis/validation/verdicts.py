@@ -41,7 +41,7 @@ class CalibrationVerdict(NamedTuple):
 
 class Verdicts(NamedTuple):
     ranking: list[PairVerdict]
-    """Each model against the reference, by Harrell's c."""
+    """Each model against the reference, by Harrell's c, or by the AUC for a binary outcome."""
     risks: list[CalibrationVerdict]
     """Each model by itself. Empty without a horizon."""
     calibration: list[PairVerdict]
@@ -50,7 +50,7 @@ class Verdicts(NamedTuple):
 
 def verdicts(comparison: Comparison, table: Table) -> Verdicts:
     reference, *others = comparison.predictions
-    ranking = [_pair(each, reference, "harrell_c", table) for each in others]
+    ranking = [_pair(each, reference, comparison.observation.ranking_measure, table) for each in others]
     if comparison.outcomes.horizon is None:
         return Verdicts(ranking, [], [])
     pairs = [_pair(each, reference, "ici", table) for each in others]

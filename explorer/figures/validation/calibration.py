@@ -20,9 +20,14 @@ from explorer.stats.logrank import ChiSquare
 
 
 def calibration(report: Report, coarse: bool = False) -> list[Block]:
-    return [
+    risks: list[Block] = [
         components.topic("Predicted against observed risk", "calibration"),
         components.each_model(report, at_horizon),
+    ]
+    if not report.has_time:
+        return risks
+    return [
+        *risks,
         components.topic("Predicted against observed curves, by group", "predicted_observed"),
         components.each_model(report, over_time, coarse),
     ]
@@ -60,8 +65,10 @@ def calibration_plot(report: Report, name: str, found: Calibration | None = None
         )
     )
     reach = [0, min(1.02, 1.1 * np.nanmax(np.r_[predicted, observed, high, 0.05]))]
-    axes = percent_axis(f"Risk predicted by {title}", range=reach), percent_axis("Observed risk", range=reach)
-    axes[1]["title"]["text"] += f" {components.by_horizon(report)}"
+    axes = (
+        percent_axis(f"Risk predicted by {title}", range=reach),
+        percent_axis(components.timed(report, "Observed risk"), range=reach),
+    )
     pairs = "; ".join(
         f"{formats.percent(a)} and {formats.percent(b)}" for a, b in zip(predicted, observed, strict=True)
     )
@@ -93,7 +100,9 @@ def at_horizon(report: Report, name: str) -> list[Block]:
         "greenwood_nam_dagostino": found.greenwood_nam_dagostino,
         "hosmer_lemeshow": found.hosmer_lemeshow,
     }
-    rows += [[components.term(key), _test(test)] for key, test in tests.items()]
+    if not report.has_time:
+        del tests["greenwood_nam_dagostino"]
+    rows += [[components.term(key, has_time=report.has_time), _test(test)] for key, test in tests.items()]
     groups = [
         [
             at,

@@ -67,15 +67,17 @@ def folded(summary: str, inside: Sheet) -> Sheet:
     return made
 
 
-def term(key: str, title: str = "") -> Markup:
+def term(key: str, title: str = "", has_time: bool = True) -> Markup:
     """A measure's name, which opens to explain it."""
-    entry = glossary()[key]
+    entry = glossary(has_time)[key]
     return html.template("validation/term", title=title or entry.title, entry=entry)
 
 
-def topic(title: str, *keys: str) -> Markup:
+def topic(title: str, *keys: str, has_time: bool = True) -> Markup:
     """A heading, followed by the terms that it uses."""
-    return html.template("validation/topic", title=title, terms=map(term, keys))
+    return html.template(
+        "validation/topic", title=title, terms=[term(key, has_time=has_time) for key in keys]
+    )
 
 
 def title(report: Report, name: str) -> str:
@@ -125,7 +127,14 @@ def tested(p: float) -> str:
 
 
 def by_horizon(report: Report) -> str:
-    return f"by {formats.years(report.horizon)}" if report.horizon else "over all follow-up"
+    if report.horizon:
+        return f"by {formats.years(report.horizon)}"
+    return "over all follow-up" if report.has_time else "as recorded"
+
+
+def timed(report: Report, words: str) -> str:
+    """As in "Performance by 5 years". A binary outcome needs no time."""
+    return f"{words} {by_horizon(report)}" if report.has_time or report.horizon else words
 
 
 def asides(notes: Iterable[str]) -> Markup:

@@ -16,6 +16,9 @@ from explorer.stats.roc import CutOff, Roc
 
 
 def discrimination(report: Report) -> list[Block]:
+    if not report.has_time:
+        heading = components.topic("Telling who will have the event", "roc", "auc", "youden", has_time=False)
+        return [heading, blocks.Row([components.attempt(roc_curves, report, False)], "pe-grid")]
     forms = {"Allowing for censoring": True} if report.horizon else {}
     forms["The papers' form"] = False
     columns: list[Block | list[Block]] = [
@@ -32,7 +35,7 @@ def discrimination(report: Report) -> list[Block]:
 def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[Block]:
     """Of every model, or `only` of the one with this name."""
     curves = {name: report.roc(name, censored) for name in ([only] if only else report.predictions)}
-    measure, estimates = "auc" if censored else "auc_binary", report.estimates()
+    measure, estimates = "auc" if censored or not report.has_time else "auc_binary", report.estimates()
     rows, numbers, notes = [], [], []
     for name, curve in curves.items():
         area, paired = (
@@ -57,8 +60,8 @@ def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[
         numbers, columns=["model", measure, "low", "high", "p", "cut_off", "sensitivity", "specificity"]
     )
     header = ["", "AUC", "P" if censored else "DeLong P", "Best cut-off"]
-    caption = f"Events {components.by_horizon(report)} against " + (
-        "the event-free" if censored else "everyone else"
+    caption = (
+        components.timed(report, "Events") + " against " + ("the event-free" if censored else "everyone else")
     )
     if len(curves) > 1:
         notes.append(f"P is for the paired difference from {components.title(report, report.reference)}.")
@@ -90,6 +93,8 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
             place = [1 - best.specificity], [best.sensitivity]
             traces.append(points(*place, title, colours[name], 11, hovertemplate=hover, showlegend=False))
     form = "allowing for censoring" if censored else "papers' form"
+    if not report.has_time:
+        form = "binary outcome"
     frame = layout(
         percent_axis(f"1 − specificity ({form})", range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370
     )

@@ -28,7 +28,7 @@ def measures(report: Report) -> list[Block]:
     """One table for one or two models. With more, the differences have a table of their own."""
     own: list[Heading] = [(name, None) for name in report.predictions]
     paired: list[Heading] = [(name, report.reference) for name, _ in own[1:]]
-    caption = f"Performance {components.by_horizon(report)}, with 95% intervals"
+    caption = components.timed(report, "Performance") + ", with 95% intervals"
     if len(own) <= 2:
         tables = [_table(report, "measures", caption, own + paired)]
     else:
@@ -39,7 +39,7 @@ def measures(report: Report) -> list[Block]:
         notes.append(
             "A difference is in bold if the data can tell the models apart: its interval excludes 0."
         )
-    if paired and report.horizon:
+    if paired and report.judges_risks:
         notes.append(f"NRI uses {cut_offs(report)}.")
     return [*tables, components.asides(notes)]
 
@@ -71,7 +71,9 @@ def _table(report: Report, name: str, caption: str, columns: Sequence[Heading]) 
         for key in keys:
             cells = [cell(MeasureKey(*column, key)) for column in columns]
             if any(cells):
-                sections.setdefault(section, []).append((components.term(key), cells))
+                sections.setdefault(section, []).append(
+                    (components.term(key, has_time=report.has_time), cells)
+                )
     header = [_header(report, *column) for column in columns]
     shown = html.template(
         "validation/measures", caption=caption, header=header, sections=sections, notes=list(footnotes)

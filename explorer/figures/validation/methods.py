@@ -20,6 +20,14 @@ from explorer.scoring.catalog import is_built_in
 from explorer.scoring.model import Model
 
 _PACKAGES = ("prognosis-explorer", "survival", "numpy", "scipy", "pandas")
+_WITHOUT_FOLLOW_UP = {
+    "Discrimination": "Patients are ranked by each model's score, or else by its groups. The AUC has "
+    "DeLong's interval and paired test.",
+    "Risk groups": "Shares with Wilson's intervals, and odds ratios by logistic regression.",
+    "Calibration": "Observed over mean predicted risk; the intercept and slope of logistic regressions on "
+    "the predicted log odds; up to ten equal groups; and a smooth curve from a logistic fit on a three-knot "
+    "spline.",
+}
 
 
 def data(report: Report) -> list[Block]:
@@ -46,7 +54,7 @@ def models(report: Report) -> list[Block]:
 
 
 def _about_column(column: Column) -> dict[str, str]:
-    meanings = {"risk": "the risk of the event by the horizon", "score": "a score, higher being worse"}
+    meanings = {"risk": "the risk of the event", "score": "a score, higher being worse"}
     return {"Source": f"A column of the cohort, taken as {meanings[column.kind]}."}
 
 
@@ -59,22 +67,39 @@ def _about_model(model: Model) -> dict[str, str]:
         "For": spec.eligible,
         "Predicts": ", from ".join(filter(None, [spec.endpoint, spec.time_zero])),
         "Inputs": ", ".join(input_spec.title for input_spec in spec.inputs.values()),
-        "Curve": html.badge(spec.curve.status) + f" {spec.curve.note}" if spec.curve else "None.",
+        "Curve": html.badge(spec.curve.status) + f" {spec.curve.note}" if spec.curve else "",
         "Version": f"{spec.id}, {origin}; SHA-256 of the model file begins {digest}",
     }
 
 
 def methods(report: Report) -> list[Block]:
     """The statistical methods, as they were applied to this cohort."""
-    observation = report.observation
     said = {
         "Sample size": "Every eligible patient of the source was used. No size was calculated in advance.",
         "Missing data": _missing(report),
+        **(_with_follow_up(report) if report.has_time else _WITHOUT_FOLLOW_UP),
+    }
+    estimator = report.observation.estimator
+    if report.judges_risks:
+        said["Usefulness"] = f"Net benefit by {estimator}, against treating all and treating none."
+    if any(each.cross_validated for each in report.predictions.values()):
+        said["Cross-validation"] = f"The whole fit was repeated in {FOLDS} folds (seed {report.seed})."
+    if len(report.predictions) > 1:
+        said["Comparison"] = f"Differences are paired, against {components.title(report, report.reference)}."
+        if report.judges_risks:
+            said["Comparison"] += f" NRI is by {estimator} in those who move, with {cut_offs(report)}."
+    said["Intervals"] = _intervals(report)
+    return [components.facts((key, text) for key, text in said.items() if text)]
+
+
+def _with_follow_up(report: Report) -> dict[str, str]:
+    observation = report.observation
+    said = {
         "Follow-up": "All follow-up was used.",
         "Competing events": _caveat(report, "competing"),
-        "Discrimination": "Patients are ranked by each model's score, or else by its groups. Harrell's "
-        "and Uno's c have intervals from influence values. The papers' AUC ignores censoring and has "
-        "DeLong's interval.",
+        "Discrimination": "Patients are ranked by each model's score, or else by its groups; by its risk if "
+        "it has strata or two causes. Harrell's and Uno's c have intervals from influence values. The "
+        "papers' AUC ignores censoring and has DeLong's interval.",
         "Risk groups": f"{observation.estimator} curves with log-log intervals, the {observation.test} test, "
         f"and {observation.regression} regression with Efron's ties.",
     }
@@ -86,19 +111,7 @@ def methods(report: Report) -> list[Block]:
             f"{observation.regression} slope on log(−log(1 − risk)); up to ten equal groups; and a smooth "
             f"curve from a {observation.regression} fit on a three-knot spline."
         )
-        said["Usefulness"] = (
-            f"Net benefit by {observation.estimator}, against treating all and treating none."
-        )
-    if any(each.cross_validated for each in report.predictions.values()):
-        said["Cross-validation"] = f"The whole fit was repeated in {FOLDS} folds (seed {report.seed})."
-    if len(report.predictions) > 1:
-        said["Comparison"] = f"Differences are paired, against {components.title(report, report.reference)}."
-        if report.horizon:
-            said["Comparison"] += (
-                f" NRI is by {observation.estimator} in those who move, with {cut_offs(report)}."
-            )
-    said["Intervals"] = _intervals(report)
-    return [components.facts((key, text) for key, text in said.items() if text)]
+    return said
 
 
 def _caveat(report: Report, *kinds: str) -> str:

@@ -24,13 +24,15 @@ def patients(report: Report, by: str | None = None) -> list[Block]:
 
 
 def overview(report: Report) -> str:
-    median = report.median_follow_up
-    followed = "not reached" if formats.is_missing(median) else f"{median:.1f} years"
-    return (
-        f"{counted(report.patients, 'patient')}, with {counted(report.events, 'event')} "
-        f"{components.by_horizon(report)}. Median follow-up (reverse Kaplan-Meier): {followed}. "
-        f"Endpoint: {report.cohort.endpoint or 'not stated'}."
-    )
+    """The numbers of patients and events, the follow-up and the endpoint."""
+    events = components.timed(report, counted(report.events, "event"))
+    follow_up = "The outcome is yes or no, with no follow-up."
+    if report.has_time:
+        median = report.median_follow_up
+        followed = "not reached" if formats.is_missing(median) else f"{median:.1f} years"
+        follow_up = f"Median follow-up (reverse Kaplan-Meier): {followed}."
+    endpoint = report.cohort.endpoint or "not stated"
+    return f"{counted(report.patients, 'patient')}, with {events}. {follow_up} Endpoint: {endpoint}."
 
 
 def flow(report: Report) -> list[Block]:

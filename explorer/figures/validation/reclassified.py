@@ -37,7 +37,7 @@ def crossing(
     """The NRI, the table and the flow diagram. With `pick`, a cell sends the action `cell(row, column)`."""
     old, new = components.title(report, moves.against), components.title(report, moves.model)
     kind = "Predicted risk and outcome" if moves.cuts else "Risk groups, and outcome"
-    caption = f"{kind} {components.by_horizon(report)}"
+    caption = components.timed(report, kind)
     shown = reclassification.table(
         moves.counts,
         old,
@@ -112,6 +112,9 @@ def improvement(report: Report, moves: Reclassification) -> list[Block]:
     ).assign(cuts=", ".join(map(str, moves.cuts or ())))
     caption = f"{components.title(report, moves.model)} in place of {components.title(report, moves.against)}"
     header = ["", "Allowing for censoring", components.term("papers_form")]
+    if not report.has_time:
+        header, rows = ["", "Estimate"], [row[:2] for row in rows]
+        numbers = numbers.head(len(rows)).drop(columns="form")
     return [components.table(report, f"nri {moves.against} to {moves.model}", caption, header, rows, numbers)]
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from explorer.analysis.validation.caveats import texts
+from explorer.analysis.validation.glossary import glossary
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
@@ -36,10 +37,12 @@ def subgroups(report: Report, column: str) -> list[Block]:
             rows.append([*sizes, components.swatch(report, name), *cells])
             reasons += [f"{subgroup}: {each.note}" for each in found if each and math.isnan(each.value)]
     header = [label, "Patients", "Events", "Model", *headings]
-    caption = f"Performance {components.by_horizon(report)}, by subgroup"
+    caption = components.timed(report, "Performance") + ", by subgroup"
     return [
         components.topic(
-            f"By subgroup: {label}", *dict.fromkeys(measure for _, measure in headings.values())
+            f"By subgroup: {label}",
+            *dict.fromkeys(measure for _, measure in headings.values()),
+            has_time=report.has_time,
         ),
         _forest(report, parts, label),
         components.table(report, f"subgroups {column}", caption, header, rows, numbers),
@@ -47,11 +50,17 @@ def subgroups(report: Report, column: str) -> list[Block]:
     ]
 
 
+def _ranking_measure(report: Report) -> tuple[str, str]:
+    measure = report.observation.ranking_measure
+    return measure, glossary(report.has_time)[measure].title
+
+
 def _headings(report: Report) -> dict[str, tuple[str | None, str]]:
     """For each column of figures, the reference (if it is a difference) and the measure."""
-    headings: dict[str, tuple[str | None, str]] = {MEASURES["harrell_c"].label: (None, "harrell_c")}
+    measure, label = _ranking_measure(report)
+    headings: dict[str, tuple[str | None, str]] = {label: (None, measure)}
     if len(report.predictions) > 1:
-        headings[f"Minus c of {components.title(report, report.reference)}"] = (report.reference, "harrell_c")
+        headings[f"Minus that of {components.title(report, report.reference)}"] = (report.reference, measure)
     if any(each.risk is not None for each in report.predictions.values()):
         headings[MEASURES["oe"].label] = (None, "oe")
     return headings
@@ -64,11 +73,12 @@ def _caveats(report: Report) -> list[str]:
 
 def _forest(report: Report, parts: dict[str, Report], label: str) -> Chart:
     series, lowest = [], 0.45
+    measure, measure_label = _ranking_measure(report)
     for name, colour in components.colours(report).items():
-        found = [part.estimate(MeasureKey(name, None, "harrell_c")) for part in parts.values()]
+        found = [part.estimate(MeasureKey(name, None, measure)) for part in parts.values()]
         values = np.array([(each.value, each.low, each.high) for each in found])
         series.append(ForestSeries(components.title(report, name), colour, *values.T))
         lowest = np.nanmin(values, initial=lowest)
-    title, span = "Harrell's c, with its 95% interval", (lowest - 0.02, 1.01)
+    title, span = f"{measure_label}, with its 95% interval", (lowest - 0.02, 1.01)
     chart = forest([*parts], series, title, null=0.5, span=span, rows_title=label, name=f"c by {label}")
     return labels.stamped(report, chart, "top right")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from explorer.analysis.validation.caveats import ABOUT_RISKS
+from explorer.analysis.validation.glossary import glossary
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.report import Report
 from explorer.analysis.validation.summary import calibration_sentences
@@ -43,11 +44,13 @@ def _phrase(text: str) -> _Answer:
 
 def _ranking(report: Report) -> _Card:
     sentences, pairs = report.summary().ranking, report.verdicts().ranking
+    measure = report.observation.ranking_measure
+    label = glossary(report.has_time)[measure].title
     if pairs:
-        brief = _values(report, "harrell_c", "Harrell's c", 3) if len(pairs) > 1 else ""
+        brief = _values(report, measure, label, 3) if len(pairs) > 1 else ""
         return _Card("Which ranks patients better?", _winners(report, pairs), sentences, brief)
-    c = report.estimate(MeasureKey(report.reference, None, "harrell_c"))
-    answer = f"Apparent c {number(c.value)}" if c.apparent else f"Harrell's c {number(c.value)}"
+    c = report.estimate(MeasureKey(report.reference, None, measure))
+    answer = f"{label} {number(c.value)}" + (" (apparent)" if c.apparent else "")
     if math.isnan(c.low):
         answer = "Cannot be judged"
     return _Card("How well does it rank patients?", _phrase(answer), sentences)

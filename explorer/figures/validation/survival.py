@@ -9,11 +9,15 @@ from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import GREY, line
 from explorer.figures.kaplan_meier import group_colours, kaplan_meier, steps
 from explorer.figures.validation import components, labels
+from explorer.figures.validation.risk_groups import risk_groups
 from explorer.stats.estimates import Estimate
 
 
 def survival(report: Report, coarse: bool = False) -> list[Block]:
     """With `coarse`, no step of a curve gives away one patient's time."""
+    if not report.has_time:
+        heading = components.topic("Outcome by risk group", "odds_ratio", has_time=False)
+        return [heading, components.each_model(report, risk_groups)]
     terms = ["kaplan_meier", "log_rank", "hazard_ratio"]
     if report.observation.kind.counts_competing:
         terms = ["incidence", "subdistribution"]

@@ -57,7 +57,7 @@ def decision_chart(report: Report, found: DecisionCurves, reach: float = 1) -> C
         for name, benefit in found.models.items()
     ]
     top = 1.1 * np.nanmax([0.02, *found.treat_all, *np.concatenate([*found.models.values()])])
-    x = percent_axis(f"Risk threshold, {components.by_horizon(report)}", range=[0, reach])
+    x = percent_axis(components.timed(report, "Threshold of risk"), range=[0, reach])
     frame = layout(x, axis("Net benefit", range=[-top / 5, top]), 380)
     text = "Net benefit at each risk threshold. The table beside it gives the values."
     return labels.stamped(report, Chart(traces, frame, text, "decision curves"), "top right")
