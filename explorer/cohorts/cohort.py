@@ -1,6 +1,6 @@
 """A cohort: patients, their outcomes, and a record of who was left out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from explorer.cohorts import privacy
 from explorer.cohorts.identity import Identity
+from explorer.cohorts.imputation import Imputation, draw
+from explorer.cohorts.imputation_model import ImputationModel
 from explorer.cohorts.io.table import Table
 from explorer.cohorts.records import RESTRICTION, Exclusion, Note, Restriction, exclusion_table
 from explorer.cohorts.restrictions import Variable, literal, restrict, scaled
@@ -20,6 +22,7 @@ from explorer.presentation import Shown
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
 from explorer.scoring.patients import bound_columns
+from explorer.stats.bootstrap import Progress
 
 OUTCOMES = ("censored", "event", "competing event")
 """What each code of the `event` column means."""
@@ -86,6 +89,8 @@ class Cohort(Shown):
     restrictions: tuple[Restriction, ...] = ()
     whole: "Cohort | None" = None
     """The cohort that this one is a part of, if any."""
+    imputation: Imputation | None = None
+    """What `impute` drew for the gaps. `data` keeps them."""
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name}: {self.summary}>"
@@ -138,6 +143,8 @@ class Cohort(Shown):
             parts.append("no outcomes")
         if len(self.excluded):
             parts.append(f"{counted(len(self.excluded), 'row')} left out")
+        if self.imputation:
+            parts.append(f"{self.imputation.m} imputations")
         return ", ".join(parts)
 
     @property
@@ -236,10 +243,76 @@ class Cohort(Shown):
 
     def take(self, patients: ArrayLike) -> "Cohort":
         """Some of the patients, by mask or by position, as for a fold or a resample. Nothing is recorded."""
-        return replace(self, data=self.data.iloc[np.asarray(patients)], whole=self.unrestricted())
+        data, imputation = self.data.iloc[np.asarray(patients)], self.imputation
+        return replace(
+            self, data=data, whole=self.unrestricted(), imputation=imputation and imputation.take(patients)
+        )
+
+    def impute(
+        self,
+        m: int = 20,
+        seed: int = 0,
+        columns: Sequence[str] | None = None,
+        progress: Progress | None = None,
+    ) -> "Cohort":
+        """Fill the gaps `m` times by chained equations, from the other columns and the outcome.
+
+        Fits and `validate` then pool their results by Rubin's rules. This assumes that values are missing
+        at random. Identifiers and dates are not used, and a column that nobody has is not filled.
+
+        Parameters
+        ----------
+        m : int
+            The number of imputations, from 2 to 100.
+        seed : int
+        columns : list of str, optional
+            Confine the imputation model to these. They must include all that will be analysed.
+        progress : callable, optional
+            Called with the imputations done and their total. It stops the work by raising.
+
+        Returns
+        -------
+        Cohort
+            With the same `data`, and an `imputation`.
+
+        References
+        ----------
+        White, Royston and Wood, Stat Med 2011;30:377.
+
+        Examples
+        --------
+        >>> import explorer
+        >>> explorer.load_example("mgus2").impute(m=5).imputation.counts["hgb"]
+        13
+        """
+        if not self.has_events or self.data.empty:
+            raise InputError(f"{self.name} has no outcomes, and an imputation model needs them.")
+        imputation = draw(self._imputation_model(columns), m, seed, len(self.restrictions), progress)
+        return replace(self, imputation=imputation, whole=self.without_imputation().unrestricted())
+
+    def imputable(self, columns: Sequence[str]) -> list[str]:
+        """Those of the columns that have gaps which `impute` would fill."""
+        held = [name for name in map(self.column_name, columns) if name in self.columns]
+        return [name for name, each in self._imputation_model(held).columns.items() if each.gaps.any()]
+
+    def completed(self) -> "list[Cohort]":
+        """A plain cohort for each imputation, with its gaps filled. Results on one alone are too certain."""
+        if self.imputation is None:
+            raise InputError(f"{self.name} has not been imputed. Call impute() first.")
+        names, cohorts = list(self.imputation.counts), []
+        for which in range(self.imputation.m):
+            data = self.data.copy(deep=False)
+            for name in names:
+                data[name] = self.imputation.column(name, which)
+            cohorts.append(replace(self, data=data, imputation=None))
+        return cohorts
+
+    def without_imputation(self) -> "Cohort":
+        """The same patients, with their gaps left open."""
+        return replace(self, imputation=None) if self.imputation else self
 
     def unrestricted(self) -> "Cohort":
-        """The cohort as it was read, before any `where` or `take`."""
+        """The cohort as it was read, before any `where`, `take` or `impute`."""
         return self if self.whole is None else self.whole
 
     @cached_property
@@ -277,7 +350,9 @@ class Cohort(Shown):
             Leave out identifying values. The script then stops at that line until they are put back.
         """
         lines = [f"cohort = {self.call}"]
-        for restriction in self.restrictions:
+        for at, restriction in enumerate(self.restrictions):
+            if self.imputation and self.imputation.restrictions == at:
+                lines.append(self.imputation.to_python())
             test = literal(restriction.test)
             if restriction.is_private and shareable:
                 lines.append("# The values are left out, because they could identify patients.")
@@ -285,7 +360,21 @@ class Cohort(Shown):
             elif restriction.is_private:
                 lines.append("# The next line holds values that could identify patients. Do not share it.")
             lines.append(f"cohort = cohort.where({{{restriction.column!r}: {test}}})")
+        if self.imputation and self.imputation.restrictions == len(self.restrictions):
+            lines.append(self.imputation.to_python())
         return "\n".join(lines)
+
+    def _imputation_model(self, columns: Sequence[str] | None) -> ImputationModel:
+        names, chosen = self.columns, None
+        if columns is not None:
+            asked = {
+                str(self.column(name).name) for name in ([columns] if isinstance(columns, str) else columns)
+            }
+            names = [name for name in names if name in asked]
+            chosen = tuple(names)
+        return ImputationModel(
+            self.data, names, chosen, self.disease, self.inputs, self.unclear, self.is_identifying
+        )
 
     def _unrestricted_column(self, name: str) -> pd.Series:
         everyone = self.unrestricted().data

@@ -1,0 +1,144 @@
+"""A cohort's multiple imputation: the values drawn for its gaps, and the model that drew them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from explorer.cohorts.imputation_model import ImputationModel
+from explorer.errors import InputError
+from explorer.formats import listed
+from explorer.stats import chained
+from explorer.stats.bootstrap import Progress
+from explorer.stats.followup import Flags, Integers
+
+ITERATIONS = 10
+MOST_IMPUTATIONS = 100
+MOST_TERMS = 200
+MOST_ROWS = 2_000_000
+"""Patients times imputations."""
+MOST_WORK = 2_000_000_000
+"""Patients, times imputations, times terms, times the terms with gaps."""
+_NO_DONOR = -1
+
+
+class _Donors(NamedTuple):
+    """For one column, the patients whose values fill its gaps."""
+
+    gaps: Flags
+    positions: Integers
+    """Imputations by gaps. `_NO_DONOR` where the input does not apply in that imputation."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Imputation:
+    """What `Cohort.impute` drew. It follows its cohort through every restriction.
+
+    Attributes
+    ----------
+    m, seed : int
+    predictors : tuple of str
+        The columns of the imputation model, beside the outcome.
+    outcome : str
+        How the outcome stands in that model, in words.
+    skipped : dict
+        Each other column, with why it neither predicts nor is imputed.
+    """
+
+    m: int
+    seed: int
+    predictors: tuple[str, ...]
+    outcome: str
+    skipped: Mapping[str, str]
+    chosen: tuple[str, ...] | None
+    """The columns that the user confined it to, if they did."""
+    restrictions: int
+    """How many of the cohort's restrictions came before it."""
+    _data: pd.DataFrame
+    _donors: Mapping[str, _Donors]
+    _rows: Integers
+    """The cohort's patients, by their positions in `_data`."""
+
+    def __repr__(self) -> str:
+        return f"<Imputation: {self.m} of {listed(list(self.counts)) or 'nothing'}>"
+
+    def take(self, patients: ArrayLike) -> "Imputation":
+        return replace(self, _rows=self._rows[np.asarray(patients)])
+
+    def gaps(self, name: str) -> Flags:
+        """The patients whose value is imputed. None is, if a restriction has left nobody who has one."""
+        if name not in self._donors or self._data[name].iloc[self._rows].isna().all():
+            return np.zeros(len(self._rows), bool)
+        return self._donors[name].gaps[self._rows]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """For each column with imputed values, their number."""
+        return {name: count for name in self._donors if (count := int(self.gaps(name).sum()))}
+
+    def column(self, name: str, which: int) -> Any:
+        """A column's values in one imputation, as a pandas array."""
+        sources = np.arange(len(self._data))
+        if self.gaps(name).any():
+            sources[self._donors[name].gaps] = self._donors[name].positions[which]
+        sources = sources[self._rows]
+        return self._data[name].array.take(np.where(sources == _NO_DONOR, self._rows, sources))
+
+    def require_columns(self, names: list[str]) -> None:
+        """An analysis of a column that the imputation model lacks would understate its effect."""
+        if self.chosen is not None and (lacking := [name for name in names if name not in self.chosen]):
+            raise InputError(
+                f"The imputation was made without {listed(lacking)}, and an analysis needs all its columns "
+                "in the imputation model. Impute again, with more in columns=."
+            )
+
+    def to_python(self) -> str:
+        columns = "" if self.chosen is None else f", columns={list(self.chosen)!r}"
+        return f"cohort = cohort.impute(m={self.m}, seed={self.seed}{columns})"
+
+
+def draw(
+    model: ImputationModel, m: int, seed: int, restrictions: int, progress: Progress | None
+) -> Imputation:
+    """Check the size of the job, and then run its chains."""
+    for name, value, low, high in (("m", m, 2, MOST_IMPUTATIONS), ("seed", seed, 0, 2**64)):
+        if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+            raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    m, seed = int(m), int(seed)
+    _require_size(model, m)
+    columns, chains = model.columns, []
+    for found in chained.impute(list(columns.values()), model.outcome_terms(), m, ITERATIONS, seed):
+        donors = dict(zip(columns, found, strict=True))
+        for name, applies in model.applying(donors).items():
+            donors[name] = np.where(applies[columns[name].gaps], donors[name], _NO_DONOR)
+        chains.append(donors)
+        if progress:
+            progress(len(chains), m)
+    drawn = {
+        name: _Donors(column.gaps, np.array([chain[name] for chain in chains]))
+        for name, column in columns.items()
+        if column.gaps.any()
+    }
+    about = tuple(columns), model.outcome_words, model.skipped, model.chosen, restrictions
+    return Imputation(m, seed, *about, model.data, drawn, np.arange(len(model.data)))
+
+
+def _require_size(model: ImputationModel, m: int) -> None:
+    patients = len(model.data)
+    if patients * m > MOST_ROWS:
+        raise InputError(
+            f"{m} imputations of {patients:,} patients make more than {MOST_ROWS:,} rows, which is the most. "
+            "Use fewer imputations, or restrict the cohort."
+        )
+    sizes = [(len(column.terms()), column.gaps.any()) for column in model.columns.values()]
+    terms, incomplete = sum(size for size, _ in sizes), sum(size for size, has_gaps in sizes if has_gaps)
+    most = min(MOST_TERMS, MOST_WORK // max(patients * m * incomplete, 1))
+    if terms > most:
+        raise InputError(
+            f"These {len(sizes)} columns make {terms:,} terms, which is too many to impute {m} times in "
+            f"{patients:,} patients. Give columns= those of the analysis, and any that predict their gaps."
+        )
