@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from explorer.analysis.building.regression import fit_cox as fit_cox
     from explorer.analysis.building.regression import fit_fine_gray as fit_fine_gray
     from explorer.analysis.importing.import_model import import_model as import_model
+    from explorer.analysis.observed import cumulative_incidence as cumulative_incidence
+    from explorer.analysis.observed import kaplan_meier as kaplan_meier
     from explorer.analysis.published.meanings import Meaning as Meaning
     from explorer.analysis.published.model import CoxBaseline as CoxBaseline
     from explorer.analysis.published.model import Logistic as Logistic
@@ -59,6 +61,7 @@ _HOMES = {
     "Variable": "explorer.analysis.published.terms",
     "anchor": "explorer.analysis.building.anchor",
     "cohort_template": "explorer.cohorts.templates",
+    "cumulative_incidence": "explorer.analysis.observed",
     "dashboard": "explorer.widgets.pages",
     "edit_model": "explorer.analysis.building.editing",
     "fit_cause_specific": "explorer.analysis.building.cause_specific",
@@ -67,6 +70,7 @@ _HOMES = {
     "fit_grades": "explorer.analysis.building.grades",
     "fit_logistic": "explorer.analysis.building.logistic",
     "import_model": "explorer.analysis.importing.import_model",
+    "kaplan_meier": "explorer.analysis.observed",
     "list_examples": "explorer.cohorts.examples.loading",
     "list_models": "explorer.scoring.catalog",
     "literature_score": "explorer.analysis.building.literature",
@@ -93,6 +97,8 @@ presentation.register(
         "notebook_html": "explorer.figures.notebook.display:notebook_html",
         "plotly_figure": "explorer.figures.notebook.display:plotly_figure",
         "patient_figure": "explorer.figures.notebook.models:patient_figure",
+        "observed_figure": "explorer.figures.notebook.observed:observed_figure",
+        "web_page": "explorer.publish.page:web_page",
         "write_validation_report": "explorer.figures.report:write",
     }
 )

@@ -182,6 +182,16 @@ def test_a_stand_in_serves_until_the_real_patients_are_downloaded(page, shared_d
     assert totals(page.details.blocks) == [203, 68, 3, 23, 55, 12]
 
 
+@pytest.mark.parametrize("ready_id", ["predict_npi", "predict_npi_any_death"])
+def test_predict_against_npi_opens_on_the_real_patients(page, shared_data, tmp_path, ready_id):
+    shutil.copytree(shared_data / "metabric", tmp_path / "cache")
+    click(page.cohorts.ready, "ready", id=ready_id)
+    assert (list(page.report.predictions), page.report.patients) == (["predict21", "npi"], 1768)
+    assert (page.report.has_competing and page.report.competing == "count") == (ready_id == "predict_npi")
+    for page.view in VIEWS:
+        assert not soup([*page.summary.blocks, *page.panel.blocks, *page.details.blocks]).select(".pe-error")
+
+
 def test_reload_keeps_every_choice_about_an_example(page):
     page.cohort = explorer.load_example("gbsg").where(age={"at_least": 50}, grade=[2, 3])
     page.update(
