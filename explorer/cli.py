@@ -18,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         match options.pop("command"):
             case "notebooks":
                 _copy(options["folder"])
+            case "publish":
+                _publish(options["models"], options["output"])
             case "binder-link":
                 print(binder_link(remote_address(options["remote"])))
             case _:
@@ -56,6 +58,17 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("folder", type=Path, metavar="DIR")
     link = commands.add_parser("binder-link", help="print the Binder link of this folder's git remote")
     link.add_argument("remote", nargs="?", default="origin", metavar="REMOTE", help="default: origin")
+    publish = commands.add_parser("publish", help="write web pages that need no server")
+    publish.add_argument(
+        "models", nargs="*", metavar="MODEL", help="a disease, or model ids and files; none for a site"
+    )
+    publish.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="PATH",
+        help="NAME.html, or a folder for a site of every disease",
+    )
     parser.set_defaults(command=None)
     return parser
 
@@ -66,6 +79,22 @@ def _copy(folder: Path) -> None:
     if kept:
         print(f"Left as they were, being there already: {', '.join(kept)}.")
     print(f'Serve them with: explorer --notebooks "{folder}"')
+
+
+def _publish(models: list[str], output: str) -> None:
+    from explorer.publish.site import publish
+
+    try:
+        files = publish(models, output, _show_progress)
+    finally:
+        print(file=sys.stderr)
+    megabytes = sum(path.stat().st_size for path in files) / 1e6
+    print(f"Wrote {output} ({megabytes:.1f} MB). To see it, open {files[0]} in a browser.")
+
+
+def _show_progress(fetched: int, total: int) -> None:
+    line = f"Fetching Python for the browser, this once: {fetched / 1e6:.1f} of {total / 1e6:.1f} MB"
+    print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
 
 def _serve(settings: Settings) -> None:

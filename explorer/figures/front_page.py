@@ -42,9 +42,9 @@ def header(title: str, current: str = "") -> Markup:
     return template("page/header", title=title, pages=navigation(), current=current, caveat=CAVEAT)
 
 
-def link_cards(cards: Iterable[tuple[str, str, str, str]]) -> Markup:
+def link_cards(cards: Iterable[tuple[str, str, str, str]], extension: str = "ipynb") -> Markup:
     """A grid of links, each given as the fields of a `LinkCard`."""
-    return template("page/link_cards", cards=cards)
+    return template("page/link_cards", cards=cards, extension=extension)
 
 
 doors = link_cards
@@ -56,7 +56,7 @@ def front_page() -> list[Block]:
     return [
         Markup('<p class="pe-lead">Move a slider, see the risk, and see where rival models disagree.</p>'),
         heading("Explore one patient"),
-        link_cards(map(_disease_card, diseases())),
+        link_cards(map(disease_card, diseases())),
         heading("Compare, build and learn"),
         link_cards(_TOOLS),
         aside(
@@ -65,6 +65,6 @@ def front_page() -> list[Block]:
     ]
 
 
-def _disease_card(disease: Disease) -> LinkCard:
+def disease_card(disease: Disease) -> LinkCard:
     models = " · ".join(load_model(id).name for id in disease.models)
     return LinkCard(disease.id, disease.name, disease.summary, models)

@@ -28,7 +28,7 @@ def fetch(example: Example, progress: Progress | None = None) -> Path:
     missing = _missing(example)
     total, before = sum(download.size for download in missing), 0
     for download in missing:
-        _download(example, download, _Meter(progress or (lambda share: None), before, download.size, total))
+        _download(example, download, Meter(progress or (lambda share: None), before, download.size, total))
         before += download.size
     return cache_folder()
 
@@ -45,7 +45,7 @@ def _is_cached(download: Download) -> bool:
 
 
 @dataclass
-class _Meter:
+class Meter:
     """The progress bar that pooch expects for one file, reporting the share done of all the files."""
 
     report: Progress
@@ -67,7 +67,7 @@ class _Meter:
         """There is nothing to put away."""
 
 
-def _download(example: Example, download: Download, meter: _Meter) -> None:
+def _download(example: Example, download: Download, meter: Meter) -> None:
     import pooch
     import requests
 

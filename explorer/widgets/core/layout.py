@@ -71,10 +71,15 @@ def button(label: str, action: Callable[[], None], primary: bool = False) -> w.B
     return made
 
 
+def fits_as_buttons(labels: Sequence[str]) -> bool:
+    """Whether options are few and short enough to stand side by side."""
+    return 0 < sum(len(label) + 4 for label in labels) <= 44
+
+
 def choice(label: str, options: Any, style: str = "", **settings: Any) -> Any:
     """One of `options` (values, or label and value pairs): buttons if few and short, else a drop-down."""
     names = [str(option[0] if isinstance(option, tuple) else option) for option in options]
-    kind = w.RadioButtons if 0 < sum(len(name) + 4 for name in names) <= 44 else w.Dropdown
+    kind = w.RadioButtons if fits_as_buttons(names) else w.Dropdown
     return make(kind, f"pe-choice {style}", description=label, options=list(options), **settings)
 
 

@@ -182,10 +182,10 @@ async function print(model) {
 }
 
 // Browsers refuse an address that changes as often as a slider moves.
-function addressKeeper() {
+function addressKeeper(part) {
   let query, timer;
   function flush() {
-    if (timer) history.replaceState(history.state, "", Object.assign(new URL(location), { search: query }));
+    if (timer) history.replaceState(history.state, "", Object.assign(new URL(location), { [part]: query }));
     timer = clearTimeout(timer);
   }
   return { flush, remember: (next) => ((query = next), (timer ??= setTimeout(flush, 350))) };
@@ -200,8 +200,9 @@ function onReconnect(model, handle) {
 }
 
 function initialize({ model }) {
-  const isServed = Boolean(document.body.dataset.voila); // In JupyterLab the window is not ours.
-  const { remember, flush } = addressKeeper();
+  const { voila, published } = document.body.dataset;
+  const ownsAddress = Boolean(voila || published); // In JupyterLab the window is not ours.
+  const { remember, flush } = addressKeeper(published ? "hash" : "search");
   const downloads = new Map();
   const askForPiece = (id) => model.send({ kind: "piece", id, at: downloads.get(id).parts.length });
   const handlers = {
@@ -224,9 +225,10 @@ function initialize({ model }) {
       save(file.name, file.parts);
     },
     failed: ({ id, text }) => (downloads.delete(id), say(text, { error: true })),
+    save: ({ name, text }) => save(name, [text]),
     copy: ({ text }) => copy(text),
     print: () => print(model),
-    remember: ({ query }) => isServed && remember(query),
+    remember: ({ query }) => ownsAddress && remember(query),
   };
   model.on("msg:custom", (message, buffers) => handlers[message.kind]?.(message, buffers ?? []));
 

@@ -4,8 +4,6 @@ Blocks travel as messages and not as widget state, so a saved notebook holds not
 and a newly opened view always gets the current ones.
 """
 
-import logging
-import traceback
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from pathlib import Path
@@ -15,28 +13,13 @@ from urllib.parse import urlencode
 import traitlets as t
 from anywidget import AnyWidget
 
-from explorer.errors import InputError
 from explorer.figures.blocks import Block, plotly_js, serialise
-from explorer.figures.html import notice
 from explorer.widgets.core.download import Download
+from explorer.widgets.core.failures import error_text, failure
 
 
 def script(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
-
-
-def _error_text(error: Exception) -> str:
-    """The log gets a fault's place, but not its message, which may hold data."""
-    if isinstance(error, InputError):
-        return str(error)
-    where = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger("explorer").error("%s\n%s", type(error).__name__, where)
-    return f"Something went wrong, so there is no result here ({type(error).__name__}: {error})."
-
-
-def failure(error: Exception) -> Block:
-    """An error as a page shows it."""
-    return notice(_error_text(error), "error")
 
 
 class Panel(AnyWidget):
@@ -165,7 +148,7 @@ class Panel(AnyWidget):
         try:
             self.act(name, **arguments)
         except Exception as error:
-            self.send({"kind": "failed", "text": _error_text(error)})
+            self.send({"kind": "failed", "text": error_text(error)})
             self.show(self.blocks)
 
     def _send_piece(self, download_id: int, at: int) -> None:
@@ -174,7 +157,7 @@ class Panel(AnyWidget):
             piece, is_last = download.piece(at)
         except Exception as error:
             del self.downloads[download_id]
-            text = f"“{download.name}” was not downloaded. {_error_text(error)}"
+            text = f"“{download.name}” was not downloaded. {error_text(error)}"
             self.send({"kind": "failed", "id": download_id, "text": text})
         else:
             self.send({"kind": "piece", "id": download_id, "at": download.at, "last": is_last}, [piece])

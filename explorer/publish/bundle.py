@@ -1,0 +1,103 @@
+"""The runtime and this package, trimmed and packed as scripts; and the licences of all that they hold.
+
+A script is the one kind of file that a page opened from disk may load, so a single page and a site carry the
+same ones. Each hands its content to static/start.js as text.
+"""
+
+import base64
+import gzip
+import io
+import zipfile
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from importlib.metadata import distribution
+from pathlib import Path
+
+from explorer.publish.runtime import FILES, PinnedFile
+
+PACKAGE = Path(__file__).parents[1]
+_NEVER_IMPORTED = ["*/", "*.pyi", "*.dist-info/*"]
+# Of this package, the parts that the disease page is made from.
+_OWN_FILES = [
+    "*.py",
+    "analysis/*.py",
+    "analysis/patient/*.py",
+    "catalog/diseases/*.toml",
+    "catalog/examples/*.toml",
+    "catalog/models/*.toml",
+    "cohorts/__init__.py",
+    "cohorts/examples/*.py",
+    "figures/*.py",
+    "figures/patient/*.py",
+    "figures/templates/**/*.j2",
+    "publish/*.py",
+    "scoring/**/*.py",
+    "stats/*.py",
+    "widgets/*.py",
+    "widgets/core/*.py",
+    "widgets/explore/*.py",
+]
+
+
+def static(name: str) -> str:
+    return (PACKAGE / "publish" / "static" / name).read_text(encoding="utf-8")
+
+
+def scripts() -> dict[str, str]:
+    """By name, in the order in which a page needs them. The runtime must have been fetched."""
+    libraries = {name: data for wheel in _wheels() for name, data in _members(wheel).items()}
+    contents = {
+        **{name: FILES[name].path.read_bytes() for name in ("plotly", "loader", "lock", "module", "wasm")},
+        "standard_library": _archive(_members(FILES["standard_library"])),
+        "packages": _archive(libraries | _own_files()),
+    }
+    return {name: f'explorerFiles.{name}.resolve("{_packed(data)}");' for name, data in contents.items()}
+
+
+def licences() -> dict[str, str]:
+    """The text of each licence, by the name and version of what it covers."""
+    own, kept = distribution("prognosis-explorer"), PACKAGE / "publish" / "licences"
+    version = FILES["wasm"].release[1]
+    source = f"Its source code is at https://github.com/pyodide/pyodide/tree/{version}\n\n"
+    found = {
+        f"Prognosis Explorer {own.version}": own.read_text("licenses/LICENSE") or "",
+        f"Pyodide {version}": source + (kept / "pyodide.txt").read_text(encoding="utf-8"),
+        "Python, less some of its standard library": (kept / "python.txt").read_text(encoding="utf-8"),
+        f"plotly.js {FILES['plotly'].release[1]}": FILES["plotly_licence"].path.read_text(encoding="utf-8"),
+    }
+    for wheel in _wheels():
+        with zipfile.ZipFile(wheel.path) as archive:
+            names = [
+                name for name in archive.namelist() if fnmatchcase(name.upper(), "*.DIST-INFO/LICEN*[!/]")
+            ]
+            found[" ".join(wheel.release)] = "\n\n".join(archive.read(name).decode() for name in names)
+    return found
+
+
+def _wheels() -> list[PinnedFile]:
+    return [file for file in FILES.values() if not file.npm]
+
+
+def _members(file: PinnedFile) -> dict[str, bytes]:
+    patterns = [*_NEVER_IMPORTED, *file.leave_out]
+    with zipfile.ZipFile(file.path) as archive:
+        names = [name for name in archive.namelist() if not any(fnmatchcase(name, each) for each in patterns)]
+        return {name: archive.read(name) for name in names}
+
+
+def _own_files() -> dict[str, bytes]:
+    paths = sorted(path for pattern in _OWN_FILES for path in PACKAGE.glob(pattern))
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def _archive(members: Mapping[str, bytes]) -> bytes:
+    """An uncompressed zip: the whole packs smaller, and the browser unpacks it faster than Python."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return buffer.getvalue()
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
