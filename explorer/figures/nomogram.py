@@ -34,6 +34,8 @@ _TENTHS = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 """Survivals that are always marked."""
 _TAILS = (0.95, 0.05, 0.98, 0.01, 0.99)
 """Survivals that are marked where there is room."""
+_ROUNDING = 1e-8
+"""Keeps the extreme patients on the ruler of totals, whatever the rounding of their sums."""
 
 
 class _Scale(NamedTuple):
@@ -92,7 +94,8 @@ def nomogram(model: Model, patient: Patient, horizon: float | None = None) -> li
         ticks = [tick._replace(at=(tick.at - scale.least) / per_point) for tick in scale.ticks]
         rulers.append(Ruler(title, (scale.most - scale.least) / per_point, ticks, points))
     least, most = sum(scale.least for scale in scales.values()), sum(scale.most for scale in scales.values())
-    totals = _Totals(result, additive.name, reference_total + np.linspace(least, most, 2001), per_point)
+    along = reference_total + np.linspace(least - _ROUNDING, most + _ROUNDING, 2001)
+    totals = _Totals(result, additive.name, along, per_point)
 
     # Within the chart, so that a saved picture says whose it is and what it assumes.
     small_print = [f"By {model.title}."]

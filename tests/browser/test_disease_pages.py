@@ -18,8 +18,19 @@ DRAWS = """([name, time, survival]) => {
 }"""
 
 
+def expect_three_states(page, row, horizon):
+    alive = 1 - row["risk"] - row["competing_risk"]
+    page.wait_for_function(DRAWS, arg=["Alive", horizon, alive])
+    expect(page.locator(".pe-answer b")).to_have_text(str(whole(row["risk"])))
+    expect(page.locator(".pe-icons > div .pe-rest")).to_have_count(whole(row["risk"]))
+    expect(page.locator(".pe-icons > div .pe-counted")).to_have_count(whole(alive))
+
+
 def expect_result(page, model, patient):
     """The drawn curve, the sentence, the icons, the bar and the table all give what `predict` gives."""
+    if model.spec.competing:
+        expect_three_states(page, model.predict(patient).iloc[0], model.spec.horizon)
+        return
     survival, horizon = model.predict(patient)["survival"][0], model.spec.horizon
     page.wait_for_function(
         DRAWS,
@@ -40,7 +51,7 @@ def test_the_curve_follows_a_slider_during_the_drag(open_page, id):
     model, patient, page = load_model(disease.models[0]), defaults(disease.inputs), open_page(id)
     expect_result(page, model, patient)
     for selector in (".pe-answer", ".js-plotly-plot", ".pe-cards", ".pe-form"):
-        expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+        expect(page.locator(selector).first).to_be_in_viewport(ratio=1)
     drawn = page.locator(".js-line").nth(1).get_attribute("d")
 
     field, (low, high) = page.locator(".pe-input-size_cm"), disease.inputs["size_cm"].span
@@ -250,3 +261,34 @@ def test_in_a_room_copy_and_print_take_what_was_just_typed(open_page):
         expect(page.locator(".pe-toast")).to_have_text("The print-out is ready.")
         assert "Tumour size: 12 cm" in page.evaluate("printed")
         page.goto("about:blank")
+
+
+def test_treatments_stack_as_they_are_chosen_and_print_on_one_page(open_page):
+    page, model = open_page("breast"), load_model("predict21")
+    treatments = {"Hormone therapy": "hormone_therapy", "Bisphosphonates": "bisphosphonates"}
+    for label in treatments:
+        choose(page, label, "yes")
+    untreated = defaults(model.spec.inputs)
+    before, after = (
+        model.assess(patient).either_risk[0]
+        for patient in (untreated, untreated | dict.fromkeys(treatments.values(), True))
+    )
+    page.wait_for_function(DRAWS, arg=["+ Bisphosphonates", 10, 1 - after])
+    expect(page.locator(".pe-gain b")).to_have_text(f"{whole(before - after)} more")
+    expect(page.locator(".pe-icons > div .pe-gained")).to_have_count(whole(before - after))
+    choose(page, "Trastuzumab", "yes")
+    page.get_by_role("combobox", name="Chemotherapy").select_option(label="third generation")
+    page.get_by_label("Share and print").check()
+    expect(page.locator(".pe-printout")).to_contain_text("+ Chemotherapy (third generation)")
+    expect(page.locator(".pe-printout .js-plotly-plot")).to_be_visible()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter"))) == 1
+
+
+def test_a_typed_ratio_gives_a_benefit_and_a_refused_one_goes(open_page):
+    page = open_page("sarcoma", "view=what_if&v=1")
+    expect(page.get_by_text("failed to show a survival advantage")).to_be_visible()
+    type_in(page, "Hazard ratio", "0,7")
+    expect(page.locator(".pe-gain b")).to_have_text(f"{whole(0.5235**0.7 - 0.5235)} more")
+    type_in(page, "Hazard ratio", "70")
+    expect(page.get_by_role("alert")).to_contain_text("from 0.01 to 10")
+    expect(page.get_by_role("textbox", name="Hazard ratio")).to_have_value("0.7")

@@ -106,5 +106,7 @@ def test_the_group_read_from_its_ruler_is_the_models(id, data):
     drawn = chart(model, patient)
     labels, total = drawn.data[2], drawn.data[-1]["x"][-1]
     starts = [(x, text) for x, text in zip(labels["x"], labels["text"], strict=True) if text.endswith("→")]
-    near = {max(start for start in starts if start[0] <= max(total + slip, 0))[1] for slip in (-0.01, 0.01)}
+    near = {
+        max(start for start in starts if start[0] <= max(total + slip, 0.01))[1] for slip in (-0.01, 0.01)
+    }
     assert f"{model.predict(patient)['group'][0]} →" in near

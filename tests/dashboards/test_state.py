@@ -5,6 +5,7 @@ import random
 import tomllib
 from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from explorer import InputError, load_model
@@ -58,7 +59,10 @@ def act(page, rng):
         operate(explorer.tabs, rng)
     elif roll < 0.74:
         explorer.tabs.choose(rng.choice(["result", "share"]))
-    elif roll < 0.8:
+    elif roll < 0.77:
+        with suppress(InputError):
+            explorer.panel.act("ratio", value=rng.choice(["", "0,7", "1.3", "0", "half"]))
+    elif roll < 0.82:
         explorer.pin.click()
     elif roll < 0.89:
         explorer.starting_points.act("preset", name=rng.choice(page.disease.presets).name)
@@ -93,6 +97,12 @@ def check_figures(explorer, model, patient, horizon):
     assert part(shown, "pe-glance").startswith(f"{people(figure)} of 100")
     assert f"Of 100 people like this, {people(figure)} " in text(shown)
     assert f'<b style="width:{whole(figure)}%">' in html(shown)
+    if model.spec.competing:
+        *_, alive, died, other, _ = (
+            np.interp(horizon, each["x"], each["y"]) for each in charts(shown)[0]["data"]
+        )
+        assert (died - alive, other - died) == pytest.approx((row["risk"], row["competing_risk"]))
+        return
     drawn = next(trace for trace in charts(shown)[0]["data"] if trace.get("name") == model.title)
     assert drawn["y"][drawn["x"].index(horizon)] == pytest.approx(figure)
 

@@ -99,8 +99,8 @@ def test_the_extremes_and_a_count_of_one_are_good_english():
 @pytest.mark.parametrize("change", ["recalibrated", "edited"])
 def test_a_changed_model_says_so_in_every_view_and_picture(change):
     model = load_model(load_model(STORED / "format-1" / f"{change}.toml").fields() | {"name": "Plain"})
-    case = Case([model, load_model(load_disease(model.spec.disease).models[-1])])
-    case.update(pinned=case.patient, rows=model.id)
+    case = Case([model, load_model(load_disease(model.spec.disease).models[1])])
+    case.update(pinned=case.patient, rows=model.id, ratio=0.7)
     for view in case.views:
         case.view = view
         *shown, _ = case_views.blocks(case)

@@ -14,8 +14,9 @@ import numpy as np
 from explorer.analysis.patient.combinations import combinations
 from explorer.analysis.patient.result import PatientResult, patient_result, results_at_horizon
 from explorer.analysis.patient.what_if import Span
+from explorer.formats import whole
 from explorer.scoring.formula import Values
-from explorer.scoring.inputs import Floats
+from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.model import Model, Patient
 
 _NOISE_DECIMALS = 9
@@ -36,9 +37,15 @@ class Step:
     """One treatment, added to those before it."""
 
     label: str
+    level: str
+    """Which of its kinds is given, if it has several."""
     event_free: Span
     """At the horizon."""
     gain: Gain
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.level})" if self.level else self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +64,14 @@ class Benefit:
     def stacks(self) -> bool:
         """Whether the gains can be drawn on top of each other: they are settled, and none is a harm."""
         return self.curves is not None and bool((np.diff(self.curves, axis=0) > -1e-9).all())
+
+    def whole_gains(self) -> list[int]:
+        """Each settled gain as people of 100. They add up to the rounded total, by largest remainders."""
+        exact = np.array([100 * step.gain.estimate.least for step in self.steps])
+        counts = np.floor(exact).astype(int)
+        short = whole(self.total.estimate.least) - counts.sum()
+        counts[np.argsort(counts - exact, kind="stable")[:short]] += 1
+        return counts.tolist()
 
 
 def number_needed_to_treat(gain: float) -> float:
@@ -111,7 +126,7 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
         for row, (start, end) in enumerate(zip(before, after, strict=True))
     ]
     steps = [
-        Step(_label(model, name, result.patient), Span.of(chances), gain)
+        Step(inputs[name].label, _level(inputs[name], result.patient[name]), Span.of(chances), gain)
         for name, chances, gain in zip(given, event_free[1:], gains[:-1], strict=True)
     ]
     curves = None if filled else _event_free(model, drivers, result.times)
@@ -133,7 +148,7 @@ def supposed_benefit(result: PatientResult, ratio: float) -> Benefit | None:
     if not np.isfinite(untreated).all():
         return None
     gain = _gain(treated - untreated, treated - untreated)
-    step = Step(f"A treatment with ratio {ratio:g}", Span.of(treated), gain)
+    step = Step("Treatment", f"ratio {ratio:g}", Span.of(treated), gain)
     curves = None if filled else np.vstack([_event_free(model, drivers, result.times) for model in models])
     return Benefit(
         patient_result(models[1], result.patient, result.horizon), Span.of(untreated), [step], gain, curves
@@ -188,8 +203,5 @@ def _gain(estimates: Floats, at_limits: Floats) -> Gain:
     return Gain(Span.of(estimates.round(_NOISE_DECIMALS)), Span.of(everything.round(_NOISE_DECIMALS)))
 
 
-def _label(model: Model, name: str, patient: Patient) -> str:
-    input_spec = model.spec.inputs[name]
-    if input_spec.kind == "boolean":
-        return input_spec.label
-    return f"{input_spec.label} ({input_spec.show(patient[name])})"
+def _level(input_spec: Input, value: Any) -> str:
+    return "" if input_spec.kind == "boolean" else input_spec.show(value)

@@ -12,7 +12,7 @@ from explorer.analysis.patient.result import (
     PatientResult,
     assess_at,
     quotable,
-    quoted_chances,
+    quotes_risk,
     results_at_horizon,
 )
 from explorer.formats import whole
@@ -88,7 +88,8 @@ def _chances(result: PatientResult, filled: dict[str, NDArray[Any]]) -> Floats:
     if not result.open_inputs or not chance.is_given:
         return np.array([chance.value])
     patients = {**result.patient, **{name: filled[name] for name in result.open_inputs}}
-    return quoted_chances(result.model, assess_at(result.model, patients, result.horizon))[0]
+    assessment = assess_at(result.model, patients, result.horizon)
+    return assessment.risk if quotes_risk(result.model) else assessment.survival
 
 
 def _contrast(before: Floats, after: Floats) -> Contrast:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from explorer.analysis.patient.benefit import Benefit, treatment_benefit
 from explorer.analysis.patient.result import PatientResult, curve_sets, quotable, quotes_risk
+from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
 from explorer.figures.html import aside, badge, notice, swatch, table, template
@@ -15,7 +16,7 @@ from explorer.figures.patient.agreement import agreement
 from explorer.figures.patient.curves import Line, curve_chart
 from explorer.figures.patient.states import icons, is_stacked, stacked_chart, states
 from explorer.figures.patient.treatment import benefit_sentence, benefit_table, why_no_benefit
-from explorer.formats import is_missing, percent, whole, years
+from explorer.formats import is_missing, percent, years
 from explorer.scoring.model import Model
 
 _ROUND_YEARS = (1, 3, 5, 10, 20)
@@ -40,6 +41,8 @@ def card(result: PatientResult, colour: str, lead: Model) -> Markup:
         "patient/card",
         model=model,
         colour=colour,
+        # In a stacked curve the model's colour means event-free, so a bar of risk must not have it.
+        bar_colour=charts.GREY if model.spec.competing else colour,
         chance=chance,
         has_value=not is_missing(chance.value),
         has_range=not is_missing(chance.low),
@@ -84,7 +87,10 @@ def _share_cell(result: PatientResult, time: float, state: str) -> str:
     if is_missing(result.at(time).value):
         return words.why_no_figure(result, time)[0]
     share = getattr(result.shares(time), state)
-    return percent(share.probability) if whole(share.probability) == share.people else f"{share.people}%"
+    if time == result.horizon and share.people not in (0, 100):
+        # As the sentence and the icons have it.
+        return f"{share.people}%"
+    return percent(share.probability)
 
 
 @lru_cache(maxsize=8)
@@ -138,7 +144,7 @@ def _pictures(
     if not is_stacked(focus, benefit):
         return [drawn[0], icons(focus, fates)], drawn[1:]
     has_rivals = len(sets[0]) > 1
-    return [stacked_chart(focus, fates, height + 30), icons(focus, fates)], drawn if has_rivals else drawn[1:]
+    return [stacked_chart(focus, fates, height - 12), icons(focus, fates)], drawn if has_rivals else drawn[1:]
 
 
 def overview(

@@ -19,7 +19,9 @@ from explorer.scoring.conditions import lower_first
 
 # Paul Tol's colour-blind-safe colours that no model has.
 TREATMENT_COLOURS = ("#44AA99", "#DDCC77", "#CC6677", "#88CCEE", "#117733")
-_EVENT_COLOUR, _COMPETING_COLOUR = "#eef1f5", "#7d8997"
+_EVENT_COLOUR, _COMPETING_COLOUR = "#e3e8ee", "#7d8997"
+_LINE = 14
+"""The pixels that an entry may add to the legend."""
 
 
 class State(NamedTuple):
@@ -71,7 +73,7 @@ def _counted(result: PatientResult, colour: str) -> list[State]:
 def _stacked(result: PatientResult, benefit: Benefit | None, colour: str) -> list[State]:
     """The event-free, those whom each treatment adds to them, and those with each event.
 
-    Each count is a difference of rounded totals, so that they add up to 100.
+    So that the counts add up to 100, those who need no treatment take what rounding the gains leaves.
     """
     model, spec, shares = result.model, result.model.spec, result.shares()
     outcome, competing = words.event_free(model), np.nan_to_num(result.competing)
@@ -79,16 +81,13 @@ def _stacked(result: PatientResult, benefit: Benefit | None, colour: str) -> lis
     if benefit is None or benefit.curves is None or not benefit.stacks:
         found = [_state("pe-counted", colour, *shares.event_free, outcome, words.as_label(outcome), free)]
     else:
-        untreated, name = benefit.untreated.least, f"{words.as_label(outcome)} without treatment"
-        so_far = min(whole(untreated), shares.event_free.people)
-        outcome += " even without treatment"
-        found = [_state("pe-counted", colour, so_far, untreated, outcome, name, benefit.curves[0])]
-        for step, top, own_colour in zip(benefit.steps, benefit.curves[1:], cycle(TREATMENT_COLOURS)):
-            added = min(whole(step.event_free.least), shares.event_free.people) - so_far
-            so_far += added
-            through = f"more with {lower_first(step.label)}"
-            gain = step.gain.estimate.least
-            found.append(_state("pe-gained", own_colour, added, gain, through, f"+ {step.label}", top))
+        gains, name = benefit.whole_gains(), f"{words.as_label(outcome)} anyway"
+        anyway, outcome = shares.event_free.people - sum(gains), f"{outcome} even without treatment"
+        untreated, tops = benefit.untreated.least, benefit.curves
+        found = [_state("pe-counted", colour, anyway, untreated, outcome, name, tops[0])]
+        for step, count, top, own_colour in zip(benefit.steps, gains, tops[1:], cycle(TREATMENT_COLOURS)):
+            gain, outcome = step.gain.estimate.least, f"more with {lower_first(step.title)}"
+            found.append(_state("pe-gained", own_colour, count, gain, outcome, f"+ {step.label}", top))
     name = words.as_label(spec.event)
     found.append(_state("pe-rest", _EVENT_COLOUR, *shares.event, spec.event, name, 1 - competing))
     if spec.competing:
@@ -127,10 +126,19 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
             trace["hoverinfo"] = "skip"
         traces.append(trace)
     layout = charts.layout(
-        time_axis(model, curve.end), charts.percent_axis("Of people like this"), height, showlegend=True
+        time_axis(model, curve.end),
+        charts.percent_axis("Of people like this"),
+        height + _LINE * len(layers),
+        showlegend=True,
     )
-    layout["legend"] |= {"font": {"size": 11.5}, "traceorder": "normal", "itemclick": False}
-    layout["legend"] |= {"itemdoubleclick": False, "title": charts.legend_title(model.title)}
+    layout["legend"] |= {
+        "title": charts.legend_title(model.title),
+        "font": {"size": 11.5},
+        "traceorder": "normal",
+        # A hidden layer would hand its area to the next.
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
     counts = "; ".join(f"{layer.people} {layer.outcome}" for layer in layers)
     subject = words.with_proviso(f"Stacked curve by {model.title}", model)
     text = f"{subject}. Of 100 people, at {years(result.horizon)}: {counts}."

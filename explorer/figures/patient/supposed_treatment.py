@@ -47,7 +47,7 @@ def ratio_benefit(
         treated = benefit.treated
         layers = states(treated, benefit, colour)
         blocks.append(
-            Row([stacked_chart(treated, layers, 290), icons(treated, layers)], "pe-row pe-wide-first")
+            Row([stacked_chart(treated, layers, 260), icons(treated, layers)], "pe-row pe-wide-first")
         )
     spec = result.model.spec
     is_fine_gray = spec.outcome_kind.counts_competing and not spec.competing

@@ -20,6 +20,11 @@ def _per_100(span: Span) -> str:
     return words.from_to(*(number(100 * end, 1, signed=bool(end)) for end in span))
 
 
+def _percent(span: Span) -> str:
+    """To one decimal, as the gains are, since a small one matters."""
+    return words.from_to(*(f"{number(100 * end, 1)}%" for end in span))
+
+
 def _needed(gain: float) -> str:
     if gain == 0:
         return "no gain"
@@ -53,13 +58,10 @@ def _bar(benefit: Benefit, step_count: int, colour: str) -> Markup:
 def benefit_table(benefit: Benefit, colour: str) -> Markup:
     """A row, with its bar, for no treatment and for each that is added; then a note on how to read it."""
     result = benefit.treated
-    rows: list[list[str]] = [["No treatment", words.percent_range(*benefit.untreated), "", ""]]
-    rows += [
-        [f"+ {step.label}", words.percent_range(*step.event_free), *_cells(step.gain)]
-        for step in benefit.steps
-    ]
+    rows: list[list[str]] = [["No treatment", _percent(benefit.untreated), "", ""]]
+    rows += [[f"+ {step.title}", _percent(step.event_free), *_cells(step.gain)] for step in benefit.steps]
     if len(benefit.steps) > 1:
-        rows.append(["Together", words.percent_range(*benefit.steps[-1].event_free), *_cells(benefit.total)])
+        rows.append(["Together", _percent(benefit.steps[-1].event_free), *_cells(benefit.total)])
     header = [
         "Treatment",
         words.as_label(words.event_free(result.model)),
@@ -83,23 +85,16 @@ def _notes(benefit: Benefit) -> Sequence[str]:
     if benefit.curves is None:
         notes.append("A span covers all that the unknown inputs could be, so the gains are not stacked.")
     elif benefit.stacks:
-        notes.append("The icons count between whole percentages.")
+        notes.append("The icons are rounded so that they add up to 100.")
     else:
         notes.append("A treatment does harm here, so the gains are not stacked.")
     return notes
 
 
-def _whole_gain(benefit: Benefit, gain: float) -> int:
-    """Between whole percentages where those are settled, so that it agrees with the icons."""
-    if benefit.curves is None:
-        return whole(gain)
-    return whole(benefit.untreated.least + gain) - whole(benefit.untreated.least)
-
-
 def benefit_sentence(benefit: Benefit) -> Markup:
     """How many more of the 100 are event-free because they were treated."""
     estimate, bounds = benefit.total
-    least, most = (_whole_gain(benefit, end) for end in estimate)
+    least, most = (whole(end) for end in estimate)
     if estimate == (0, 0):
         change = "no more"
     elif least == most == 0:
@@ -111,7 +106,7 @@ def benefit_sentence(benefit: Benefit) -> Markup:
         change = f"{words.from_to(*map(str, sizes))} {'more' if most > 0 else 'fewer'}"
     outcome = words.event_free(benefit.treated.model)
     is_singular = change in ("1 more", "1 fewer", "fewer than 1 more")
-    limits = [_whole_gain(benefit, end) for end in bounds]
+    limits = [whole(end) for end in bounds]
     needed = number_needed_to_treat(estimate.least)
     return template(
         "patient/gain",

@@ -38,7 +38,10 @@ def shares(result: PatientResult, explanation: Explanation, colour: str) -> Mark
         if part.inputs or not is_relative
     ]
     if is_relative:
-        rows.insert(0, ["The typical patient", number(explanation.reference_score, digits), "", ""])
+        typical = explanation.reference_score
+        rows.insert(
+            0, ["The typical patient", "open" if is_missing(typical) else number(typical, digits), "", ""]
+        )
     score = "open" if is_missing(result.score) else words.score_text(result.model, result.score)
     return table(["Finding", "Points", "Share", ""], [*rows, [Markup("<b>Score</b>"), score, "", ""]])
 
