@@ -5,17 +5,17 @@ must not hold. Each sends the action "set", "add" or "remove" with its place in 
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 
 from markupsafe import Markup
 
-from explorer.analysis.building.editing import Figure
+from explorer.analysis.building.model_figures import Figure
 from explorer.analysis.published.model import worded_figure
 from explorer.analysis.published.table import PastedRow
 from explorer.cohorts.cohort import Cohort
 from explorer.figures.actions import action
-from explorer.figures.blocks import Block
+from explorer.figures.blocks import Block, Row
 from explorer.figures.building.common import answer
 from explorer.figures.html import heading, notice, template
 from explorer.formats import counted
@@ -127,9 +127,14 @@ def field_line(title: str, controls: Sequence[Markup], remark: str = "") -> Mark
     return template("build_page/field_line", title=title, controls=controls, remark=remark)
 
 
-def section(parts: Sequence[Markup]) -> Markup:
-    """Several parts as one block."""
-    return template("build_page/section", parts=parts)
+def section(parts: Iterable[Block]) -> Row:
+    """Parts whose number varies, in one place. The blocks after them then keep their focus."""
+    return Row([part for part in parts if part], "pe-stack pe-section")
+
+
+def further_options(controls: Sequence[Markup]) -> Markup:
+    """Controls that most users do not need, folded away."""
+    return template("build_page/further_options", controls=controls)
 
 
 def paste_box(path: Sequence[str], value: str) -> Markup:

@@ -49,7 +49,10 @@ def covariate_fields(rows: Mapping[str, CovariateRow], context: Context, strata:
         )
         for name, row in rows.items()
     ]
-    return [*shown, build_page.adder("Add a covariate", "covariates", context.columns_except(list(rows)))]
+    return [
+        build_page.section(shown),
+        build_page.adder("Add a covariate", "covariates", context.columns_except(list(rows))),
+    ]
 
 
 def read_covariates(rows: Mapping[str, CovariateRow], context: Context) -> list[Covariate]:

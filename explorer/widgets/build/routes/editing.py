@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from explorer.analysis.building.editing import Figure, edit_model, model_figures, se_of_ratio
+from explorer.analysis.building.editing import edit_model, se_of_ratio
+from explorer.analysis.building.model_figures import Figure, model_figures
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.scored import models_for
 from explorer.errors import InputError

@@ -55,10 +55,10 @@ class GradesRoute(Route[GradesForm]):
             if input_spec.kind == "boolean" and name in free
         }
         return [
-            *(_candidate_row(name, candidate, context) for name, candidate in form.candidates.items()),
+            build_page.section(_candidate_row(name, each, context) for name, each in form.candidates.items()),
             build_page.adder("Add a candidate", "candidates", free),
             build_page.about("Set aside as the worst grade, before fitting, those with:"),
-            *(
+            build_page.section(
                 build_page.row(context.title(name), context.label(name), [], "set_aside", name)
                 for name in form.set_aside
             ),

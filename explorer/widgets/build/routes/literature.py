@@ -74,7 +74,7 @@ class LiteratureRoute(Route[LiteratureForm]):
 
     def fields(self, form: LiteratureForm, context: Context) -> list[Block]:
         return [
-            *(_finding_row(key, form, context) for key in form.findings),
+            build_page.section(_finding_row(key, form, context) for key in form.findings),
             build_page.adder("Add a finding", "findings", context.columns_except()),
             build_page.labelled(
                 "Add up", build_page.select("Add up", ("combine",), _COMBINATIONS, form.combine)

@@ -84,7 +84,6 @@ class PublishedRoute(Route[PublishedForm]):
             return shown
         entries = form.entries(table)
         variables = by_variable(entries)
-        # A section is one block whatever it holds, so that a change in one leaves the focus in another.
         sections = [
             [heading("2. What each row means", 3), *_rows(form, table)],
             [_variable(form, name, own, table) for name, own in variables.items()],

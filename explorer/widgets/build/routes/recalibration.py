@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from explorer.analysis.building.anchor import anchor
-from explorer.analysis.building.recalibration import recalibrate
+from explorer.analysis.recalibration import recalibrate
 from explorer.analysis.validation.eligibility import offer
 from explorer.analysis.validation.report import validate
 from explorer.cohorts.cohort import Cohort

@@ -12,7 +12,6 @@ from explorer.analysis.building.recipe import Predictors
 from explorer.cohorts.cohort import Cohort
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
-from explorer.figures.html import details
 from explorer.widgets.build import study, suggestions
 from explorer.widgets.build.covariate_rows import CovariateRow, covariate_fields, read_covariates
 from explorer.widgets.build.route import Built, Context, Job, Route, default_name, views
@@ -76,17 +75,17 @@ class RegressionRoute(Route[RegressionForm]):
         )
 
     def fields(self, form: RegressionForm, context: Context) -> list[Block]:
-        shown = covariate_fields(form.covariates, context, _strata(form, context))
-        for key, pair in _interactions(form).items():
-            label = _pair_label(pair, context)
-            shown.append(build_page.row(label, label, [], "interactions", key))
-        in_use = [_tick(form, name) for name in ("select", "impute", "shrink") if getattr(form, name)]
+        labels = {key: _pair_label(pair, context) for key, pair in _interactions(form).items()}
+        in_use = [build_page.row(label, label, [], "interactions", key) for key, label in labels.items()]
+        in_use += [_tick(form, name) for name in ("select", "impute", "shrink") if getattr(form, name)]
         further = [_interaction_adder(form, context), _strata_choice(form, context)]
         further += [_tick(form, name) for name in ("select", "shrink") if not getattr(form, name)]
-        return [
-            *shown,
-            build_page.section([*in_use, details("Further options", build_page.section(further))]),
-        ]
+        if strata := _strata(form, context):
+            in_use.append(
+                build_page.about(f"Each level of {context.label(strata)} has a baseline of its own.")
+            )
+        covariates = covariate_fields(form.covariates, context, strata)
+        return [*covariates, build_page.section(in_use), build_page.further_options(further)]
 
     def job(self, form: RegressionForm, context: Context) -> Job:
         strata = _strata(form, context)
