@@ -14,11 +14,10 @@ if TYPE_CHECKING:
     from explorer.analysis.building.cause_specific import fit_cause_specific as fit_cause_specific
     from explorer.analysis.building.covariates import Covariate as Covariate
     from explorer.analysis.building.editing import edit_model as edit_model
-    from explorer.analysis.building.editing import model_figures as model_figures
     from explorer.analysis.building.grades import fit_grades as fit_grades
     from explorer.analysis.building.literature import literature_score as literature_score
     from explorer.analysis.building.logistic import fit_logistic as fit_logistic
-    from explorer.analysis.building.recalibration import recalibrate as recalibrate
+    from explorer.analysis.building.model_figures import model_figures as model_figures
     from explorer.analysis.building.regression import fit_cox as fit_cox
     from explorer.analysis.building.regression import fit_fine_gray as fit_fine_gray
     from explorer.analysis.importing.import_model import import_model as import_model
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from explorer.analysis.published.model import published_model as published_model
     from explorer.analysis.published.table import read_published_table as read_published_table
     from explorer.analysis.published.terms import Variable as Variable
+    from explorer.analysis.recalibration import recalibrate as recalibrate
     from explorer.analysis.sample_size import sample_size as sample_size
     from explorer.analysis.validation.predictions import Column as Column
     from explorer.analysis.validation.report import Report as Report
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from explorer.cohorts.scored import score_cohort as score_cohort
     from explorer.cohorts.templates import cohort_template as cohort_template
     from explorer.errors import InputError as InputError
+    from explorer.publish.page import web_page as web_page
     from explorer.scoring.catalog import list_models as list_models
     from explorer.scoring.catalog import load_model as load_model
     from explorer.scoring.model import Model as Model
@@ -76,14 +77,15 @@ _HOMES = {
     "literature_score": "explorer.analysis.building.literature",
     "load_example": "explorer.cohorts.examples.loading",
     "load_model": "explorer.scoring.catalog",
-    "model_figures": "explorer.analysis.building.editing",
+    "model_figures": "explorer.analysis.building.model_figures",
     "published_model": "explorer.analysis.published.model",
     "read_cohort": "explorer.cohorts.recognition.read_cohort",
     "read_published_table": "explorer.analysis.published.table",
-    "recalibrate": "explorer.analysis.building.recalibration",
+    "recalibrate": "explorer.analysis.recalibration",
     "sample_size": "explorer.analysis.sample_size",
     "score_cohort": "explorer.cohorts.scored",
     "validate": "explorer.analysis.validation.report",
+    "web_page": "explorer.publish.page",
 }
 
 __all__ = list(_HOMES)
@@ -97,6 +99,7 @@ presentation.register(
         "notebook_html": "explorer.figures.notebook.display:notebook_html",
         "plotly_figure": "explorer.figures.notebook.display:plotly_figure",
         "patient_figure": "explorer.figures.notebook.models:patient_figure",
+        "write_development_report": "explorer.figures.development.report:write",
         "observed_figure": "explorer.figures.notebook.observed:observed_figure",
         "web_page": "explorer.publish.page:web_page",
         "write_validation_report": "explorer.figures.report:write",
