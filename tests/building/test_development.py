@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import explorer
-from explorer import Covariate, InputError
+from explorer import Covariate, InputError, fit_logistic
 from explorer.analysis.building import optimism
-from explorer.analysis.building.logistic import fit_logistic
 from explorer.stats.selection_bounds import highest_p
 from tests.building.cohorts import drawn, example, with_noise
 from tests.building.test_against_r import close, same_estimates
@@ -137,6 +136,9 @@ def test_logistic_recalibration_and_anchoring():
     close(risks(explorer.recalibrate(before, BINARY).to_model()), R["logistic"]["intercept_only"])
     sloped = explorer.recalibrate(before, BINARY, slope=True)
     assert sloped.slope.value == pytest.approx(2)
+    assert sloped.table().set_index("measure")["after"][["intercept", "slope"]].tolist() == pytest.approx(
+        [0, 1], abs=1e-6
+    )
     for model in (sloped.to_model(), explorer.anchor(before, BINARY)):
         close(risks(model), R["logistic"]["sloped"])
         assert model.changes

@@ -62,7 +62,8 @@ def risks(fit: CauseSpecificModel) -> list[Block]:
         charts.line(times, risk, name, *style)
         for (name, risk), style in zip(curves.items(), styles, strict=True)
     ]
-    frame = charts.layout(charts.axis("Years"), charts.percent_axis("Risk"))
+    top = min(1.15 * max(risk[-1] for risk in curves.values()), 1)
+    frame = charts.layout(charts.axis("Years"), charts.percent_axis("Risk") | {"range": [0, top]})
     chart = Chart(
         lines, frame, "A typical patient's risks over time. The table gives the same figures.", "risks"
     )

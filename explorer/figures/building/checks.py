@@ -199,8 +199,8 @@ def calibration(found: CorrectedCalibration) -> list[Block]:
         charts.percent_axis(f"{what} risk{when}") | {"range": [0, top]} for what in ("Predicted", "Observed")
     )
     text = (
-        "On new patients like these, expect the predicted and the observed risk to differ by about "
-        f"{formats.number(100 * found.mean_error, 1)} percentage points on average."
+        "For the average patient, the corrected curve lies "
+        f"{formats.number(100 * found.mean_error, 1)} percentage points from the perfect line."
     )
     chart = Chart(traces, charts.layout(across, down, 375), text, "corrected calibration")
     shown = curve.iloc[:: max(len(curve) // 7, 1)]
@@ -208,6 +208,6 @@ def calibration(found: CorrectedCalibration) -> list[Block]:
     header = ["Predicted", "Observed here", "Expected on new patients"]
     beside: list[Block] = [
         common.table(sample, f"Calibration{when}", header, rows, curve),
-        html.aside(f"{text} The curve is corrected for optimism with {found.resamples} bootstrap resamples."),
+        html.aside(f"{text} The correction for optimism rests on {found.resamples} bootstrap resamples."),
     ]
     return [Row([common.stamped(sample, chart), beside])]
