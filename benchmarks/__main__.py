@@ -6,7 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-AREAS = ["scoring", "reading", "validation", "building", "pages", "compare", "compare_download", "room"]
+AREAS = [
+    "scoring",
+    "reading",
+    "validation",
+    "building",
+    "pages",
+    "sliders",
+    "compare",
+    "compare_download",
+    "room",
+]
 
 
 def main() -> None:

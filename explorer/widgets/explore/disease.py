@@ -6,6 +6,7 @@ from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.model import Model
 from explorer.widgets.core.model_upload import ModelUpload, set_apart
+from explorer.widgets.core.web_page import WebPageButton
 from explorer.widgets.explore.explorer import Explorer
 
 
@@ -16,7 +17,10 @@ class DiseasePage(w.Box):
         self.disease = load_disease(disease_id)
         self._built_in = [load_model(model) for model in self.disease.models]
         self.upload = ModelUpload(self._open_model, "Open your own model file")
-        self.explorer = Explorer(self._built_in, linked=True, model_tools=[self.upload])
+        self.web_page = WebPageButton(lambda: list(self.explorer.case.models.values()), disease_id)
+        self.explorer: Explorer = Explorer(
+            self._built_in, linked=True, model_tools=[self.upload], sharing_tools=[self.web_page]
+        )
         super().__init__([self.explorer], _dom_classes=["pe-stack"])
 
     def _open_model(self, model: Model) -> None:

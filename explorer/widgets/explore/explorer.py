@@ -38,6 +38,8 @@ class Explorer(w.Box):
         Whether the page's address holds the case, so that links, Reload and Back restore it.
     model_tools : sequence of widgets
         Shown beside the download of the model file.
+    sharing_tools : sequence of widgets
+        Shown there too, and with the link and the print-out.
 
     Attributes
     ----------
@@ -62,6 +64,7 @@ class Explorer(w.Box):
         horizon: float | None = None,
         linked: bool = False,
         model_tools: Sequence[w.Widget] = (),
+        sharing_tools: Sequence[w.Widget] = (),
     ) -> None:
         self.case = case = Case([load_model(model) for model in models], patient, horizon, views)
         self.linked = linked
@@ -81,6 +84,7 @@ class Explorer(w.Box):
         self.pin = button("", self._toggle_pin, primary=True)
         self.download = button("Download the model file", self._download)
         self._model_tools = box([self.download, *model_tools], "pe-toolset")
+        self._sharing_tools = box(sharing_tools, "pe-toolset")
         self._switches, self._selectors = box([], "pe-tools pe-switches"), box([], "pe-toolset")
         tabs = make(w.RadioButtons, "pe-tabs", description="View")
         self.tabs = bind(
@@ -96,7 +100,7 @@ class Explorer(w.Box):
         case.on_change(lambda _: self._show_tools(), ["view", "pinned"])
 
         sidebar = box([self.starting_points, self.form, self._switches], "pe-stack pe-sidebar")
-        tools = box([self._selectors, self.pin, self._model_tools], "pe-tools")
+        tools = box([self._selectors, self.pin, self._model_tools, self._sharing_tools], "pe-tools")
         answers = box([tabs, tools, self.panel], "pe-stack pe-answers")
         super().__init__([sidebar, answers], _dom_classes=["pe-split", "pe-explorer"])
         self._draw()
@@ -175,6 +179,7 @@ class Explorer(w.Box):
         show(self._horizon, toolbar.shows_horizon(case))
         show(self.pin, case.view == "what_if")
         show(self._model_tools, case.view == "model")
+        show(self._sharing_tools, case.view in ("model", "share"))
         self.pin.description = toolbar.pin_label(case)
 
     def _draw(self, refusal: str = "") -> None:
