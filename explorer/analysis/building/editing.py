@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from numbers import Real
 
 from explorer.analysis.building.model_figures import CURVES, Path, part_at, placed_figures, status_holder
-from explorer.analysis.building.model_figures import Figure as Figure
-from explorer.analysis.building.model_figures import model_figures as model_figures
 from explorer.analysis.building.to_model_file import Fields, naming
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model, model_from_fields
