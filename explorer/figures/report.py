@@ -1,24 +1,21 @@
 """A Report as one page that needs no network, prints well, and holds no patient's row."""
 
-import datetime
-import json
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 
 import pandas as pd
-from markupsafe import Markup
 
 from explorer import formats
 from explorer.analysis.validation.glossary import terms_used
+from explorer.analysis.validation.recipe import to_python
 from explorer.analysis.validation.report import Report
-from explorer.errors import InputError
 from explorer.figures import html
-from explorer.figures.blocks import Block, plotly_js, serialise
+from explorer.figures.blocks import Block
+from explorer.figures.document import document, provenance, save, software
 from explorer.figures.validation import components, methods, patients
 from explorer.figures.validation.calibration import calibration
 from explorer.figures.validation.discrimination import discrimination
-from explorer.figures.validation.labels import Setting, labels, source
+from explorer.figures.validation.labels import source
 from explorer.figures.validation.measures import measures
 from explorer.figures.validation.published import published
 from explorer.figures.validation.reclassified import crossing, improvement, in_the_paper
@@ -46,7 +43,7 @@ def sections(report: Report, by: Sequence[str] | None = None) -> dict[str, list[
     columns = usual_subgroups(report) if by is None else dict.fromkeys([by] if isinstance(by, str) else by)
     found: dict[str, list[Block]] = {
         "Summary": summary(report),
-        "Data and participants": [*methods.data(report), *patients.patients(report)],
+        "Data and participants": [*provenance(report.cohort), *patients.patients(report)],
         "Models": methods.models(report),
         "Methods": methods.methods(report),
         "Performance": measures(report),
@@ -57,7 +54,7 @@ def sections(report: Report, by: Sequence[str] | None = None) -> dict[str, list[
         "Clinical usefulness": usefulness(report),
         "Subgroups": [block for name in columns for block in subgroups(report, name)],
         "Beside the papers": published(report) if len(report.published()) else [],
-        "Software, and how to repeat this": methods.software(report),
+        "Software, and how to repeat this": software(to_python(report, shareable=True)),
         "Left for the authors": [_LEFT_TO_AUTHORS],
         "What the measures mean": [components.facts(entry[:2] for entry in terms_used(report.has_time))],
     }
@@ -92,28 +89,5 @@ def page(report: Report, by: Sequence[str] | None = None) -> bytes:
     return document("Validation report", title, report, patients.overview(report), sections(report, by))
 
 
-def document(kind: str, title: str, setting: Setting, overview: str, parts: dict[str, list[Block]]) -> bytes:
-    """A page of blocks under headings. Its `title` should name any restriction, as `Cohort.label` does."""
-    content = html.template(
-        "validation/report",
-        kind=kind,
-        title=title,
-        labels=labels(setting, with_restriction=False),
-        overview=overview,
-        caveat=html.CAVEAT,
-        date=datetime.date.today().isoformat(),
-        sections={heading: serialise(blocks) for heading, blocks in parts.items()},
-        dumps=lambda figure: json.dumps(figure, separators=(",", ":")),
-        style=Markup(html.stylesheet()),
-    )
-    # The scripts stay as bytes: as text, each copy of plotly.js would take up to 20 MB.
-    scripts = plotly_js().read_bytes(), Path(__file__).with_suffix(".js").read_bytes()
-    return b"%b<script>%b</script><script>%b</script></body></html>" % (content.encode(), *scripts)
-
-
 def write(report: Report, path: str | PathLike[str], by: Sequence[str] | None = None) -> None:
-    data = page(report, by)
-    try:
-        Path(path).write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+    save(page(report, by), path)

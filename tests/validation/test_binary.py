@@ -15,7 +15,9 @@ from scipy.special import expit
 import explorer
 from explorer.analysis.validation.cell import Cell
 from explorer.figures import report as written
-from tests.compare.helpers import charts, words
+from explorer.widgets.compare.dashboard import Compare
+from explorer.widgets.compare.study import VIEWS
+from tests.compare.helpers import charts, soup, words
 from tests.validation.helpers import numbers, row
 
 STORED = json.loads((Path(__file__).parent / "data" / "binary" / "answers.json").read_text())
@@ -94,6 +96,19 @@ def test_the_report_says_nothing_of_time(report):
     for result in (report.survival, report.incidence, lambda: report.predicted_observed("new")):
         with pytest.raises(explorer.InputError, match="needs follow-up times"):
             result()
+
+
+def test_every_tab_of_the_compare_page(report):
+    page = Compare(resamples=0)
+    page.update(cohort=COHORT, models=RISKS)
+    for page.view in VIEWS:
+        page.jobs.wait()
+        assert (page.problem, page.horizon) == (None, None)
+        assert not soup(page.panel.blocks).select(".pe-error"), page.view
+    page.view = "calibration"
+    assert f"{row(report, 'new', 'slope').estimate:.2f}" in words(page.panel.blocks)
+    page.cohort = explorer.load_example("gbsg")
+    assert page.horizon == 5
 
 
 def test_a_logistic_fit_is_cross_validated_on_its_own_patients():

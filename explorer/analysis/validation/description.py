@@ -33,15 +33,20 @@ def unscored(comparison: Comparison) -> pd.DataFrame:
     return exclusion_table(comparison.cohort.rows[~comparison.included], exclusions, which)
 
 
+def left_out_steps(excluded: pd.DataFrame) -> list[tuple[str, str, int]]:
+    """The steps of a flow for a table of exclusions. Rare reasons are taken together."""
+    counts = excluded["reason"].value_counts(sort=False)
+    common = counts.index.isin(counts.nlargest(_MOST_REASONS).index)
+    steps = [("left out", str(reason), count) for reason, count in counts[common].items()]
+    if not common.all():
+        steps.append(("left out", "other reasons", counts[~common].sum()))
+    return steps
+
+
 def flow(comparison: Comparison) -> pd.DataFrame:
     cohort, compared = comparison.cohort, len(comparison.outcomes)
     steps = [("start", "in the source", len(cohort.data) + len(cohort.excluded))]
-    for left_out in (cohort.excluded, unscored(comparison)):
-        counts = left_out["reason"].value_counts(sort=False)
-        common = counts.index.isin(counts.nlargest(_MOST_REASONS).index)
-        steps += [("left out", str(reason), count) for reason, count in counts[common].items()]
-        if not common.all():
-            steps.append(("left out", "other reasons", counts[~common].sum()))
+    steps += [*left_out_steps(cohort.excluded), *left_out_steps(unscored(comparison))]
     steps.append(("compared", "scored by every model", compared))
     if lacking := compared - len(comparison.with_risks.outcomes):
         steps.append(("no risk", "ranked worst, and left out of the measures that need a risk", lacking))
@@ -64,10 +69,15 @@ def _variables(comparison: Comparison, columns: Sequence[str] | None) -> list[Va
 
 
 def describe(comparison: Comparison, classes: Classes, columns: Sequence[str] | None) -> pd.DataFrame:
+    return describe_variables(_variables(comparison, columns), classes)
+
+
+def describe_variables(variables: Sequence[Variable], classes: Classes) -> pd.DataFrame:
+    """variable, level, a column of text for all and one for each class, test, p."""
     groups = [("All", np.ones(len(classes.position), bool))]
     groups += classes.members() if len(classes.labels) > 1 else []
     rows = []
-    for variable in _variables(comparison, columns):
+    for variable in variables:
         cells = _quartiles(variable, groups) if variable.is_continuous else _counts(variable, groups)
         tests = [_test(variable, classes), *[("", math.nan)] * (len(cells) - 1)]
         rows += [(variable.label, *row, *test) for row, test in zip(cells, tests, strict=True)]

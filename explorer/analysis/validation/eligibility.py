@@ -53,9 +53,10 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
     if unclear := [name for name in inputs if name in cohort.unclear]:
         waits = f"Waits for your answer about: {', '.join(inputs[name].label for name in unclear)}."
         return Offer(source, source.title, False, waits, question=unclear[0])
-    absent = [inputs[name].label for name in source.spec.required_inputs if name not in cohort.data]
+    held = _held(source, cohort)
+    absent = [inputs[name].label for name in source.spec.required_inputs if name not in held]
     lacks = f"Lacks: {', '.join(absent)}." if absent else ""
-    if not any(name in cohort.data for name in inputs):
+    if not held.keys() & inputs:
         return Offer(source, source.title, False, lacks)
     if not has_unknowns(cohort, [source]):
         return Offer(source, source.title)
@@ -85,17 +86,29 @@ def column_offers(cohort: Cohort) -> list[Column]:
     return columns
 
 
-def can_be_anchored(sources: Sequence[Source], horizon: float | None) -> bool:
+def can_be_anchored(sources: Sequence[Source], horizon: float | None, has_time: bool = True) -> bool:
     """Whether any of them predicts no risk until it is fitted to the cohort."""
-    return horizon is not None and any(
+    return (horizon is not None or not has_time) and any(
         each.kind == "score" if isinstance(each, Column) else not each.spec.gives_risk for each in sources
     )
 
 
 def has_unknowns(cohort: Cohort, sources: Sequence[Source]) -> bool:
     """Whether an input of one of the models is unknown for some patient."""
-    inputs = {name for each in sources if isinstance(each, Model) for name in each.spec.required_inputs}
-    return any(name not in cohort.data or cohort.data[name].hasnans for name in inputs)
+    for model in (each for each in sources if isinstance(each, Model)):
+        held = _held(model, cohort)
+        if any(name not in held or cohort.data[held[name]].hasnans for name in model.spec.required_inputs):
+            return True
+    return False
+
+
+def _held(model: Model, cohort: Cohort) -> dict[str, str]:
+    """The column of each input that the cohort holds."""
+    withheld = cohort.withheld_from(model.spec.inputs)
+    columns = {name: each.found_in(cohort.data, name) for name, each in model.spec.inputs.items()}
+    return {
+        name: column for name, column in columns.items() if column in cohort.data and name not in withheld
+    }
 
 
 def horizons(cohort: Cohort) -> list[float]:

@@ -21,7 +21,7 @@ def results(
     comparison: Comparison, cuts: tuple[float, ...], ours: Callable[[MeasureKey], Estimate]
 ) -> pd.DataFrame:
     """An example cohort gets the series that it stands for; any other gets them all."""
-    every = comparison.disease.results if comparison.disease else []
+    every = comparison.disease.results if comparison.disease and comparison.outcomes.has_time else []
     beside = [result for result in every if comparison.cohort.example in result.beside] or every
     ids, rows = _built_in(comparison), []
     for result in beside:

@@ -16,6 +16,7 @@ from explorer.figures import charts, html
 from explorer.figures.blocks import Block, Row
 from explorer.figures.building import common
 from explorer.figures.charts import Chart
+from explorer.figures.kaplan_meier import steps
 from explorer.figures.validation import components
 
 _DOUBT = 0.05
@@ -99,8 +100,8 @@ def deciles(model: CovariateModel, name: str, suffix: str) -> list[Block]:
     return [html.heading(sample.label(name), 3), verdict, chart]
 
 
-def proportional_hazards(model: CoxModel, suffix: str = "") -> list[Block]:
-    """`suffix` tells the table and charts from another cause's."""
+def proportional_hazards(model: CoxModel, suffix: str = "", coarse: bool = False) -> list[Block]:
+    """`suffix` tells the table and charts from another cause's. `coarse` curves hide each patient's time."""
     sample, tests = model.sample, model.proportional_hazards()
     doubted = [sample.label(name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER]
     verdict = tests["note"][0] or (
@@ -119,7 +120,7 @@ def proportional_hazards(model: CoxModel, suffix: str = "") -> list[Block]:
         "In a log-minus-log plot, proportional hazards give curves that keep the same distance apart.",
         Row(
             [
-                _log_minus_log(model, effect.name, suffix)
+                _log_minus_log(model, effect.name, suffix, coarse)
                 for effect in model.fitted.effects
                 if not effect.parents
             ],
@@ -128,13 +129,13 @@ def proportional_hazards(model: CoxModel, suffix: str = "") -> list[Block]:
     ]
 
 
-def _log_minus_log(model: CoxModel, name: str, suffix: str) -> list[Block]:
+def _log_minus_log(model: CoxModel, name: str, suffix: str, coarse: bool) -> list[Block]:
     sample, traces = model.sample, []
     for (level, curve), colour in zip(model.log_minus_log(name).items(), cycle(charts.PALETTE)):
-        drawn = curve.thinned(300)
-        inside = (drawn.time > 0) & (drawn.value > 0) & (drawn.value < 1)
-        height = np.log(-np.log(drawn.value[inside])).round(4)
-        traces.append(charts.line(drawn.time[inside].round(4), height, level, colour, step=True))
+        time, survival, _, _ = steps(curve, coarse)
+        inside = (time > 0) & (survival > 0) & (survival < 1)
+        height = np.log(-np.log(survival[inside])).round(4)
+        traces.append(charts.line(time[inside].round(4), height, level, colour, step=True))
     across = charts.axis("Years, on a log scale", type="log", tickvals=[0.01, 0.1, 0.3, 1, 3, 10, 30])
     frame = charts.layout(across, charts.axis("log(−log survival)"), 290)
     title = sample.label(name)

@@ -93,10 +93,9 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
             place = [1 - best.specificity], [best.sensitivity]
             traces.append(points(*place, title, colours[name], 11, hovertemplate=hover, showlegend=False))
     form = "allowing for censoring" if censored else "papers' form"
+    across = f"1 − specificity ({form})"
     if not report.has_time:
-        form = "binary outcome"
-    frame = layout(
-        percent_axis(f"1 − specificity ({form})", range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370
-    )
+        form, across = "binary outcome", "1 − specificity"
+    frame = layout(percent_axis(across, range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370)
     chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
     return labels.stamped(report, chart, "bottom right")

@@ -22,7 +22,7 @@ def risk_groups(report: Report, name: str) -> list[Block]:
     chart = forest(
         numbers["group"].tolist(),
         [series],
-        "Share who had the event, with its 95% interval",
+        "Had the event (95% interval)",
         null=report.events / report.patients,
         span=(0, 1.02),
         name=f"outcome by group {name}",

@@ -74,10 +74,11 @@ def _caveats(report: Report) -> list[str]:
 def _forest(report: Report, parts: dict[str, Report], label: str) -> Chart:
     series, lowest = [], 0.45
     measure, measure_label = _ranking_measure(report)
-    for name, colour in components.colours(report).items():
+    colours = components.colours(report)
+    for name in report.predictions:
         found = [part.estimate(MeasureKey(name, None, measure)) for part in parts.values()]
         values = np.array([(each.value, each.low, each.high) for each in found])
-        series.append(ForestSeries(components.title(report, name), colour, *values.T))
+        series.append(ForestSeries(components.title(report, name), colours[name], *values.T))
         lowest = np.nanmin(values, initial=lowest)
     title, span = f"{measure_label}, with its 95% interval", (lowest - 0.02, 1.01)
     chart = forest([*parts], series, title, null=0.5, span=span, rows_title=label, name=f"c by {label}")

@@ -81,10 +81,10 @@ class Analysis(Study):
         self.jobs.cancel("results")
         validation = self.validation()
         refits = any(isinstance(each, Model) and each.origin for each in self.models)
-        if not self.cohort.has_outcomes:
+        if not self.cohort.has_events:
             self._fail(
                 NotReady(
-                    "This cohort has no follow-up and status, so no model can be judged on it. Its patients "
+                    "This cohort records no outcome, so no model can be judged on it. Its patients "
                     "can still be scored: see the Download tab."
                 )
             )

@@ -15,7 +15,7 @@ from explorer.widgets.core.layout import make
 from explorer.widgets.core.model_upload import ModelUpload, set_apart
 from explorer.widgets.core.panel import Panel
 
-_COLUMN_AS = {"score": "as a score (higher is worse)", "risk": "as the risk by the horizon"}
+_COLUMN_AS = {"score": "as a score (higher is worse)", "risk": "as the predicted risk"}
 _TREATED = {"count": "counted", "censor": "censored"}
 
 
@@ -71,8 +71,8 @@ class Sidebar(w.Box):
         self.anchor = self._switch(
             "anchor",
             "Anchor on this cohort the models that predict no risk",
-            lambda: eligibility.can_be_anchored(state.models, state.horizon),
-            ["models", "horizon"],
+            lambda: eligibility.can_be_anchored(state.models, state.horizon, state.cohort.has_time),
+            ["cohort", "models", "horizon"],
         )
         self.favourable = self._switch(
             "favourable",
@@ -105,6 +105,8 @@ class Sidebar(w.Box):
         state = self._state
         if state.cohort.has_outcomes:
             offered, without = set(eligibility.horizons(state.cohort)), "all follow-up"
+        elif state.cohort.has_events:
+            offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "none: a yes or no outcome"
         else:
             offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "each model's own"
         if state.horizon:
