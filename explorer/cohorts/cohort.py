@@ -299,13 +299,11 @@ class Cohort(Shown):
         """A plain cohort for each imputation, with its gaps filled. Results on one alone are too certain."""
         if self.imputation is None:
             raise InputError(f"{self.name} has not been imputed. Call impute() first.")
-        names, cohorts = list(self.imputation.counts), []
-        for which in range(self.imputation.m):
-            data = self.data.copy(deep=False)
-            for name in names:
-                data[name] = self.imputation.column(name, which)
-            cohorts.append(replace(self, data=data, imputation=None))
-        return cohorts
+        gaps = self.imputation.gaps_in(self.imputation.predictors)
+        return [
+            replace(self, data=self.imputation.filled(self.data, gaps, which), imputation=None)
+            for which in range(self.imputation.m)
+        ]
 
     def without_imputation(self) -> "Cohort":
         """The same patients, with their gaps left open."""

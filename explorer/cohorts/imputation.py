@@ -1,6 +1,6 @@
 """A cohort's multiple imputation: the values drawn for its gaps, and the model that drew them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -11,7 +11,10 @@ from numpy.typing import ArrayLike
 
 from explorer.cohorts.imputation_model import ImputationModel
 from explorer.errors import InputError
-from explorer.formats import listed
+from explorer.formats import counted, listed
+from explorer.scoring.conditions import holds, lower_first
+from explorer.scoring.patients import encode
+from explorer.scoring.schema import ModelFile
 from explorer.stats import chained
 from explorer.stats.bootstrap import Progress
 from explorer.stats.followup import Flags, Integers
@@ -80,21 +83,53 @@ class Imputation:
         """For each column with imputed values, their number."""
         return {name: count for name in self._donors if (count := int(self.gaps(name).sum()))}
 
-    def column(self, name: str, which: int) -> Any:
-        """A column's values in one imputation, as a pandas array."""
-        sources = np.arange(len(self._data))
-        if self.gaps(name).any():
-            sources[self._donors[name].gaps] = self._donors[name].positions[which]
-        sources = sources[self._rows]
-        return self._data[name].array.take(np.where(sources == _NO_DONOR, self._rows, sources))
+    def _column(self, name: str, gaps: Flags, which: int) -> Any:
+        donors = np.full(len(self._data), _NO_DONOR)
+        donors[self._donors[name].gaps] = self._donors[name].positions[which]
+        donors = donors[self._rows]
+        return self._data[name].array.take(np.where(gaps & (donors != _NO_DONOR), donors, self._rows))
 
-    def require_columns(self, names: list[str]) -> None:
+    def filled(self, data: pd.DataFrame, gaps: Mapping[str, Flags], which: int) -> pd.DataFrame:
+        """The cohort's `data`, with these gaps filled as in one imputation."""
+        filled = data.copy(deep=False)
+        for name, own in gaps.items():
+            filled[name] = self._column(name, own, which)
+        return filled
+
+    def gaps_in(self, names: Sequence[str]) -> dict[str, Flags]:
+        """`gaps` of each column that has some, for an analysis of all these columns."""
+        self._require_columns(names)
+        return {name: own for name in names if (own := self.gaps(name)).any()}
+
+    def gaps_for(self, spec: ModelFile, data: pd.DataFrame) -> dict[str, Flags]:
+        """The gaps that a model needs filled: not those for which it has its own value for unknown."""
+        columns = {name: spec.inputs[name].found_in(data, name) for name in spec.required_inputs}
+        gaps = self.gaps_in([column for column in columns.values() if column in data])
+        for name, condition in spec.applies.items():
+            if columns.get(name) in gaps:
+                codes = encode(data, {each: spec.inputs[each] for each in condition})[0]
+                is_open = np.isnan(list(codes.values())).any(axis=0)
+                known = {each: np.nan_to_num(own) for each, own in codes.items()}
+                gaps[columns[name]] &= is_open | holds(condition, known, spec.inputs)
+        return {name: own for name, own in gaps.items() if own.any()}
+
+    def _require_columns(self, names: Sequence[str]) -> None:
         """An analysis of a column that the imputation model lacks would understate its effect."""
         if self.chosen is not None and (lacking := [name for name in names if name not in self.chosen]):
             raise InputError(
                 f"The imputation was made without {listed(lacking)}, and an analysis needs all its columns "
                 "in the imputation model. Impute again, with more in columns=."
             )
+
+    def described(self, gaps: Mapping[str, Flags], label: Callable[[str], str]) -> str:
+        """What an analysis that rests on these gaps must say."""
+        patients = np.any(list(gaps.values()), axis=0)
+        columns = listed([f"{lower_first(label(name))} in {own.sum():,}" for name, own in gaps.items()])
+        return (
+            f"This rests on multiple imputation: {patients.sum():,} of {counted(len(patients), 'patient')} "
+            f"had gaps ({columns}), which were filled {self.m} times on the assumption that they are missing "
+            "at random."
+        )
 
     def to_python(self) -> str:
         columns = "" if self.chosen is None else f", columns={list(self.chosen)!r}"

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import stdtr, stdtrit
 
 from explorer.stats import newton
-from explorer.stats.estimates import Z
 from explorer.stats.followup import Floats
 from explorer.stats.logrank import ChiSquare
 
@@ -59,18 +58,23 @@ class Fit:
         return np.sqrt(np.diag(self.covariance))
 
     @property
+    def df(self) -> Floats:
+        """Of each coefficient's t distribution. Unless the fit is pooled, that is the normal."""
+        return np.full(len(self.coefficients), np.inf)
+
+    @property
     def low(self) -> Floats:
         """The lower 95% limit of each coefficient."""
-        return self.coefficients - Z * self.se
+        return self.coefficients - stdtrit(self.df, 0.975) * self.se
 
     @property
     def high(self) -> Floats:
-        return self.coefficients + Z * self.se
+        return self.coefficients + stdtrit(self.df, 0.975) * self.se
 
     @property
     def p(self) -> Floats:
         """Wald's two-sided test of each coefficient."""
-        return 2 * ndtr(-np.abs(self.coefficients / self.se))
+        return 2 * stdtr(self.df, -np.abs(self.coefficients / self.se))
 
     @property
     def aic(self) -> float:

@@ -30,8 +30,11 @@ class PooledFit(Fit):
 
     @property
     def df(self) -> Floats:
-        patients = len(self.index) - 1 if isinstance(self, LogisticFit) else self.events
-        return self.pooled.df(max(patients - self.parameters, 1))
+        return self.pooled.df(self._complete_df)
+
+    @property
+    def _complete_df(self) -> int:
+        return max(self.events - self.parameters, 1)
 
     def wald(self, columns: Sequence[int]) -> ChiSquare:
         return self.pooled.wald(columns)
@@ -42,11 +45,11 @@ class PooledFit(Fit):
 
     def with_coefficients(self, coefficients: Floats, covariance: Floats) -> Self:
         """Each imputation's fit moves to the new coefficients, and is scaled as their errors are."""
-        scale = np.sqrt(np.diag(covariance)) / self.se
+        scale = np.nan_to_num(np.sqrt(np.diag(covariance)) / self.se)
         parts = [
             part.with_coefficients(
-                coefficients + scale * (part.coefficients - self.coefficients),
-                np.outer(scale, scale) * part.covariance,
+                coefficients + scale * np.nan_to_num(part.coefficients - self.coefficients),
+                np.outer(scale, scale) * np.nan_to_num(part.covariance),
             )
             for part in self.parts
         ]
@@ -90,9 +93,21 @@ class PooledLogisticFit(PooledFit, LogisticFit):
     parts: Sequence[LogisticFit] = field(repr=False)
 
     @property
+    def _complete_df(self) -> int:
+        return max(len(self.index) - self.parameters - 1, 1)
+
+    @property
     def full_covariance(self) -> Floats:
+        return self._with_intercept.covariance
+
+    @property
+    def intercept_df(self) -> float:
+        return float(self._with_intercept.df(self._complete_df)[-1])
+
+    @cached_property
+    def _with_intercept(self) -> Pooled:
         estimates = [np.append(part.coefficients, part.intercept) for part in self.parts]
-        return pool(estimates, [part.full_covariance for part in self.parts]).covariance
+        return pool(estimates, [part.full_covariance for part in self.parts])
 
 
 def pool_fits(parts: Sequence[Fit]) -> PooledFit:

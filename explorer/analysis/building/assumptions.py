@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,16 @@ import pandas as pd
 from explorer.analysis.building.covariates import Covariate, Effect, effect_of, round_cut, wording
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
+from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError
 from explorer.presentation import Plotted
 from explorer.scoring.conditions import holds
 from explorer.stats.calibration import equal_groups
 from explorer.stats.estimates import NotEstimable, Z
+from explorer.stats.followup import Floats
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
+from explorer.stats.logrank import ChiSquare
+from explorer.stats.pooling import pool, pool_tests
 from explorer.stats.proportional import proportional_hazards
 
 TOGETHER = "all together"
@@ -23,7 +28,9 @@ TOGETHER = "all together"
 def proportional_hazards_table(fitted: Fitted) -> pd.DataFrame:
     names = [effect.name for effect in fitted.effects] + [TOGETHER]
     try:
-        tests = proportional_hazards(fitted.cox, [*fitted.blocks, range(len(fitted.terms))])
+        blocks = [*fitted.blocks, range(len(fitted.terms))]
+        found = [proportional_hazards(each.cox, blocks) for each in fitted.completed]
+        tests = [*map(pool_tests, zip(*found, strict=True))] if fitted.sample.imputed else found[0]
         rows = [(name, test.statistic, test.df, test.p, "") for name, test in zip(names, tests, strict=True)]
     except NotEstimable as reason:
         rows = [(name, math.nan, 0, math.nan, str(reason)) for name in names]
@@ -31,6 +38,9 @@ def proportional_hazards_table(fitted: Fitted) -> pd.DataFrame:
 
 
 def curves_by_level(sample: Sample, effect: Effect) -> dict[str, StepCurve]:
+    """Of the patients whose value was recorded."""
+    if sample.imputed and effect.name in sample.imputed.gaps:
+        sample = sample.take(~sample.imputed.gaps[effect.name])
     if effect.reference is None:
         x = sample.codes[effect.name]
         group = equal_groups(x, 3)
@@ -60,22 +70,23 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
         raise InputError(f"{effect.name} does not hold numbers, so it has no form to check.")
     fitted.require_estimates()
     x = sample.codes[effect.name]
-    decile = equal_groups(x)
+    decile = equal_groups(x, min(10, max(len(x) // SMALLEST_GROUP, 2)))
+    edges = np.array([x[decile == at].max() for at in range(decile.max())])
     patients, events = np.bincount(decile), np.bincount(decile, sample.outcomes.event).astype(int)
-    reference = int(events.argmax())
-    marks = np.delete(decile[:, None] == np.arange(len(patients)), reference, axis=1)
-    design, own = fitted.design, fitted.blocks[list(fitted.effects).index(effect)]
-    free = sample.fit(np.c_[marks, np.delete(design, own, axis=1)], fitted.subdistribution)
-    added = sample.fit(np.c_[design, marks], fitted.subdistribution).against(fitted.fit)
-    shape = np.bincount(decile, design[:, own] @ fitted.fit.coefficients[own]) / patients
+    found = [_decile_fit(each, effect, edges, int(events.argmax())) for each in fitted.completed]
+    coefficients, covariance, shape, added = found[0]
+    if sample.imputed:
+        pooled = pool([each.coefficients for each in found], [each.covariance for each in found])
+        coefficients, covariance = pooled.estimates, pooled.covariance
+        shape = np.nanmean([each.shape for each in found], axis=0)
+        added = pool_tests([each.added for each in found])
 
     # Against one decile, that decile's own chance error would shift every dot away from the line.
-    count = marks.shape[1]
-    estimated = np.insert(np.isfinite(free.coefficients[:count]), reference, True)
+    estimated = np.insert(np.isfinite(coefficients), events.argmax(), True)
     weights = estimated * events / (estimated @ events)
-    contrast = np.delete(np.eye(len(patients)) - weights, reference, axis=1)
-    centred = np.where(estimated, contrast @ np.nan_to_num(free.coefficients[:count]), np.nan)
-    margin = Z * np.sqrt(np.diag(contrast @ np.nan_to_num(free.covariance[:count, :count]) @ contrast.T))
+    contrast = np.delete(np.eye(len(patients)) - weights, events.argmax(), axis=1)
+    centred = np.where(estimated, contrast @ np.nan_to_num(coefficients), np.nan)
+    margin = Z * np.sqrt(np.diag(contrast @ np.nan_to_num(covariance) @ contrast.T))
     deciles = {
         "median": [np.median(x[decile == at]) for at in range(len(patients))],
         "patients": patients,
@@ -86,3 +97,25 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
         "fitted": shape - weights @ shape,
     }
     return Linearity(pd.DataFrame(deciles), added.p if added.df else math.nan)
+
+
+class _DecileFit(NamedTuple):
+    coefficients: Floats
+    """Of each decile but the reference."""
+    covariance: Floats
+    shape: Floats
+    """Each decile's mean log ratio by the model's own form."""
+    added: ChiSquare
+
+
+def _decile_fit(fitted: Fitted, effect: Effect, edges: Floats, reference: int) -> _DecileFit:
+    """`edges` are the highest values of all deciles but the last."""
+    sample, count = fitted.sample, len(edges)
+    members = np.searchsorted(edges, sample.codes[effect.name])[:, None] == np.arange(count + 1)
+    marks = np.delete(members, reference, axis=1)
+    design, own = fitted.design, fitted.blocks[list(fitted.effects).index(effect)]
+    free = sample.fit(np.c_[marks, np.delete(design, own, axis=1)], fitted.subdistribution)
+    added = sample.fit(np.c_[design, marks], fitted.subdistribution).against(fitted.fit)
+    with np.errstate(invalid="ignore"):
+        shape = design[:, own] @ fitted.fit.coefficients[own] @ members / members.sum(axis=0)
+    return _DecileFit(free.coefficients[:count], free.covariance[:count, :count], shape, added)

@@ -65,16 +65,24 @@ def calibrate(
     final.require_estimates()
     sample = final.sample
     outcomes, horizon = _outcomes(sample, horizon, counts_competing)
-    risk = final.risk(sample, horizon)
-    lowest, highest = np.quantile(risk, _ENDS)
+    risks = np.array([final.risk(each, horizon) for each in sample.completed])
+    lowest, highest = np.quantile(risks, _ENDS)
     grid = np.unique(np.linspace(lowest, highest, _POINTS))
-    apparent, gains = _observed_at(grid, outcomes, risk), []
-    drawn = (patients for batch in optimism.draw(len(sample), resamples, seed) for patients in batch)
-    for done, patients in enumerate(drawn, start=1):
+    apparent = pd.DataFrame([_observed_at(grid, outcomes, risk) for risk in risks]).mean().to_numpy()
+    drawn = (
+        (source, target, patients)
+        for source, target, batches in optimism.rounds(sample, resamples, seed)
+        for batch in batches
+        for patients in batch
+    )
+    gains = []
+    for done, (source, target, patients) in enumerate(drawn, start=1):
         with suppress(InputError):  # counted below
-            again = procedure(sample.take(patients)).risk(sample, horizon)
-            own = _observed_at(grid, outcomes.take(patients), again[patients])
-            gains.append(own - _observed_at(grid, outcomes, again))
+            refit = procedure(source.take(patients))
+            again = refit.risk(target, horizon)
+            own = again if target is source else refit.risk(source, horizon)
+            own_curve = _observed_at(grid, outcomes.take(patients), own[patients])
+            gains.append(own_curve - _observed_at(grid, outcomes, again))
         if progress:
             progress(done, resamples)
     corrected = (apparent - pd.DataFrame(gains, columns=grid, dtype=float).mean().to_numpy()).clip(0, 1)
@@ -83,7 +91,7 @@ def calibrate(
             "Too many resamples gave no calibration curve. Use fewer covariates, or more patients."
         )
     reached = ~np.isnan(corrected)
-    error = np.abs(np.interp(risk, grid[reached], (corrected - grid)[reached])).mean()
+    error = np.abs(np.interp(risks, grid[reached], (corrected - grid)[reached])).mean()
     curve = pd.DataFrame({"predicted": grid, "apparent": apparent, "corrected": corrected})
     return CorrectedCalibration(sample, horizon, curve, float(error), len(gains))
 

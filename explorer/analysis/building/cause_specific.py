@@ -113,6 +113,14 @@ class CauseSpecificModel(Plotted):
     def causes(self) -> dict[str, CoxModel]:
         return dict(zip(CAUSES, (self.event, self.competing), strict=True))
 
+    @cached_property
+    def complete_cases(self) -> "CauseSpecificModel | None":
+        """As `CoxModel.complete_cases`."""
+        event = self.event.complete_cases
+        if event is None or not event.sample.competing.any():
+            return None
+        return CauseSpecificModel(event, *_competing_model(event.recipe, event.sample))
+
     @property
     def recipe(self) -> Recipe:
         """The event's. That of the competing event differs only in its shrinkage."""
@@ -180,7 +188,8 @@ class CauseSpecificModel(Plotted):
             raise InputError(
                 f"Give a horizon above 0 and within follow-up, which ends at {times[-1]:.4g} years."
             )
-        found = self._pair.risks(self.sample, np.append(times[times < horizon], horizon))
+        times = np.append(times[times < horizon], horizon)
+        found = np.mean([self._pair.risks(each, times) for each in self.sample.completed], axis=0)
         order = np.argsort(self.sample.positions)
         columns = {"risk": found[0, order], "competing_risk": found[1, order]}
         return pd.DataFrame(columns, index=self.sample.patients.data.index)

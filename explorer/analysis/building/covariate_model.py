@@ -86,7 +86,7 @@ class CovariateModel(Regression):
 
     @classmethod
     def of(cls, recipe: Recipe, cohort: Cohort, progress: Progress | None = None) -> Self:
-        """Follow the recipe on the cohort's complete cases."""
+        """Follow the recipe on the cohort's complete cases, or on all whom its imputation completes."""
         model = cls(*recipe.follow(recipe.sample(cohort), progress=progress), recipe)
         if not model.fitted.effects:
             raise InputError(
@@ -97,6 +97,20 @@ class CovariateModel(Regression):
     def again(self, cohort: Cohort) -> Self:
         """The whole procedure on other patients."""
         return self.of(self.recipe, cohort)
+
+    @cached_property
+    def complete_cases(self) -> Self | None:
+        """For a fit that rests on imputation, the same procedure without it, and not shrunk.
+
+        None for any other fit, and if the complete cases are too few to fit.
+        """
+        if not self.sample.imputed:
+            return None
+        recipe = replace(self.recipe, shrinkage=1)
+        try:
+            return type(self)(*recipe.follow(self.sample.without_imputation()), recipe)
+        except InputError:
+            return None
 
     def refitted(self, resample: Sample) -> Fitted:
         """The whole procedure on a resample of the same patients."""
@@ -137,7 +151,10 @@ class CovariateModel(Regression):
         return anova(self.fitted.unshrunk)
 
     def index(self) -> pd.Series:
-        """The centred prognostic index of the patients in the fit, lowest first."""
+        """The centred prognostic index of the patients in the fit, lowest first.
+
+        With imputed values, it is that of the first imputation.
+        """
         self.fitted.require_estimates()
         return pd.Series(self.fitted.index(self.sample), name="index").sort_values(ignore_index=True)
 
@@ -150,7 +167,8 @@ class CovariateModel(Regression):
     def optimism(self, resamples: int = 200, seed: int = 0, progress: Progress | None = None) -> Optimism:
         """How much the fit flatters itself, by Harrell's bootstrap.
 
-        Each resample chooses its own knots, caps, cut-points and covariates, where the fit did.
+        Each resample chooses its own knots, caps, cut-points and covariates, where the fit did. With
+        imputed values, each is drawn from one imputation and judged on another.
 
         Parameters
         ----------

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr
+from scipy.special import expit, stdtr, stdtrit
 
 from explorer.analysis.building.covariates import Effect, wording
 from explorer.analysis.building.sample import Sample
@@ -17,11 +17,11 @@ from explorer.scoring.curves import survival_at
 from explorer.scoring.inputs import Floats
 from explorer.scoring.terms import Term
 from explorer.stats.cox import CoxFit
-from explorer.stats.estimates import Z
 from explorer.stats.fine_gray import robust
 from explorer.stats.fit import COLLINEAR, SEPARATED, Fit
 from explorer.stats.followup import Flags
 from explorer.stats.logistic import LogisticFit
+from explorer.stats.pooled_fits import PooledFit, pool_fits
 
 MOST_TERMS = 100
 _FEW_EVENTS = 5
@@ -62,6 +62,16 @@ class Fitted:
     def unshrunk(self) -> "Fitted":
         """The maximum-likelihood fit, on which tests rest."""
         return self.original or self
+
+    @property
+    def completed(self) -> "list[Fitted]":
+        """The fit on each imputation, or else this one alone."""
+        if not isinstance(self.fit, PooledFit):
+            return [self]
+        return [
+            Fitted(each, self.effects, each.design(self.terms), fit, self.subdistribution, self.shrinkage)
+            for each, fit in zip(self.sample.completed, self.fit.parts, strict=True)
+        ]
 
     def shrunk(self, factor: float) -> "Fitted":
         """The maximum-likelihood coefficients times `factor`, with their own baseline or intercept."""
@@ -105,6 +115,8 @@ class Fitted:
     def dropping(self, position: int) -> "Fitted":
         """The fit without one effect, started from where this fit's curvature puts it."""
         effects = [effect for at, effect in enumerate(self.effects) if at != position]
+        if self.sample.imputed:
+            return fit_effects(self.sample, effects)
         block, fit, start = list(self.blocks[position]), self.fit, None
         if not fit.problem:
             pull = np.linalg.solve(fit.inverse[np.ix_(block, block)], fit.coefficients[block])
@@ -131,7 +143,7 @@ class Fitted:
         """`low` and `high` are the 95% limits of `ratio`."""
         notes = [" ".join(filter(None, [note, *self.sample.warnings])) for note in self.notes]
         keys = [key for effect in self.effects for key in effect.keys]
-        return ratio_table(keys, self.fit.coefficients, self.fit.se, notes)
+        return ratio_table(keys, self.fit.coefficients, self.fit.se, notes, self.fit.df)
 
     def _note(self, effect: Effect, at: int) -> str:
         term, problem = self.terms[at], self.fit.problems[at]
@@ -210,7 +222,13 @@ class Fitted:
 
 
 def fit_effects(sample: Sample, effects: Sequence[Effect], subdistribution: bool = False) -> Fitted:
-    """A Cox fit, or with `subdistribution` a Fine-Gray fit. On a binary outcome, a logistic fit."""
+    """A Cox fit, or with `subdistribution` a Fine-Gray fit. On a binary outcome, a logistic fit.
+
+    On a sample with imputed values, it is made on each imputation and pooled.
+    """
+    if sample.imputed:
+        fits = [fit_effects(each, effects, subdistribution) for each in sample.completed]
+        return replace(fits[0], sample=sample, fit=pool_fits([each.fit for each in fits]))
     terms = [term for effect in effects for term in effect.terms]
     if len(terms) > MOST_TERMS:
         raise InputError(f"That makes {len(terms)} terms, and a model can have {MOST_TERMS}. Use fewer.")
@@ -221,9 +239,12 @@ def fit_effects(sample: Sample, effects: Sequence[Effect], subdistribution: bool
     return Fitted(sample, effects, design, fit, subdistribution)
 
 
-def ratio_table(keys: Sequence[str], coefficients: Floats, se: Floats, notes: Sequence[str]) -> pd.DataFrame:
+def ratio_table(
+    keys: Sequence[str], coefficients: Floats, se: Floats, notes: Sequence[str], df: Floats | float = np.inf
+) -> pd.DataFrame:
     """Coefficients with their ratios, 95% limits and Wald tests."""
+    margin, p = stdtrit(df, 0.975) * se, 2 * stdtr(df, -np.abs(coefficients / se))
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp([coefficients, coefficients - Z * se, coefficients + Z * se])
+        ratio, low, high = np.exp([coefficients, coefficients - margin, coefficients + margin])
     numbers = {"coefficient": coefficients, "se": se, "ratio": ratio, "low": low, "high": high}
-    return pd.DataFrame({"term": keys, **numbers, "p": 2 * ndtr(-np.abs(coefficients / se)), "note": notes})
+    return pd.DataFrame({"term": keys, **numbers, "p": p, "note": notes})

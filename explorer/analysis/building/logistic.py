@@ -13,6 +13,7 @@ from explorer.cohorts.cohort import Cohort
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
 from explorer.stats.logistic import LogisticFit
+from explorer.stats.pooled_fits import PooledLogisticFit
 
 INTERCEPT = "(intercept)"
 
@@ -27,7 +28,8 @@ class LogisticModel(CovariateModel):
         assert isinstance(fit, LogisticFit)
         value, se = (np.nan, np.nan) if fit.problem else (fit.intercept, np.sqrt(fit.full_covariance[-1, -1]))
         note = "Its ratio is the odds of a patient whose every term is 0."
-        intercept = ratio_table([INTERCEPT], np.array([value]), np.array([se]), [note])
+        df = fit.intercept_df if isinstance(fit, PooledLogisticFit) else np.inf
+        intercept = ratio_table([INTERCEPT], np.array([value]), np.array([se]), [note], df)
         return pd.concat([intercept, self.fitted.table()], ignore_index=True)
 
     def to_model(self, name: str = "My logistic model") -> Model:

@@ -1,11 +1,12 @@
 """What anchoring and recalibration share: who is fitted on, and a model's fields with a new curve."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from explorer.analysis.building.imputed import Imputed
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import WORDING, fitted_kind, outcome_fields, records_competing
 from explorer.analysis.building.sample import Sample, Stratum, everyone, require_events
@@ -48,19 +49,27 @@ def scored_sample(
     for name in model.spec.required_inputs:
         if name in cohort.unclear:
             raise InputError(cohort.unclear[name])
-    scored = model.scored(cohort.data)
-    codes = {name: scored.rank if name == "group" else scored.settled(name) for name in results}
-    usable = ~np.isnan(list(codes.values())).any(axis=0) & ~scored.withheld
-    if missing == "exclude":
-        usable &= scored.complete
+    imputation, frames = cohort.imputation, [cohort.data]
+    gaps = imputation.gaps_for(model.spec, cohort.data) if imputation else {}
+    if imputation and gaps:
+        frames = [imputation.filled(cohort.data, gaps, which) for which in range(imputation.m)]
+    codes, usable, withheld = [], np.ones(len(cohort.data), bool), np.zeros(len(cohort.data), bool)
+    for scored in map(model.scored, frames):
+        codes.append({name: scored.rank if name == "group" else scored.settled(name) for name in results})
+        withheld |= scored.withheld
+        usable &= ~np.isnan(list(codes[-1].values())).any(axis=0) & ~withheld
+        if missing == "exclude":
+            usable &= scored.complete
     if not usable.any():
         lacking = model.input_names(int(np.bitwise_or.reduce(scored.lacking | scored.impossible)))
         cause = (
             f"Unknown or impossible: {', '.join(lacking)}." if lacking else "It gives their group no curve."
         )
         raise InputError(f"{model.name} cannot score any patient of {cohort.label}. {cause}")
-    sample = everyone(cohort, model.spec.subjects, codes, horizon)
-    sample = sample.without(scored.withheld[sample.positions], _WITHHELD)
+    sample = everyone(cohort, model.spec.subjects, codes[0], horizon)
+    if gaps:
+        sample = sample.with_imputed(Imputed.of(codes, gaps))
+    sample = sample.without(withheld[sample.positions], _WITHHELD)
     sample = sample.without(~usable[sample.positions], _INCOMPLETE)
     if not sample.events:
         raise InputError(f"No curve can be fitted to the {sample.summary}. Choose a longer horizon.")
@@ -72,7 +81,7 @@ def stratified(sample: Sample, curve: Curve | None) -> Sample:
     if curve is None or not curve.strata:
         return sample
     strata = tuple(Stratum(each.label, each.when) for each in curve.strata)
-    return replace(sample, strata=strata, stratum=sample.codes[curve.stratum_name].astype(np.intp))
+    return sample.stratified(strata, lambda each: each.codes[curve.stratum_name].astype(np.intp))
 
 
 @dataclass(frozen=True, eq=False)

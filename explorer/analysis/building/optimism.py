@@ -2,12 +2,16 @@
 
 The whole procedure is repeated on each resample. What that model loses when it moves from the
 resample to the original patients is the optimism.
+
+With imputed values, a resample is drawn from one imputation and its model is judged on the next. It then
+loses what it fitted to the imputed values as well as to the patients: Rubin's total variance.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 from numbers import Integral
 from typing import NamedTuple, Protocol
 
@@ -76,6 +80,8 @@ class _Refit(NamedTuple):
     """How often the resample holds each of the original patients."""
     scores: Floats
     """The refit's index of the original patients."""
+    own_scores: Floats | None
+    """The same in the imputation that the resample came from, where that is another."""
     chosen: list[str]
     partial: bool
 
@@ -112,6 +118,8 @@ class _Judge:
         indices = np.array([refit.scores for refit in refits])
         drawn = np.array([refit.counts for refit in refits], dtype=float)
         own, everyone, missed = self.c(indices, np.array([drawn, np.ones_like(drawn), drawn == 0]))
+        if refits[0].own_scores is not None:
+            [own] = self.c(np.array([refit.own_scores for refit in refits]), drawn[None])
         for refit, loss, out_of_bag, slope in zip(
             refits, own - everyone, missed, self.slopes(indices), strict=True
         ):
@@ -119,11 +127,27 @@ class _Judge:
                 yield _Trial(loss, out_of_bag, slope, refit.chosen, refit.partial)
 
 
-def draw(count: int, resamples: int, seed: int) -> Iterator[Integers]:
+def draw(count: int, resamples: int, seed: int | np.random.Generator) -> Iterator[Integers]:
     """Batches of resamples, a row each. Rows are sorted, so that the patients stay in order of time."""
     random, batch = np.random.default_rng(seed), max(_BATCH_PATIENTS // count, 1)
     for done in range(0, resamples, batch):
         yield np.sort(random.integers(count, size=(min(batch, resamples - done), count)))
+
+
+class Round(NamedTuple):
+    """Some resamples of `source`, whose models are judged on `target`: the same patients."""
+
+    source: Sample
+    target: Sample
+    batches: Iterator[Integers]
+
+
+def rounds(sample: Sample, resamples: int, seed: int) -> Iterator[Round]:
+    """The resamples, shared out among the imputations if there are any."""
+    completed, random = sample.completed, np.random.default_rng(seed)
+    for at, source in enumerate(completed[:resamples]):
+        share = len(range(at, resamples, len(completed)))
+        yield Round(source, completed[(at + 1) % len(completed)], draw(len(sample), share, random))
 
 
 def require_resamples(resamples: int) -> None:
@@ -156,23 +180,27 @@ def optimism(
     require_resamples(resamples)
     final.require_estimates()
     sample, done = final.sample, 0
-    if incidence_by is None:
-        judge = _Judge(sample, isinstance(final, Fitted) and final.subdistribution)
-    else:
-        judge = _Judge(sample.unstratified().cut_at(incidence_by), counts_competing=True)
+
+    def judge_on(patients: Sample) -> _Judge:
+        if incidence_by is None:
+            return _Judge(patients, isinstance(final, Fitted) and final.subdistribution)
+        return _Judge(patients.unstratified().cut_at(incidence_by), counts_competing=True)
+
     trials: list[_Trial] = []
-    for batch in draw(len(sample), resamples, seed):
-        refits = []
-        together = (
-            _refit_together(final, batch) if fixed and isinstance(final, Fitted) else [None] * len(batch)
-        )
-        for patients, refit in zip(batch, together, strict=True):
-            with suppress(InputError):  # counted in the note
-                refits.append(refit or _refit(procedure, sample, patients))
-            done += 1
-            if progress:
-                progress(done, resamples)
-        trials += judge.trials(refits)
+    for source, target, batches in rounds(sample, resamples, seed):
+        judge = judge_on(target)
+        together = _Together(final, source, target) if fixed and isinstance(final, Fitted) else None
+        for batch in batches:
+            refits = []
+            for patients, refit in zip(
+                batch, together.refit(batch) if together else [None] * len(batch), strict=True
+            ):
+                with suppress(InputError):  # counted in the note
+                    refits.append(refit or _refit(procedure, source, target, patients))
+                done += 1
+                if progress:
+                    progress(done, resamples)
+            trials += judge.trials(refits)
 
     def mean(values: Iterable[float]) -> float:
         finite = [value for value in values if math.isfinite(value)]
@@ -183,13 +211,15 @@ def optimism(
         "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
         "gave no slope": sum(math.isnan(each.slope) for each in trials),
     }
-    index = final.index(sample)[None]
-    apparent_c = float(judge.c(index, np.ones_like(index)[None])[0, 0])
+    judge, index = judge_on(sample), np.array([final.index(each) for each in sample.completed])
+    apparent_c = float(judge.c(index, np.ones_like(index)[None]).mean())
     return Optimism(
         apparent_c=apparent_c,
         corrected_c=apparent_c - mean(each.loss for each in trials),
         out_of_bag_c=mean(each.out_of_bag for each in trials),
-        apparent_slope=1 / final.shrinkage if isinstance(final, Fitted) else float(judge.slopes(index)[0]),
+        apparent_slope=1 / final.shrinkage
+        if isinstance(final, Fitted)
+        else float(judge.slopes(index).mean()),
         corrected_slope=mean(each.slope for each in trials),
         events_per_parameter=sample.events / sum(candidates.values()),
         resamples=len(trials),
@@ -198,20 +228,42 @@ def optimism(
     )
 
 
-def _refit(procedure: Callable[[Sample], Predictor], sample: Sample, patients: Integers) -> _Refit:
-    made = procedure(sample.take(patients))
-    names = [effect.name for effect in made.effects]
-    return _Refit(np.bincount(patients, minlength=len(sample)), made.index(sample), names, bool(made.problem))
+def _refit(
+    procedure: Callable[[Sample], Predictor], source: Sample, target: Sample, patients: Integers
+) -> _Refit:
+    made = procedure(source.take(patients))
+    counts, own = (
+        np.bincount(patients, minlength=len(source)),
+        None if target is source else made.index(source),
+    )
+    return _Refit(
+        counts, made.index(target), own, [effect.name for effect in made.effects], bool(made.problem)
+    )
 
 
-def _refit_together(final: Fitted, batch: Integers) -> list[_Refit | None]:
-    """None for a resample with a term that has no estimate, which needs a fit of its own."""
-    sample, names = final.sample, [effect.name for effect in final.effects]
-    x = (final.design - final.fit.means).T
-    counts = np.array([np.bincount(patients, minlength=len(sample)) for patients in batch])
-    found = sample.fit_batch(x, counts.astype(float), final.unshrunk.fit.coefficients, final.subdistribution)
-    found *= final.shrinkage
-    return [
-        None if math.isnan(index[0]) else _Refit(drawn, index, names, False)
-        for drawn, index in zip(counts, (found @ x).round(10), strict=True)
-    ]
+class _Together:
+    """Refits the terms of `final` on many resamples at once."""
+
+    def __init__(self, final: Fitted, source: Sample, target: Sample) -> None:
+        self._final, self._source = final, source
+        self._x = (source.design(final.terms) - final.fit.means).T
+        self._target_x = None if target is source else (target.design(final.terms) - final.fit.means).T
+
+    def refit(self, batch: Integers) -> list[_Refit | None]:
+        """None for a resample with a term that has no estimate, which needs a fit of its own."""
+        final, names = self._final, [effect.name for effect in self._final.effects]
+        counts = np.array([np.bincount(patients, minlength=len(self._source)) for patients in batch])
+        start = final.unshrunk.fit.coefficients
+        found = final.shrinkage * self._source.fit_batch(
+            self._x, counts.astype(float), start, final.subdistribution
+        )
+        own = (found @ self._x).round(10)
+        pairs = (
+            zip(own, repeat(None))
+            if self._target_x is None
+            else zip((found @ self._target_x).round(10), own, strict=True)
+        )
+        return [
+            None if math.isnan(scores[0]) else _Refit(drawn, scores, own_scores, names, False)
+            for drawn, (scores, own_scores) in zip(counts, pairs, strict=True)
+        ]

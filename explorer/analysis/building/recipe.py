@@ -66,11 +66,13 @@ class Recipe:
         levels = [effect.reference, *(term.when for term in effect.terms)]
         labels = [effect.reference_label or wording(effect.reference, sample.inputs)]
         labels += [term.label for term in effect.terms]
-        members = np.array([holds(level, sample.codes, sample.inputs) for level in levels])
         strata = tuple(
             Stratum(label[:1].upper() + label[1:], when) for label, when in zip(labels, levels, strict=True)
         )
-        return replace(sample, strata=strata, stratum=members.argmax(axis=0))
+        return sample.stratified(
+            strata,
+            lambda each: np.argmax([holds(level, each.codes, each.inputs) for level in levels], axis=0),
+        )
 
     def effects(self, sample: Sample, earlier: Sequence[Effect] = ()) -> list[Effect]:
         """Every candidate. A resample keeps those of the `earlier` that its patients have no say in."""

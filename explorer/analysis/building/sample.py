@@ -1,7 +1,7 @@
 """The patients that a model is built on: those with every covariate known, in order of time."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from explorer.analysis.building.columns import input_for
+from explorer.analysis.building.imputed import Imputed
 from explorer.analysis.sample_size import for_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
@@ -66,9 +67,11 @@ class Sample:
     strata: tuple[Stratum, ...] = ()
     stratum: Integers | None = None
     """Each patient's position in `strata`, if there are any."""
+    imputed: Imputed | None = None
+    """If some codes rest on imputation. `codes` and `stratum` are then those of the first."""
 
     filled: ClassVar[None] = None
-    """A fit never fills in an unknown input."""
+    """A fit never counts an unknown input as favourable."""
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -150,7 +153,48 @@ class Sample:
             competing=self.competing[patients],
             positions=self.positions[patients],
             stratum=None if self.stratum is None else self.stratum[patients],
+            imputed=self.imputed and self.imputed.take(patients),
         )
+
+    @cached_property
+    def completed(self) -> "list[Sample]":
+        """The plain sample of each imputation, or else this one alone."""
+        if self.imputed is None:
+            return [self]
+        codes, _, stratum = self.imputed
+        return [
+            replace(
+                self,
+                codes={**self.codes, **{name: own[which] for name, own in codes.items()}},
+                stratum=None if stratum is None else stratum[which],
+                imputed=None,
+            )
+            for which in range(self.imputed.m)
+        ]
+
+    def with_imputed(self, imputed: Imputed) -> "Sample":
+        """`imputed` is over all the cohort's patients."""
+        own = imputed.take(self.positions)
+        return self if own is None else replace(self, codes={**self.codes, **own.first_codes}, imputed=own)
+
+    def without_imputation(self) -> "Sample":
+        """Those who have no imputed value."""
+        sample = replace(self, cohort=self.cohort.without_imputation())
+        while sample.imputed:
+            name, gaps = next(iter(sample.imputed.gaps.items()))
+            sample = sample.without(gaps, _unknown(name))
+        return sample
+
+    @property
+    def imputation_note(self) -> str:
+        if self.imputed is None or self.cohort.imputation is None:
+            return ""
+        return self.cohort.imputation.described(self.imputed.gaps, self.label)
+
+    def stratified(self, strata: Sequence[Stratum], stratum_of: "Callable[[Sample], Integers]") -> "Sample":
+        found = np.array([stratum_of(each) for each in self.completed])
+        imputed = self.imputed and self.imputed._replace(stratum=found)
+        return replace(self, strata=tuple(strata), stratum=found[0], imputed=imputed)
 
     def in_exit_order(self) -> "Sample":
         return self.take(np.argsort(self.outcomes.exit_order, kind="stable"))
@@ -162,7 +206,8 @@ class Sample:
         return [self.unstratified().take(self.stratum == at) for at in range(len(self.strata))]
 
     def unstratified(self) -> "Sample":
-        return replace(self, strata=(), stratum=None)
+        imputed = self.imputed and self.imputed._replace(stratum=None)
+        return replace(self, strata=(), stratum=None, imputed=imputed)
 
     def require_events_in_each_stratum(self) -> None:
         for stratum, patients in zip(self.strata, self.by_stratum(), strict=False):
@@ -196,8 +241,7 @@ class Sample:
         """Those with a possible value for each of `names`."""
         sample = self
         for name in names:
-            unknown = Exclusion("input", name, f"whose {name} is unknown or impossible")
-            sample = sample.without(np.isnan(sample.codes[name]), unknown)
+            sample = sample.without(np.isnan(sample.codes[name]), _unknown(name))
         return sample
 
     def label(self, name: str) -> str:
@@ -218,8 +262,14 @@ class Sample:
             counts.append(f"{int(self.competing.sum()):,} competing")
         if self.horizon:
             counts.append(f"with follow-up cut at {self.horizon:g} years")
+        if self.imputed:
+            counts.append(f"gaps imputed {self.imputed.m} times")
         patients = counted(len(self), "simulated patient" if self.cohort.simulated_from else "patient")
         return f"{patients} of {self.cohort.label} ({', '.join(counts)})"
+
+
+def _unknown(name: str) -> Exclusion:
+    return Exclusion("input", name, f"whose {name} is unknown or impossible")
 
 
 def everyone(
@@ -266,6 +316,15 @@ def require_binary(cohort: Cohort) -> None:
         )
 
 
+def refuse_imputed(cohort: Cohort, what: str) -> None:
+    """For a procedure that chooses cut-offs or groups, which differ from one imputation to the next."""
+    if cohort.imputation:
+        raise InputError(
+            f"{what} cannot be pooled over imputations. Fit a regression, or use complete cases: "
+            "cohort.without_imputation()."
+        )
+
+
 def read_columns(cohort: Cohort, names: Sequence[str], horizon: float | None) -> Sample:
     """The whole cohort, with the codes of the named columns, known or not."""
     if not 1 <= len(names) <= MOST_COVARIATES:
@@ -274,4 +333,8 @@ def read_columns(cohort: Cohort, names: Sequence[str], horizon: float | None) ->
         raise InputError(f"{twice} is given twice. Give each covariate once.")
     inputs = {name: input_for(cohort, name) for name in names}
     sample = everyone(cohort, inputs, encode(cohort.data[list(names)], inputs)[0], horizon)
+    if cohort.imputation and (gaps := cohort.imputation.gaps_in(names)):
+        data, incomplete = cohort.data[list(gaps)], {name: inputs[name] for name in gaps}
+        frames = (cohort.imputation.filled(data, gaps, which) for which in range(cohort.imputation.m))
+        sample = sample.with_imputed(Imputed.of([encode(frame, incomplete)[0] for frame in frames], gaps))
     return replace(sample, identifying=frozenset(filter(cohort.is_identifying, names)))

@@ -1,4 +1,7 @@
-"""Backward selection by likelihood ratio."""
+"""Backward selection by likelihood ratio, or on imputed data by the pooled Wald test.
+
+For the second, see Wood, White and Royston, Stat Med 2008;27:3227.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,13 +24,18 @@ class Selection:
 
     fitted: Fitted
     removed: dict[str, float]
-    """In order of removal, each with its likelihood-ratio P at the time."""
+    """In order of removal, each with its P at the time."""
     protective: Sequence[str] = ()
     """Supposed risk factors that were removed for having a ratio below 1, whatever their P."""
 
+    @property
+    def test(self) -> str:
+        """The kind of P that decided."""
+        return "pooled Wald" if self.fitted.sample.imputed else "likelihood-ratio"
+
     @cached_property
     def kept(self) -> dict[str, float]:
-        """Each covariate that stayed, with its likelihood-ratio P. One that an interaction holds has none."""
+        """Each covariate that stayed, with its P. One that an interaction holds has none."""
         interacting = {name for effect in self.fitted.effects for name in effect.parents}
         return {
             effect.name: math.nan if effect.name in interacting else _removal(self.fitted, at)[0]
@@ -48,7 +56,7 @@ class Selection:
 
 
 def backward(fitted: Fitted, risks_only: bool = False, progress: Progress | None = None) -> Selection:
-    """Remove the covariate with the largest likelihood-ratio P, while that is REMOVAL_P or more.
+    """Remove the covariate with the largest P, while that is REMOVAL_P or more.
 
     With `risks_only`, each covariate is one term, which also goes if it turns out to lower the risk.
     """
@@ -73,6 +81,8 @@ def backward(fitted: Fitted, risks_only: bool = False, progress: Progress | None
 def _removal(fitted: Fitted, at: int) -> tuple[float, Fitted]:
     smaller = fitted.dropping(at)
     test = fitted.fit.against(smaller.fit)
+    if fitted.sample.imputed and not fitted.problem:
+        test = fitted.fit.wald(fitted.blocks[at])
     return (test.p if test.df else 1.0), smaller
 
 
@@ -82,7 +92,11 @@ def _weakest(fitted: Fitted) -> tuple[int, float, Fitted] | None:
     A covariate is refitted only while the ceiling on its P leaves it a chance of being the weakest. Of two
     that say the same, the later one goes. One that is part of an interaction stays as long as that does.
     """
-    ceilings, weakest = highest_p(fitted.fit, fitted.blocks), None
+    weakest = None
+    if fitted.sample.imputed and not fitted.problem:
+        ceilings = np.array([fitted.fit.wald(block).p for block in fitted.blocks])
+    else:
+        ceilings = highest_p(fitted.fit, fitted.blocks)
     interacting = {name for effect in fitted.effects for name in effect.parents}
     ceilings[[effect.name in interacting for effect in fitted.effects]] = 0
     for at in np.argsort(ceilings, kind="stable")[::-1].tolist():

@@ -110,6 +110,8 @@ def unused_name(wanted: str, taken: Collection[str]) -> str:
 def sample_notes(sample: Sample) -> list[str]:
     """What a reader of a fitted curve must know about its patients."""
     notes = [record.text for record in sample.left_out]
+    if sample.imputed:
+        notes.insert(0, sample.imputation_note)
     return [SIMULATED, *notes] if sample.cohort.simulated_from else notes
 
 
