@@ -48,7 +48,7 @@ class Use:
 
 
 @contextmanager
-def _stock(preheat: bool) -> Iterator[Site]:
+def stock_site(preheat: bool) -> Iterator[Site]:
     with tempfile.TemporaryDirectory() as folder, released() as release:
         code = "from benchmarks.stock_page import stock_page\nstock_page(chart_count=4)"
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
@@ -116,7 +116,7 @@ def _drag(tab: Tab) -> float:
 def _ours_and_stock(preheat: bool) -> Iterator[list[Contender]]:
     """Both servers, each keeping one kernel ready or none."""
     ready = int(preheat)
-    with launch.explorer("--preheat", ready) as ours, _stock(preheat) as stock:
+    with launch.explorer("--preheat", ready) as ours, stock_site(preheat) as stock:
         yield [Contender(ours, ready), Contender(stock, ready)]
 
 
@@ -134,11 +134,11 @@ def _first_curves(browser: Browser, contenders: list[Contender]) -> list[float]:
             with browser.tab() as tab:
                 times.append(_visit(browser, tab, contender, "sarcoma", CURVE))
                 # Default Voilà leaves the kernel of a closed page running.
-                end_kernel(contender.site, _kernel_id(tab))
+                end_kernel(contender.site, kernel_id(tab))
     return [statistics.median(times) for times in taken]
 
 
-def _kernel_id(tab: Tab) -> str:
+def kernel_id(tab: Tab) -> str:
     return tab.evaluate("JSON.parse(document.getElementById('jupyter-config-data').textContent).kernelId")
 
 
@@ -151,7 +151,7 @@ def _use(browser: Browser, contender: Contender, cold: float, preheated: float) 
         loads = tab.evaluate("probe.loads()")
         tab.evaluate(f"probe.watch({SLIDER!r})")
         moves, drag = _moves(tab), _drag(tab)
-        memory = site.kernel(_kernel_id(tab)).memory_info().rss
+        memory = site.kernel(kernel_id(tab)).memory_info().rss
     slow = statistics.quantiles(moves, n=20, method="inclusive")[-1]
     move = statistics.median(moves)
     return Use(cold, preheated, move, slow, drag, loads["plotly"], loads["socketBytes"] / 1e6, memory / 1e6)

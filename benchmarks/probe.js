@@ -38,21 +38,25 @@ window.probe = (() => {
       const fetched = performance.getEntriesByType("resource").filter(({ name }) => name.endsWith("plotly.min.js"));
       return { plotly: fetched.length + largeModules, socketBytes };
     },
-    // Starts to note when anything but the controls is redrawn, and says where the slider is.
-    watch(slider) {
+    // Starts to note when anything but the controls is redrawn, and gives the slider's handle the focus.
+    watchHandle(selector) {
       new MutationObserver((changes) => {
         const within = ({ target }) => target.closest?.(".pe-form") ?? target.parentElement?.closest(".pe-form");
         if (changes.every(within)) return;
         lastChange = performance.now();
         lastPaint = painted();
-      }).observe(document.getElementById("rendered_cells"), {
+      }).observe(document.querySelector("#rendered_cells, [data-published]"), {
         subtree: true,
         childList: true,
         attributes: true,
         characterData: true,
       });
-      const handle = document.querySelector(`${slider} [role=slider]`);
-      handle.focus();
+      document.querySelector(selector).focus();
+    },
+    // The same for an ipywidgets slider, and says where it is.
+    watch(slider) {
+      this.watchHandle(`${slider} [role=slider]`);
+      const handle = document.activeElement;
       return [handle, handle.closest(".noUi-base")].map((part) => part.getBoundingClientRect().toJSON());
     },
     // From the last input to the last paint, once the curve ends at `survival` and the page is still.

@@ -1,12 +1,12 @@
 """The runtime and this package, trimmed and packed as scripts; and the licences of all that they hold.
 
 A script is the one kind of file that a page opened from disk may load, so a single page and a site carry the
-same ones. Each hands its content to static/start.js as text.
+same ones. Each hands its content to static/start.js.
 """
 
 import base64
 import gzip
-import io
+import json
 import zipfile
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -47,11 +47,15 @@ def scripts() -> dict[str, str]:
     """By name, in the order in which a page needs them. The runtime must have been fetched."""
     libraries = {name: data for wheel in _wheels() for name, data in _members(wheel).items()}
     contents = {
-        **{name: FILES[name].path.read_bytes() for name in ("plotly", "loader", "lock", "module", "wasm")},
+        **{name: FILES[name].path.read_bytes() for name in ("loader", "lock", "module", "wasm")},
         "standard_library": _archive(_members(FILES["standard_library"])),
         "packages": _archive(libraries | _own_files()),
     }
-    return {name: f'explorerFiles.{name}.resolve("{_packed(data)}");' for name, data in contents.items()}
+    # plotly.js is left as it is, so that the first curve waits for no unpacking.
+    plotly = FILES["plotly"].path.read_text(encoding="utf-8")
+    return {"plotly": f"{plotly}\nexplorerFiles.plotly.resolve(Plotly);"} | {
+        name: f'explorerFiles.{name}.resolve("{_packed(data)}");' for name, data in contents.items()
+    }
 
 
 def licences() -> dict[str, str]:
@@ -91,12 +95,12 @@ def _own_files() -> dict[str, bytes]:
 
 
 def _archive(members: Mapping[str, bytes]) -> bytes:
-    """An uncompressed zip: the whole packs smaller, and the browser unpacks it faster than Python."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(zipfile.ZipInfo(name), data)
-    return buffer.getvalue()
+    """A line of JSON with each file's name and size, then the files.
+
+    Python compiles a module twice to import it from a zip, so static/worker.js writes each out as a file.
+    """
+    sizes = [(name, len(data)) for name, data in members.items()]
+    return b"".join([json.dumps(sizes).encode(), b"\n", *members.values()])
 
 
 def _packed(data: bytes) -> str:

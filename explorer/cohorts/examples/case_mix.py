@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from explorer.cohorts.examples.catalog import Level, Marginal, Simulation
@@ -14,7 +13,7 @@ from explorer.scoring.inputs import Floats
 Columns = dict[str, NDArray[Any]]
 
 
-def draw_case_mix(simulation: Simulation, rng: Generator, n: int) -> Columns:
+def draw_case_mix(simulation: Simulation, rng: "np.random.Generator", n: int) -> Columns:
     """The inputs of `n` patients, linked by a Gaussian copula."""
     factors = _latent_factors(simulation, rng, n)
     patients: Columns = {}
@@ -29,7 +28,7 @@ def draw_case_mix(simulation: Simulation, rng: Generator, n: int) -> Columns:
     return patients
 
 
-def _latent_factors(simulation: Simulation, rng: Generator, n: int) -> Columns:
+def _latent_factors(simulation: Simulation, rng: "np.random.Generator", n: int) -> Columns:
     names = simulation.factors
     matrix = np.eye(len(names))
     for first, second, correlation in simulation.correlations:

@@ -1,7 +1,6 @@
 """Simulated cohorts: a paper's case mix and follow-up, with outcomes drawn from one of the models."""
 
 import numpy as np
-from numpy.random import Generator
 
 from explorer.cohorts.examples.case_mix import Columns, draw_case_mix
 from explorer.cohorts.examples.catalog import Censoring, Simulation, find_example
@@ -41,7 +40,7 @@ def simulate(id: str, n: int | None = None, seed: int = 0) -> Columns:
     return {"time": times.min(axis=0), "event": times.argmin(axis=0)} | patients
 
 
-def _censoring_times(censoring: Censoring, rng: Generator, n: int) -> Floats:
+def _censoring_times(censoring: Censoring, rng: "np.random.Generator", n: int) -> Floats:
     if censoring.gamma_months:
         mean, deviation = censoring.gamma_months
         return rng.gamma((mean / deviation) ** 2, deviation**2 / mean, n) / 12

@@ -4,14 +4,8 @@ const start = JSON.parse(document.getElementById("start").textContent);
 const form = document.querySelector(".pe-explorer");
 const status = document.getElementById("status");
 const controls = [...form.querySelectorAll("[data-control]")];
-const scriptAddress = (content) => URL.createObjectURL(new Blob([content], { type: "text/javascript" }));
-
-function unpack(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
-}
+// A page on disk may load a module only from a data address.
+const moduleAddress = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
 
 // The page is "starting", "live" or "failed". While it is stale, page.css hides the answer.
 const page = document.body.dataset;
@@ -104,23 +98,14 @@ function listen() {
   addEventListener("beforeunload", () => dispatchEvent(new Event("explorer-leaving")));
 }
 
-async function loadPlotly() {
-  const src = scriptAddress(await unpack(await explorerFiles.plotly.promise));
-  await new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  });
-  return window.Plotly;
-}
-
 async function begin() {
   page.state = "starting";
   window.explorerFiles = Object.fromEntries(page.files.split(" ").map((name) => [name, Promise.withResolvers()]));
   addEventListener("load", () => Object.values(explorerFiles).forEach(({ reject }) => reject("A part of this page is missing.")));
-  window.explorerPlotly = loadPlotly();
+  window.explorerPlotly = explorerFiles.plotly.promise;
   explorerPlotly.catch(fail);
 
-  // A page on disk may start a module as a worker only from a data address.
-  worker = new Worker(`data:text/javascript,${encodeURIComponent(`${unpack}\n${start.worker}`)}`, { type: "module" });
+  worker = new Worker(moduleAddress(start.worker), { type: "module" });
   worker.onmessage = ({ data }) => receive(data);
   worker.onerror = ({ message }) => fail(message ?? "This browser, or the site that shows the page, does not let it run.");
   worker.postMessage({ start: { content: start.content, catalog: start.catalog } });
@@ -128,7 +113,7 @@ async function begin() {
     if (file !== "plotly") promise.then((text) => worker.postMessage({ file, text }), fail);
   }
 
-  const { default: panel } = await import(scriptAddress(start.panel));
+  const { default: panel } = await import(moduleAddress(start.panel));
   panel.initialize({ model });
   panel.render({ model, el: form.querySelector(".pe-views") });
   start.answer.filter(({ kind }) => kind === "show").forEach((message) => deliver([message]));

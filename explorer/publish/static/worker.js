@@ -5,16 +5,18 @@ const file = (name) => (files[name] ??= Promise.withResolvers());
 const TYPES = { loader: "text/javascript", module: "text/javascript", wasm: "application/wasm" };
 const address = async (name) => URL.createObjectURL(new Blob([await file(name).promise], { type: TYPES[name] }));
 
+// The other end is _packed in bundle.py.
+function unpack(text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
 const START = `
-import gc, json, os, pathlib, site, io, zipfile
+import gc
 
 gc.disable()  # Starting makes many objects and little garbage.
-zipfile.ZipFile(io.BytesIO(packages.to_bytes())).extractall(site.getsitepackages()[0])
-for name, text in json.loads(catalog).items():
-    path = pathlib.Path(os.environ["EXPLORER_CATALOG"], name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-
 from explorer.publish.session import Session
 
 session = Session(content)
@@ -23,20 +25,34 @@ gc.enable()
 session.receive
 `;
 
+function write(FS, path, content) {
+  FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+  FS.writeFile(path, content, { canOwn: true });
+}
+
+// The other end is _archive in bundle.py.
+async function extract(FS, name, folder) {
+  const bytes = new Uint8Array(await file(name).promise);
+  let at = bytes.indexOf(10) + 1;
+  for (const [path, size] of JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)))) {
+    write(FS, `${folder}/${path}`, bytes.subarray(at, (at += size)));
+  }
+}
+
 async function start({ content, catalog }) {
   const { loadPyodide } = await import(await address("loader"));
   const python = await loadPyodide({
     createPyodideModule: (await import(await address("module"))).default,
     // Pyodide adds its file's name to this. After a "#", that leaves the address as it was.
     indexURL: `${await address("wasm")}#`,
-    stdLibURL: await address("standard_library"),
-    lockFileContents: await (await file("lock").promise).text(),
-    env: { EXPLORER_CATALOG: "/catalog", PYDANTIC_DISABLE_PLUGINS: "1" },
+    lockFileContents: new TextDecoder().decode(await file("lock").promise),
+    stdLibURL: "data:,",
+    fsInit: (FS) => extract(FS, "standard_library", "/python"),
+    env: { PYTHONPATH: "/python", EXPLORER_CATALOG: "/catalog", PYDANTIC_DISABLE_PLUGINS: "1" },
   });
-  const packages = new Uint8Array(await file("packages").promise.then((blob) => blob.arrayBuffer()));
-  const globals = python.toPy({ content, catalog: JSON.stringify(catalog) });
-  globals.set("packages", packages);
-  return python.runPython(START, { globals });
+  await extract(python.FS, "packages", "/python");
+  for (const [path, text] of Object.entries(catalog)) write(python.FS, `/catalog/${path}`, text);
+  return python.runPython(START, { globals: python.toPy({ content }) });
 }
 
 const fail = (error) => postMessage({ failure: String(error?.message ?? error) });
