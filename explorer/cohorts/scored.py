@@ -152,7 +152,8 @@ class _ScoredRows:
         if cohort.source_inputs is not None:
             held |= dict(cohort.source_inputs.items())
         columns: dict[str, pd.Series] = {}
-        for name in {name for model in self.models for name in model.spec.inputs}:
+        inputs = (pair for model in self.models for pair in model.spec.inputs.items())
+        for name in {input_spec.found_in(held, name) for name, input_spec in inputs}:
             ours = cohort.column_name(name)
             pairs = zip((name, *bound_columns(name)), (ours, *bound_columns(ours)), strict=True)
             if ours not in cohort.unclear:

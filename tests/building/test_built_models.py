@@ -312,3 +312,13 @@ def test_a_covariate_may_have_the_name_of_a_result(name):
         )
         assert model.predict({name: 1, "z": 0})["risk"][0] == expected.predict({"x": 1, "z": 0})["risk"][0]
     assert explorer.validate(renamed, [model], 3, resamples=0).patients == 300
+    assert explorer.score_cohort(renamed, [model], 3).filter(like="_risk_3").notna().to_numpy().sum() == 300
+
+
+def test_a_search_for_cut_offs_refuses_imputed_data():
+    data = drawn(100).data
+    filled = explorer.Cohort(data.assign(x=data.x.mask(data.index < 10))).impute(m=2)
+    with pytest.raises(InputError, match="cannot be pooled"):
+        explorer.fit_grades(filled, ["x"])
+    with pytest.raises(InputError, match="cannot be pooled"):
+        explorer.literature_score({"x": {"> 0": 2}}, filled)

@@ -128,7 +128,7 @@ def test_collinear_constant_and_nearly_collinear_terms_are_explained():
 def test_too_few_events_or_none_are_explained():
     fit = explorer.fit_cox(drawn(20), ["x", "z"])
     assert fit.events_per_parameter == drawn(20).data.event.sum() / 2
-    assert "A cohort of 20 is too small" in fit.warnings[0]
+    assert "Too few patients by Riley's criteria: 20," in fit.warnings[0]
     assert fit.warnings[0] in fit.to_model().spec.notes
     assert not explorer.fit_cox(drawn(2000), ["x", "z"]).warnings
     assert "no patient had the event" in only_note(cohort(time=[1, 2, 3], event=0, x=[1, 5, 2]), ["x"], "x")

@@ -150,8 +150,9 @@ class CauseSpecificModel(Plotted):
     def warnings(self) -> tuple[str, ...]:
         """What may bias the fit."""
         found = list(self.event.warnings)
-        if too_small := self.competing.sample.too_small_for(self.competing.parameters):
-            found.append(f"For the competing event: {lower_first(too_small)}")
+        own, other = (model.sample.too_small_for(model.parameters) for model in self.causes.values())
+        if other and not own:
+            found.append("Too few competing events for their own model, by Riley's criteria.")
         if self.unestimated:
             labels = listed([lower_first(self.sample.label(name)) for name in self.unestimated])
             found.append(f"The competing event's model leaves out {labels}, for which it has no estimate.")

@@ -14,7 +14,7 @@ from explorer.analysis.building.covariates import Covariate, Covariates, covaria
 from explorer.analysis.building.fitted import fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
-from explorer.analysis.building.sample import Sample, read_columns, require_outcomes
+from explorer.analysis.building.sample import Sample, read_columns, refuse_imputed, require_outcomes
 from explorer.analysis.building.screening import SCREENING_P, Screened, screen
 from explorer.analysis.building.selection import Selection, backward
 from explorer.analysis.building.smallest_set import Trial, judged_years, observed, predicted, smallest_set
@@ -215,6 +215,7 @@ def fit_grades(
     RiskGrades
     """
     require_outcomes(cohort)
+    refuse_imputed(cohort, "Risk grades")
     candidates = covariates_from(covariates, cohort)
     _check(candidates, tolerance, permutations)
     aside = [each.name for each in covariates_from(set_aside, cohort)]

@@ -17,7 +17,13 @@ from explorer.analysis.building.odds_ratios import Ratios, input_named, score_te
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import declared_kind, disease_horizon, outcome_fields
-from explorer.analysis.building.sample import MOST_COVARIATES, Sample, require_horizon, require_outcomes
+from explorer.analysis.building.sample import (
+    MOST_COVARIATES,
+    Sample,
+    refuse_imputed,
+    require_horizon,
+    require_outcomes,
+)
 from explorer.analysis.building.to_model_file import CITATION, Fields, naming, with_storable_names
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
@@ -190,6 +196,7 @@ def literature_score(
         endpoint, inputs = None, {name: _shared_input(disease, name) for name in ratios}
     else:
         require_outcomes(cohort)
+        refuse_imputed(cohort, "A score with a cut-off")
         disease, endpoint = cohort.disease, cohort.endpoint
         ratios = _by_name(ratios, usable_inputs(cohort)[0], cohort.column_name)
         inputs = {name: _cohort_input(cohort, name) for name in ratios}

@@ -47,6 +47,8 @@ def fit_logistic(
 ) -> LogisticModel:
     """Fit a logistic model to the patients with every covariate known, as R's `glm`.
 
+    On a cohort from `Cohort.impute` the fit is pooled by Rubin's rules, beside its `complete_cases`.
+
     Parameters
     ----------
     cohort : Cohort

@@ -92,6 +92,8 @@ def fit_cox(
     Ties follow Efron's rule. Competing events are censored, so the model's risks are then net: for
     real-world risks use `fit_cause_specific`.
 
+    On a cohort from `Cohort.impute` the fit is pooled by Rubin's rules, beside its `complete_cases`.
+
     Parameters
     ----------
     cohort : Cohort

@@ -143,7 +143,9 @@ class Sample:
             needed = for_fit(parameters, time, self.outcomes.event, self.horizon)
         except InputError:
             return ""  # no events or no follow-up, which the fit itself reports
-        return needed.verdict(len(self)) if len(self) < needed.patients else ""
+        if len(self) >= needed.patients:
+            return ""
+        return f"Too few patients by Riley's criteria: {len(self):,}, where they ask for {needed.patients:,}."
 
     def take(self, patients: Flags | Integers) -> "Sample":
         return replace(

@@ -162,6 +162,6 @@ def selection_table(selection: Selection, caption: str = "Backward selection") -
     return [
         table(sample, caption, ["Covariate", "Outcome", "P"], rows, numbers),
         html.aside(
-            f"At each step the weakest covariate goes, while its likelihood-ratio P is {REMOVAL_P} or more."
+            f"At each step the weakest covariate goes, while its {selection.test} P is {REMOVAL_P} or more."
         ),
     ]
