@@ -15,6 +15,8 @@ from explorer.formats import years
 from explorer.scoring.model import Model
 
 _MOST_MARKED_ANCHORS = 24
+_LINE = 18
+"""The height of a line under an axis, in pixels."""
 _SILENT = {"showlegend": False, "hoverinfo": "skip"}
 _HOVER = "%{y:.0%} at %{x:.3~g} years"
 
@@ -41,12 +43,7 @@ def curve_chart(
         if result in ranged or np.isnan(result.chance[-1]):
             bands.append(charts.band(result.times, result.low, result.high, line.colour, _is_step(result)))
         traces += _traces(line)
-    layout = charts.layout(
-        time_axis(model, end),
-        charts.percent_axis(words.upper_first(words.quantity(model))),
-        height,
-        showlegend=True,
-    )
+    layout = time_layout(model, end, words.upper_first(words.quantity(model)), height)
     if legend_title:
         layout["legend"]["title"] = charts.legend_title(legend_title)
     figures = "; ".join(f"{line.name} {words.with_range(line.result.headline)}" for line in lines)
@@ -61,17 +58,21 @@ def horizon_line(horizon: float, colour: str = charts.GREY) -> Trace:
     return trace | _SILENT
 
 
-def time_axis(model: Model, end: float) -> dict[str, Any]:
-    return axis_with_proviso(f"Years after {model.spec.time_zero}", model, range=[0, end * 1.02])
+def time_layout(model: Model, end: float, y_title: str, height: int) -> dict[str, Any]:
+    x = charts.axis(f"Years after {model.spec.time_zero}", range=[0, end * 1.02])
+    return layout_with_proviso(x, charts.percent_axis(y_title), height, model)
 
 
-def axis_with_proviso(title: str, model: Model, **settings: Any) -> dict[str, Any]:
-    """A horizontal axis that carries the model's assumption, so that a saved picture does too."""
+def layout_with_proviso(x: dict[str, Any], y: dict[str, Any], height: int, model: Model) -> dict[str, Any]:
+    """The horizontal axis carries the model's assumption, so that a saved picture does too."""
     small_print = [
         Markup('<br><span style="font-size:11.5px">{}</span>').format(line)
         for line in textwrap.wrap(words.proviso(model), charts.LETTERS_ACROSS_A_PHONE)
     ]
-    return charts.axis(Markup().join([title, *small_print]), automargin=True, **settings)
+    layout = charts.layout(x, y, height, showlegend=True)
+    layout["xaxis"]["title"]["text"] = Markup().join([x["title"]["text"], *small_print])
+    layout["margin"]["b"] += _LINE * len(small_print)
+    return layout
 
 
 def _is_step(result: PatientResult) -> bool:

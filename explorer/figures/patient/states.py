@@ -13,7 +13,7 @@ from explorer.figures import charts
 from explorer.figures.charts import Chart
 from explorer.figures.html import template
 from explorer.figures.patient import words
-from explorer.figures.patient.curves import horizon_line, time_axis
+from explorer.figures.patient.curves import horizon_line, time_layout
 from explorer.formats import is_missing, whole, years
 from explorer.scoring.conditions import lower_first
 
@@ -125,12 +125,7 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
         else:
             trace["hoverinfo"] = "skip"
         traces.append(trace)
-    layout = charts.layout(
-        time_axis(model, curve.end),
-        charts.percent_axis("Of people like this"),
-        height + _LINE * len(layers),
-        showlegend=True,
-    )
+    layout = time_layout(model, curve.end, "Of people like this", height + _LINE * len(layers))
     layout["legend"] |= {
         "title": charts.legend_title(model.title),
         "font": {"size": 11.5},

@@ -30,7 +30,7 @@ from explorer.figures.charts import Chart
 from explorer.figures.html import aside, heading, swatch, table
 from explorer.figures.patient import words
 from explorer.figures.patient.cells import annotated, signed_bar
-from explorer.figures.patient.curves import Line, axis_with_proviso, curve_chart
+from explorer.figures.patient.curves import Line, curve_chart, layout_with_proviso
 from explorer.formats import is_missing, number, percent
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
@@ -158,13 +158,9 @@ def _sweep_chart(
 
     first = next(iter(sweeps))
     values = sweeps[first].values
-    scale = {"range": [values[0], values[-1]]} if is_number else {"type": "category"}
-    layout = charts.layout(
-        axis_with_proviso(input_spec.title, first.model, **scale),
-        charts.percent_axis("Risk" + words.at_horizon(first)),
-        280,
-        showlegend=True,
-    )
+    scale = {"range": [values[0], values[-1]]} if is_number else {"type": "category", "automargin": True}
+    axes = charts.axis(input_spec.title, **scale), charts.percent_axis("Risk" + words.at_horizon(first))
+    layout = layout_with_proviso(*axes, 280, first.model)
     subject = words.with_proviso(f"The share who {first.model.spec.event}", first.model)
     text = f"{subject}, across the range of {lower_first(input_spec.label)}: {'; '.join(descriptions)}."
     return Chart(traces, layout, text, "risk-across-range")

@@ -31,9 +31,11 @@ def blocks(case: Case, link: str = "") -> list[Block]:
     try:
         case.check()
         focus = _result(case, model)
-        return [*_view(case, focus, link), words.glance(focus)]
+        shown, glance = _view(case, focus, link), words.glance(focus)
     except InputError as error:
-        return [notice(str(error), "error"), template("patient/glance", figure="No result.", detail=error)]
+        shown = [notice(str(error), "error")]
+        glance = template("patient/glance", figure="No result.", detail=error)
+    return [*shown, Row([glance], "pe-in-sight")]
 
 
 def starting_points(case: Case, menu_id: str) -> Block:
