@@ -10,6 +10,7 @@ import pandas as pd
 
 from explorer.analysis.building.anchor_times import curve_end
 from explorer.analysis.building.calibration import CorrectedCalibration, calibrate
+from explorer.analysis.building.cause_pair import CausePair
 from explorer.analysis.building.covariates import Covariate, Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
@@ -30,60 +31,12 @@ from explorer.formats import listed
 from explorer.presentation import Plotted, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
-from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
-from explorer.stats.cox_incidence import incidence
 
 CAUSES = ("event", "competing event")
 _LEAST_FACTOR = 0.01
 """Covariates that say nothing of the competing event are shrunk almost away."""
-_COARSE_STEPS = 40
-"""A resample's risks are worked out on this many steps, which keeps the bootstrap linear in time."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Pair:
-    """Both causes' fits, as the bootstrap judges them: by the real-world risk at the horizon."""
-
-    event: Fitted
-    competing: Fitted
-    horizon: float
-
-    @property
-    def sample(self) -> Sample:
-        return self.event.sample
-
-    @property
-    def effects(self) -> Sequence[Effect]:
-        return self.event.effects
-
-    @property
-    def problem(self) -> str:
-        return self.event.problem
-
-    def require_estimates(self) -> None:
-        self.event.require_estimates()
-
-    def risks(self, sample: Sample, times: Floats) -> Floats:
-        """Causes by patients, at the last of `times`."""
-        if not (self.event.sample.events and self.competing.sample.events):
-            raise InputError("Each cause needs an event.")
-        fits, found = (self.event, self.competing), np.empty((2, len(sample)))
-        hazards = np.array([each.hazards_by_stratum(times) for each in fits])
-        indices = np.array([each.index(sample) for each in fits])
-        stratum = np.zeros(len(sample), int) if sample.stratum is None else sample.stratum
-        for at in np.unique(stratum):
-            found[:, stratum == at] = incidence(hazards[:, at], indices[:, stratum == at])
-        return found
-
-    def risk(self, sample: Sample, horizon: float | None) -> Floats:
-        return self.risks(sample, np.linspace(0, horizon or self.horizon, _COARSE_STEPS + 1))[0]
-
-    def index(self, sample: Sample) -> Floats:
-        """log(-log(1 - risk)), on which a well calibrated model has a Fine-Gray slope of 1."""
-        risk = self.risk(sample, self.horizon)
-        return np.log(-np.log1p(-risk.clip(1e-12, 1 - 1e-12))).round(10)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -239,14 +192,14 @@ class CauseSpecificModel(Plotted):
         """As `CoxModel.to_html`."""
         present("write_development_report", self, path)
 
-    def _refitted(self, resample: Sample) -> _Pair:
+    def _refitted(self, resample: Sample) -> CausePair:
         competing = _competing_model(self.competing.recipe, resample, self.competing.candidates)[0]
-        return _Pair(self.event.refitted(resample), competing.fitted, self._pair.horizon)
+        return CausePair(self.event.refitted(resample), competing.fitted, self._pair.horizon)
 
     @cached_property
-    def _pair(self) -> _Pair:
+    def _pair(self) -> CausePair:
         horizon = min(usual_horizon(self.sample), curve_end(self.sample))
-        return _Pair(self.event.fitted, self.competing.fitted, horizon)
+        return CausePair(self.event.fitted, self.competing.fitted, horizon)
 
     def to_model(self, name: str = "My cause-specific model", times: Sequence[float] | None = None) -> Model:
         """A model that gives the real-world `risk` of the event, and the `competing_risk`.
