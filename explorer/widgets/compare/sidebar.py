@@ -15,7 +15,7 @@ from explorer.widgets.core.layout import make
 from explorer.widgets.core.model_upload import ModelUpload, set_apart
 from explorer.widgets.core.panel import Panel
 
-_COLUMN_AS = {"score": "as a score (higher is worse)", "risk": "as the predicted risk"}
+_COLUMN_AS = {"score": "as a score (higher is worse)", "risk": "as the risk by the horizon"}
 _TREATED = {"count": "counted", "censor": "censored"}
 
 
@@ -98,7 +98,8 @@ class Sidebar(w.Box):
         self.models.show([model_list(self._state.offers, self._state.models, can_ask=bool(self._ask))])
 
     def _columns(self) -> Options:
-        columns = [(f"{each.name}, {_COLUMN_AS[each.kind]}", each) for each in self._state.columns]
+        roles = _COLUMN_AS if self._state.cohort.has_time else _COLUMN_AS | {"risk": "as the predicted risk"}
+        columns = [(f"{each.name}, {roles[each.kind]}", each) for each in self._state.columns]
         return [("a cohort column…", None), *columns]
 
     def _horizons(self) -> Options:
@@ -106,7 +107,7 @@ class Sidebar(w.Box):
         if state.cohort.has_outcomes:
             offered, without = set(eligibility.horizons(state.cohort)), "all follow-up"
         elif state.cohort.has_events:
-            offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "none: a yes or no outcome"
+            offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "not needed"
         else:
             offered, without = {1.0, 2.0, 3.0, 5.0, 10.0}, "each model's own"
         if state.horizon:
