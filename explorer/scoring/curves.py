@@ -146,7 +146,8 @@ class Curve(Sourced):
         """Carry the anchors' `values` to `times`, from `start` at time 0 (else from the first value)."""
         anchors, values = self._anchors, np.asarray(values)
         if anchors[0] > 0:
-            anchors, values = np.r_[0, anchors], np.r_[values[0] if start is None else start, values]
+            anchors = np.concatenate(([0], anchors))
+            values = np.concatenate(([values[0] if start is None else start], values))
         if self.between == "step":
             return values[np.searchsorted(anchors, times, side="right") - 1]
         return np.interp(times, anchors, values)

@@ -1,6 +1,6 @@
 """One cause's hazard, relative to its baseline, and the incidence when two causes compete."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,11 @@ class Hazard(LinearPredictor):
     def cumulative(self, values: Mapping[str, Floats], times: Floats, shift: float = 0) -> Floats:
         """The cumulative baseline hazard of each patient's stratum."""
         return self._by_stratum(values, [curve.hazard(times, shift) for curve in self.curve.unstratified])
+
+    def cumulative_at_each(self, values: Mapping[str, Floats], anchors: Floats) -> Iterator[Floats]:
+        """`cumulative` at one anchor after another."""
+        by_anchor = np.transpose([curve.hazard(anchors) for curve in self.curve.unstratified])
+        return (self._by_stratum(values, each) for each in by_anchor)
 
     def _by_stratum(self, values: Mapping[str, Floats], each: Sequence[Floats]) -> Floats:
         if not self.curve.baselines:
@@ -92,24 +97,21 @@ def incidences(
     relative, competing_relative = (
         np.exp(np.clip(hazard.index(values), -LARGEST_INDEX, LARGEST_INDEX)) for hazard in (event, competing)
     )
-
-    def cumulative(time: Floats) -> tuple[Floats, Floats]:
-        return event.cumulative(values, time) * relative, competing.cumulative(
-            values, time
-        ) * competing_relative
-
-    free = np.exp(-np.add(*cumulative(times)))
+    free = np.exp(
+        -event.cumulative(values, times) * relative - competing.cumulative(values, times) * competing_relative
+    )
+    anchors = np.union1d(event.curve.times, competing.curve.times)
+    anchors = anchors[: np.searchsorted(anchors, np.max(times)) + 1]
+    baselines = (hazard.cumulative_at_each(values, anchors) for hazard in (event, competing))
     risk: Any = 0.0
     free_before: Any = 1.0
     before: Any = (0.0, 0.0)
-    for anchor in np.union1d(event.curve.times, competing.curve.times):
-        own, other = cumulative(anchor)
+    for own_baseline, other_baseline in zip(*baselines, strict=True):
+        own, other = own_baseline * relative, other_baseline * competing_relative
         free_after = np.maximum(np.exp(-(own + other)), free)
         if by_falls:
             own, other = -np.expm1(-own), -np.expm1(-other)
         own_step, other_step = own - before[0], other - before[1]
         risk = risk + (free_before - free_after) * (own_step / np.maximum(own_step + other_step, _TINY))
         free_before, before = free_after, (own, other)
-        if anchor >= np.max(times):
-            break
     return risk, np.maximum(1 - free - risk, 0)
