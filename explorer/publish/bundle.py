@@ -49,7 +49,7 @@ def scripts() -> dict[str, str]:
     contents = {
         **{name: FILES[name].path.read_bytes() for name in ("loader", "lock", "module", "wasm")},
         "standard_library": _archive(_members(FILES["standard_library"])),
-        "packages": _archive(libraries | _own_files()),
+        "packages": _archive(libraries | own_files()),
     }
     # plotly.js is left as it is, so that the first curve waits for no unpacking.
     plotly = FILES["plotly"].path.read_text(encoding="utf-8")
@@ -89,7 +89,7 @@ def _members(file: PinnedFile) -> dict[str, bytes]:
         return {name: archive.read(name) for name in names}
 
 
-def _own_files() -> dict[str, bytes]:
+def own_files() -> dict[str, bytes]:
     paths = sorted(path for pattern in _OWN_FILES for path in PACKAGE.glob(pattern))
     return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 

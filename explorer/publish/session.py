@@ -52,7 +52,8 @@ class Session:
     def receive(self, messages: str) -> str:
         """Carry out a JSON list of messages in order, and answer them all at once."""
         self._refusals, self._effects = [], []
-        for message in json.loads(messages):
+        received = json.loads(messages)
+        for message in received:
             match message["kind"]:
                 case "open":
                     self._open(message["address"])
@@ -64,8 +65,8 @@ class Session:
             {"kind": "controls", **self.controls.state()},
             {"kind": "show", "blocks": serialise([*self._refusals, *self._blocks()])},
         ]
-        # The address keeps a link that could not be opened, so that it can be mended.
-        if not self._refusals and any(message["kind"] != "open" for message in json.loads(messages)):
+        # A link stays in the address until something is changed, so that a faulty one can be mended.
+        if received and received[-1]["kind"] != "open":
             query = links.write_query(self.case.lasting_settings(), self.case.disease_id)
             answer.append({"kind": "remember", "query": query})
         return json.dumps([*answer, *self._effects])
