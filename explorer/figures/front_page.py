@@ -1,12 +1,17 @@
-"""The front page, and the header that leads from each page to the others. Both follow the catalog."""
+"""The front page, and the header that leads from each page to the others.
+
+Both list only the notebooks that are there. A kernel runs in the folder of its notebook.
+"""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from explorer.figures.blocks import Block
 from explorer.figures.html import CAVEAT, aside, badge, heading, template
+from explorer.figures.notebook_folder import Notebook, describe, notebook_names, pages_in
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import Disease, diseases
 
@@ -32,14 +37,29 @@ _TOOLS = [
 
 
 def navigation() -> dict[str, str]:
-    """The label of each page that the header links to, by the page's name."""
+    """The label of each dashboard, by its page's name."""
     labels = {disease.id: disease.short_name for disease in diseases()}
     return labels | {tool.page: tool.page.capitalize() for tool in _TOOLS}
 
 
-def header(title: str, current: str = "") -> Markup:
+def other_notebooks(folder: Path) -> list[Notebook]:
+    """Those that are no dashboard: lessons, papers, and the user's own."""
+    dashboards = {"index", *navigation()}
+    return [describe(folder, page) for page in pages_in(folder) if page not in dashboards]
+
+
+def header(title: str, current: str = "", folder: Path = Path()) -> Markup:
     """The top of a page. `current` names the page that is marked in the navigation."""
-    return template("page/header", title=title, pages=navigation(), current=current, caveat=CAVEAT)
+    there = pages_in(folder)
+    return template(
+        "page/header",
+        title=title,
+        has_index="index" in there,
+        pages={page: label for page, label in navigation().items() if page in there},
+        others=other_notebooks(folder),
+        current=current,
+        caveat=CAVEAT,
+    )
 
 
 def link_cards(cards: Iterable[tuple[str, str, str, str]], extension: str = "ipynb") -> Markup:
@@ -47,18 +67,18 @@ def link_cards(cards: Iterable[tuple[str, str, str, str]], extension: str = "ipy
     return template("page/link_cards", cards=cards, extension=extension)
 
 
-doors = link_cards
-
-
-def front_page() -> list[Block]:
-    """A card for each disease and each tool."""
+def front_page(folder: Path = Path()) -> list[Block]:
+    """A card for each disease and each tool. Away from any notebooks, as in a script, none is left out."""
+    there = pages_in(folder) if notebook_names(folder) else navigation()
+    sections = {"Explore one patient": map(disease_card, diseases()), "Compare, build and learn": _TOOLS}
+    blocks: list[Block] = []
+    for title, cards in sections.items():
+        if kept := [card for card in cards if card.page in there]:
+            blocks += [heading(title), link_cards(kept)]
     statuses = Markup("{}, {} or {}").format(*map(badge, ["published", "derived", "assumed"]))
     return [
         Markup('<p class="pe-lead">Move a slider, see the risk, and see where rival models disagree.</p>'),
-        heading("Explore one patient"),
-        link_cards(map(disease_card, diseases())),
-        heading("Compare, build and learn"),
-        link_cards(_TOOLS),
+        *blocks,
         aside(
             Markup("Every number in a model is marked {}. Simulated patients are labelled.").format(statuses)
         ),

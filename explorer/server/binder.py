@@ -8,13 +8,13 @@ from traitlets.config import Config
 from explorer.server import assets
 from explorer.server.contents import Contents
 from explorer.server.handlers import socket_route
-from explorer.server.page import MAX_MESSAGE_BYTES, ONE_THREAD, configure_pages
+from explorer.server.page import MAX_MESSAGE_BYTES, ONE_THREAD, PLOTLY_AS_DATA, configure_pages
 
 
 def configure(config: Config) -> None:
     """To be called from jupyter_server_config.py."""
     configure_pages(config)
-    os.environ.update(ONE_THREAD | dict(os.environ))
+    os.environ.update(ONE_THREAD | dict(os.environ) | PLOTLY_AS_DATA)
     config.ServerApp.jpserver_extensions.update({__name__: True})
     config.ServerApp.contents_manager_class = Contents
     config.MappingKernelManager.cull_idle_timeout = 600

@@ -6,7 +6,8 @@ from typing import Any
 import nbformat
 from jupyter_server.services.contents.largefilemanager import LargeFileManager
 
-from explorer.server.notebooks import disease_notebook, generated_names
+from explorer.figures.notebook_folder import generated_names
+from explorer.server.notebooks import disease_notebook
 
 
 class Contents(LargeFileManager):

@@ -2,7 +2,9 @@
 
 import secrets
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.services.kernels.handlers import KernelHandler
@@ -14,12 +16,12 @@ from voila.handler import BaseVoilaHandler
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
+from explorer.figures.notebook_folder import generated_names, notebook_names
+from explorer.scoring.catalog_files import entries
 from explorer.server import assets, internals
-from explorer.server.kernels import VISITOR
-from explorer.server.notebooks import generated_names, notebook_names
+from explorer.server.kernels import ANALYSES_COHORTS, VISITOR
 from explorer.server.room import RoomFull
 
-HOME = "/voila/render/index.ipynb"
 _KERNEL = r"(?P<kernel_id>\w+-\w+-\w+-\w+-\w+)"
 _MAX_PARTS = 10_000
 _VISITOR_COOKIE, _RETRY_COOKIE = "explorer-visitor", "explorer-retried"
@@ -37,6 +39,7 @@ class Page(TornadoVoilaHandler):
         self.set_cookie(_VISITOR_COOKIE, visitor, httponly=True, samesite="Lax")
         self.clear_cookie(_RETRY_COOKIE)
         VISITOR.set(visitor)
+        ANALYSES_COHORTS.set(path.removesuffix(".ipynb") not in ("index", "lessons", *entries("diseases")))
         try:
             # Voilà's own loop does not notice that the visitor has gone.
             with suppress(StreamClosedError):
@@ -74,8 +77,15 @@ class KernelSocket(KernelWebsocketHandler):
 
 
 class Home(RequestHandler):
+    """Leads to the front page or, in a folder without one, to the first notebook."""
+
+    def initialize(self, folder: Path) -> None:
+        self._folder = folder
+
     def get(self) -> None:
-        self.redirect(f"{HOME}?{self.request.query}".rstrip("?"))
+        names = notebook_names(self._folder)
+        name = "index.ipynb" if "index.ipynb" in names or not names else names[0]
+        self.redirect(f"/voila/render/{quote(name)}?{self.request.query}".rstrip("?"))
 
 
 class Refusal(BaseVoilaHandler):
@@ -97,7 +107,7 @@ def socket_route(base_url: str) -> tuple[str, type[RequestHandler]]:
 def routes(app: Voila) -> list[Any]:
     shared = {"voila_configuration": app.voila_configuration}
     return [
-        ("/", Home),
+        ("/", Home, {"folder": Path(app.root_dir)}),
         ("/voila/render/(.*)", Page, {**shared, "template_paths": app.template_paths, "config": app.config}),
         (f"/api/kernels/{_KERNEL}", KernelHandler),
         socket_route("/"),

@@ -4,7 +4,6 @@ import asyncio
 import os
 import subprocess
 import sys
-from collections import deque
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
@@ -14,7 +13,8 @@ from jupyter_core.utils import ensure_async
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from jupyter_server.utils import ApiPath
 
-from explorer.server.page import ONE_THREAD
+from explorer.server.kernel import FOR_COHORTS
+from explorer.server.page import ONE_THREAD, PLOTLY_AS_DATA
 from explorer.server.room import Room
 from explorer.server.settings import Settings
 
@@ -25,6 +25,8 @@ _MAX_SOCKETS = 10_000
 
 VISITOR: ContextVar[str] = ContextVar("visitor")
 """Who asks for the page being served. Voilà passes nothing of the kind to `start_kernel`."""
+ANALYSES_COHORTS: ContextVar[bool] = ContextVar("analyses_cohorts", default=False)
+"""Whether that page is likely to need pandas and scipy, which a disease's page does without."""
 
 
 class ThisPython(KernelSpecManager):
@@ -44,7 +46,10 @@ class ThisPython(KernelSpecManager):
 
 
 class Kernels(AsyncMappingKernelManager):
-    """Voilà's own pools are filled notebook by notebook. A ready kernel here can serve any page."""
+    """Voilà's own pools are filled notebook by notebook. A ready kernel here can serve any page.
+
+    Half of them have also imported what cohorts need. That takes memory, so other pages get those last.
+    """
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -52,7 +57,8 @@ class Kernels(AsyncMappingKernelManager):
         self.allowed_message_types = [
             name for name in self.allowed_message_types if name != "shutdown_request"
         ]
-        self._ready: deque[str] = deque()
+        self._ready: dict[str, bool] = {}
+        """For each ready kernel, oldest first, whether it is prepared for cohorts."""
         self.context.MAX_SOCKETS = _MAX_SOCKETS
         self._room = Room(self.settings.max_pages)
         self._visitors: dict[str, str] = {}
@@ -67,7 +73,7 @@ class Kernels(AsyncMappingKernelManager):
         self._room.enter(visitor)
         self.preheat(after=_REFILL_SECONDS)
         try:
-            kernel_id = await self._take_ready() or await self._launch()
+            kernel_id = await self._take_ready(ANALYSES_COHORTS.get()) or await self._launch()
         except BaseException:
             self._room.leave(visitor)
             raise
@@ -82,18 +88,23 @@ class Kernels(AsyncMappingKernelManager):
     async def _fill(self, after: float) -> None:
         await asyncio.sleep(after)
         while len(self._ready) < self.settings.preheat:
-            self._ready.append(await self._launch())
+            for_cohorts = sum(self._ready.values()) < self.settings.preheat // 2
+            kernel_id = await self._launch(for_cohorts)
+            self._ready[kernel_id] = for_cohorts
 
-    async def _take_ready(self) -> str | None:
+    async def _take_ready(self, for_cohorts: bool) -> str | None:
         while self._ready:
-            kernel_id = self._ready.popleft()
+            kernel_id = min(self._ready, key=lambda id: self._ready[id] != for_cohorts)
+            del self._ready[kernel_id]
             if kernel_id in self and await ensure_async(self.get_kernel(kernel_id).is_alive()):
                 return kernel_id
         return None
 
-    async def _launch(self) -> str:
+    async def _launch(self, for_cohorts: bool = False) -> str:
         # The user's own IPython start-up files do not run, and nothing that a kernel prints reaches the log.
-        environment = ONE_THREAD | dict(os.environ) | {"IPYTHONDIR": self.connection_dir}
+        environment = ONE_THREAD | dict(os.environ) | PLOTLY_AS_DATA | {"IPYTHONDIR": self.connection_dir}
+        if for_cohorts:
+            environment[FOR_COHORTS] = "1"
         output = None if self.settings.debug else subprocess.DEVNULL
         return await super().start_kernel(path=ApiPath(""), env=environment, stdout=output, stderr=output)
 

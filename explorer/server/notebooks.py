@@ -5,26 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer.errors import InputError
-from explorer.scoring.catalog_files import entries, read_entry
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds them inside the package, and a clone beside it.
-SHIPPED = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+from explorer.figures.notebook_folder import SHIPPED, generated_names, notebook_names
+from explorer.scoring.catalog_files import read_entry
 
 
 class Copies(NamedTuple):
     copied: list[str]
     kept: list[str]
-
-
-def notebook_names(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.glob("*.ipynb"))
-
-
-def generated_names() -> list[str]:
-    """The notebooks of the catalog's diseases for which none is shipped."""
-    names = [f"{id}.ipynb" for id in entries("diseases")]
-    return [name for name in names if not (SHIPPED / name).exists()]
 
 
 def disease_notebook(name: str) -> str:

@@ -4,9 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from tornado.web import RequestHandler
+from nbformat import NotebookNode
 from traitlets.config import Config
 
+from explorer.figures.front_page import header
+from explorer.figures.html import stylesheet
+from explorer.figures.notebook_folder import describe
 from explorer.server import assets
 
 _JUPYTER_DATA = Path(__file__).parent / "share"
@@ -18,6 +21,9 @@ MAX_MESSAGE_BYTES = 32 * 2**20
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+
+# A figure would otherwise bring its own plotly.js, or fetch one from another site.
+PLOTLY_AS_DATA = {"PLOTLY_RENDERER": "plotly_mimetype"}
 
 
 def configure_pages(config: Config) -> None:
@@ -35,7 +41,7 @@ def configure_pages(config: Config) -> None:
     voila.allow_theme_override = "NO"
     voila.extension_allowlist = list(assets.EXTENSIONS)
     voila.page_config_hook = _page_config
-    voila.prelaunch_hook = _set_xsrf_cookie
+    voila.prelaunch_hook = _prepare
     voila.http_keep_alive_timeout = 3
     # Past this limit the server drops messages, and with them changes to the numbers.
     config.ZMQChannelsWebsocketConnection.iopub_msg_rate_limit = 0
@@ -44,9 +50,16 @@ def configure_pages(config: Config) -> None:
     config.KernelRestarter.time_to_dead = 1.0
 
 
-def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
-    """Reading the token sets the cookie without which a closing page cannot end its kernel."""
+def _prepare(request: Any, notebook: NotebookNode, cwd: str) -> None:
+    """Give the template a title and a header for any notebook but a dashboard, which has its own."""
+    # Reading the token sets the cookie without which a closing page cannot end its kernel.
     request.xsrf_token  # noqa: B018
+    folder, page = Path(request.contents_manager.root_dir, cwd), Path(request.path_args[0]).stem
+    is_dashboard = len(notebook.cells) == 1 and "explorer.dashboard(" in notebook.cells[0].source
+    notebook.metadata.explorer = {}
+    if not is_dashboard:
+        notebook.metadata.title = describe(folder, page).title
+        notebook.metadata.explorer = {"header": header("", page, folder), "style": stylesheet()}
 
 
 def _page_config(page_config: dict[str, Any], base_url: str, **_: object) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from explorer.errors import InputError
-from explorer.server.notebooks import SHIPPED, notebook_names
+from explorer.figures.notebook_folder import SHIPPED, notebook_names
 
 FIRST_PORT = 8866
 

@@ -13,14 +13,12 @@ from explorer.scoring.diseases import disease_ids
 from explorer.scoring.model import Patient
 from explorer.widgets.core.layout import page
 from explorer.widgets.core.panel import Panel
-from explorer.widgets.lessons.syllabus import LESSONS, lesson_page
 
 if TYPE_CHECKING:
     from explorer.widgets.explore.case import Case
 
 # A page's title, and the module and name of what makes it.
 _TOOLS = {
-    "lessons": ("Lessons", "widgets.lessons.syllabus", "syllabus"),
     "compare": ("Which model is better?", "widgets.compare.dashboard", "Compare"),
     "build": ("Build a model", "widgets.build.dashboard", "Build"),
 }
@@ -66,21 +64,23 @@ def dashboard(
     given = {"patient": patient, "horizon": horizon, "view": view}
     start = {name: value for name, value in given.items() if value is not None}
     if isinstance(what, str) and not more:
-        if what == "index" or what in _TOOLS:
+        if what in ("index", "lessons", *_TOOLS):
             _refuse_unused(what, start)
         if what == "index":
             return page("Cancer prognostic models", [Panel(front_page())], what)
+        if what == "lessons":
+            from explorer.figures.notebook.syllabus import syllabus
+
+            return page("Lessons", [Panel(syllabus())], what)
         if what in _TOOLS:
             title, module, name = _TOOLS[what]
             return page(title, [getattr(import_module(f"explorer.{module}"), name)(**start)], what)
-        if what in LESSONS:
-            return page(LESSONS[what].title, [lesson_page(what)], "lessons")
         if what in disease_ids():
             content = DiseasePage(what)
             _start_on(content.explorer.case, start)
             return page(content.disease.name, [content], what)
         if what not in model_ids() and what.isidentifier():
-            names = ", ".join([*disease_ids(), "index", *_TOOLS, *model_ids()])
+            names = ", ".join([*disease_ids(), "index", "lessons", *_TOOLS, *model_ids()])
             raise InputError(f"There is no dashboard or model called {what}. Choose from: {names}.")
     sources: Sequence[Any] = what if isinstance(what, list | tuple) else [what]
     models = [load_model(source) for source in [*sources, *more]]

@@ -7,9 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.figures.front_page import navigation
-from explorer.widgets.lessons.syllabus import LESSONS
+from explorer.figures.notebook_folder import SHIPPED, pages_in
 from tests.conftest import unavailable
 
+LESSONS = [page for page in pages_in(SHIPPED) if page.startswith("lesson-")]
 FINDINGS = """async () => (await axe.run({ exclude: [".pe-plot > *"] })).violations
   .filter((found) => ["serious", "critical"].includes(found.impact))
   .map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 160)}`)"""
@@ -51,22 +52,15 @@ def test_a_page_has_no_serious_finding_and_fits_a_phone(axe, open_page, name):
     assert sorted(set(found)) == []
 
 
-@pytest.mark.parametrize("name", ["lesson-5", "lesson-7"])
-def test_a_lesson_shows_no_download_button_that_it_cannot_serve(open_page, name):
-    buttons = open_page(name).locator(".pe-save-table button")
-    expect(buttons.first).to_be_attached()
-    expect(buttons.filter(visible=True)).to_have_count(0)
-
-
 def test_a_lessons_slider_works_by_keyboard_and_its_answers_start_hidden(open_page):
     page = open_page("lessons")
     page.get_by_role("link", name="4. Discrimination").click()
-    numbers = page.locator(".pe-numbers b")
+    numbers = page.locator(".pe-data-frame td")
     expect(numbers.nth(1)).to_have_text("1.02")
     page.get_by_role("slider", name="Multiply every hazard by").press("End")
     expect(numbers.nth(1)).not_to_have_text("1.02")
     expect(numbers.first).to_have_text("0.652")
-    answer = page.get_by_text("A paper that reports only c")
+    answer = page.get_by_text("cannot tell you that its risks are wrong")
     expect(answer).to_be_hidden()
     page.get_by_text("Show the answer").first.press("Enter")
     expect(answer).to_be_visible()

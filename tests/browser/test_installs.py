@@ -6,7 +6,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from explorer.server.notebooks import SHIPPED, copy_notebooks, notebook_names
+from explorer.figures.notebook_folder import SHIPPED, notebook_names
+from explorer.server.notebooks import copy_notebooks
 from tests.browser import launch
 
 CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.cli import main
-from explorer.server.notebooks import SHIPPED, notebook_names
+from explorer.figures.notebook_folder import SHIPPED, notebook_names
 from explorer.server.settings import is_loopback
 from tests.browser import launch
 from tests.server.scratch import write_notebooks

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from explorer.cohorts.examples.catalog import CohortFile, Example, examples, fin
 from explorer.cohorts.examples.simulate import simulate
 from explorer.cohorts.recognition.read_cohort import read_cohort
 from explorer.cohorts.records import RESTRICTION, STUDY_RULE, Exclusion, exclusion_table
+from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.patients import bound_columns, encode
@@ -24,6 +26,7 @@ RECIPES: dict[str, Callable[[Path], Cohort]] = {
     "mgus2": lambda folder: r_data_sets.mgus2(),
 }
 """Each takes the folder of the example's downloads."""
+_MOST_SIMULATED = 1_000_000
 
 
 def list_examples() -> pd.DataFrame:
@@ -42,7 +45,9 @@ def list_examples() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["id", "title", "disease", "simulated", "at_hand"])
 
 
-def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
+def load_example(
+    id: str, progress: downloads.Progress | None = None, *, patients: int | None = None
+) -> Cohort:
     """An example cohort. Data that are not bundled are downloaded on first use, and cached.
 
     Parameters
@@ -51,6 +56,8 @@ def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
         One of `list_examples()`.
     progress
         Called with the share of the download that is done.
+    patients
+        How many to draw, of a simulated example: up to a million. By default, as many as in its paper.
 
     Returns
     -------
@@ -63,9 +70,15 @@ def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
     <Cohort gbsg: 686 patients, 299 events>
     """
     example = find_example(id)
-    cohort = _patients(example, downloads.fetch(example, progress) if example.downloads else example.folder)
+    if patients is not None and not example.simulation:
+        raise InputError(f"The patients of {id} are real, so their number cannot be chosen.")
+    if patients is not None and not (isinstance(patients, Integral) and 1 <= patients <= _MOST_SIMULATED):
+        raise InputError(f"patients must be a whole number from 1 to {_MOST_SIMULATED:,}, not {patients}.")
+    folder = downloads.fetch(example, progress) if example.downloads else example.folder
+    cohort = _patients(example, folder, patients)
     if example.competing_as_event:
         cohort = replace(cohort, data=cohort.data.assign(event=cohort.data["event"].clip(upper=1)))
+    arguments = f"{id!r}, patients={patients}" if patients else repr(id)
     return replace(
         cohort,
         name=id,
@@ -75,7 +88,7 @@ def load_example(id: str, progress: downloads.Progress | None = None) -> Cohort:
         disease=example.disease,
         endpoint=example.endpoint or cohort.endpoint,
         not_inputs=_not_inputs(cohort.data, example.disease),
-        call=f"explorer.load_example({id!r})",
+        call=f"explorer.load_example({arguments})",
     )
 
 
@@ -85,11 +98,13 @@ def _not_inputs(data: pd.DataFrame, disease: str | None) -> frozenset[str]:
     return frozenset(name for name in data if name in inputs and encode(data, {name: inputs[name]})[1].any())
 
 
-def _patients(example: Example, folder: Path) -> Cohort:
+def _patients(example: Example, folder: Path, patients: int | None) -> Cohort:
     if example.simulation:
         model = load_model(example.simulation.model)
         return Cohort(
-            pd.DataFrame(simulate(example.id)), endpoint=model.spec.endpoint, simulated_from=model.id
+            pd.DataFrame(simulate(example.id, patients)),
+            endpoint=model.spec.endpoint,
+            simulated_from=model.id,
         )
     if example.file:
         return _from_file(example.file, folder, example.disease)

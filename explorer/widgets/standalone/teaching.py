@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import ipywidgets as w
 import traitlets as t
@@ -89,6 +89,12 @@ class Live(w.Box):
         self._arrange()
         self._draw()
 
+    def follow(self, *widgets: w.Widget) -> Self:
+        """Also call the function again when one of these changes. They are shown elsewhere."""
+        for widget in widgets:
+            widget.observe(self._draw, _followed_traits(widget))
+        return self
+
     def _arrange(self) -> None:
         """A form stands at the left, as on a disease's page. Other controls stand above the result."""
         forms = [each for each in self.controls.values() if "pe-form-frame" in each._dom_classes]
@@ -127,6 +133,8 @@ def _control(name: str, given: Any) -> w.Widget:
         )
     if control.has_trait("description") and not control.description:
         control.description = name.replace("_", " ").capitalize()
+    if isinstance(control, w.RadioButtons):
+        control.add_class("pe-choice")
     return control
 
 
@@ -147,7 +155,8 @@ def live(function: Callable[..., Any], /, *controls: Any, **named_controls: Any)
     Returns
     -------
     Live
-        A widget, with `controls` by name and the trait `result`.
+        A widget, with `controls` by name and the trait `result`. Its `follow(widget)` makes it keep up
+        with a widget that is shown elsewhere.
 
     Examples
     --------
