@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from explorer.errors import InputError
 from explorer.formats import listed
-from explorer.scoring.conditions import lower_first
 from explorer.scoring.formula import Formula
 from explorer.scoring.inputs import Floats
 from explorer.scoring.patients import Masks, Patients
@@ -149,7 +148,7 @@ class Assessment:
         cautions = zip(self.spec.cautions, self.cautions[:, row], strict=True)
         remarks = [caution.text for caution, applies in cautions if applies]
         if stood_in := self.names(self.scored.patients.stood_in[row]):
-            labels = listed([lower_first(self.spec.inputs[name].label) for name in stood_in])
+            labels = listed([f"“{self.spec.inputs[name].label}”" for name in stood_in])
             remarks.append(f"The model's own value for unknown is used for {labels}.")
         return remarks
 

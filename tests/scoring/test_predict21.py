@@ -78,7 +78,7 @@ def test_the_authors_own_unknowns_give_an_answer_and_a_note():
     table = pd.DataFrame([WOMAN]).drop(columns=["her2", "screen_detected"])
     row = PREDICT.predict(table).iloc[0]
     assert row["risk"] > 0
-    assert "own value for unknown is used for HER2 positive and found by screening" in row["note"]
+    assert "own value for unknown is used for “HER2 positive” and “Found by screening”" in row["note"]
     assert PREDICT.scored(table).complete.all()
 
 
