@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,10 @@ MOST_ROWS = 2_000_000
 MOST_WORK = 2_000_000_000
 """Patients, times imputations, times terms, times the terms with gaps."""
 _NO_DONOR = -1
+
+
+class TooManyColumns(InputError):
+    """The imputation could be made with fewer columns."""
 
 
 class _Donors(NamedTuple):
@@ -83,17 +87,29 @@ class Imputation:
         """For each column with imputed values, their number."""
         return {name: count for name in self._donors if (count := int(self.gaps(name).sum()))}
 
-    def _column(self, name: str, gaps: Flags, which: int) -> Any:
-        donors = np.full(len(self._data), _NO_DONOR)
-        donors[self._donors[name].gaps] = self._donors[name].positions[which]
-        donors = donors[self._rows]
-        return self._data[name].array.take(np.where(gaps & (donors != _NO_DONOR), donors, self._rows))
+    def filled(
+        self, data: pd.DataFrame, gaps: Mapping[str, Flags], which: int, spec: ModelFile | None = None
+    ) -> pd.DataFrame:
+        """The cohort's `data`, with these gaps filled as in one imputation.
 
-    def filled(self, data: pd.DataFrame, gaps: Mapping[str, Flags], which: int) -> pd.DataFrame:
-        """The cohort's `data`, with these gaps filled as in one imputation."""
+        A value that is impossible for the model `spec` gives way to that of a later imputation.
+        """
         filled = data.copy(deep=False)
+        inputs = {each.found_in(data, name): each for name, each in spec.inputs.items()} if spec else {}
         for name, own in gaps.items():
-            filled[name] = self._column(name, own, which)
+            column, drawn = self._data[name], self._donors[name]
+            chosen = drawn.positions[which]
+            if (
+                name in inputs
+                and (impossible := encode(column.to_frame(), {name: inputs[name]})[1] > 0).any()
+            ):
+                in_turn = np.roll(drawn.positions, -which, axis=0)
+                is_possible = ~impossible[in_turn] | (in_turn == _NO_DONOR)
+                chosen = in_turn[is_possible.argmax(axis=0), np.arange(len(chosen))]
+            donors = np.full(len(column), _NO_DONOR)
+            donors[drawn.gaps] = chosen
+            donors = donors[self._rows]
+            filled[name] = column.array.take(np.where(own & (donors != _NO_DONOR), donors, self._rows))
         return filled
 
     def gaps_in(self, names: Sequence[str]) -> dict[str, Flags]:
@@ -173,7 +189,7 @@ def _require_size(model: ImputationModel, m: int) -> None:
     terms, incomplete = sum(size for size, _ in sizes), sum(size for size, has_gaps in sizes if has_gaps)
     most = min(MOST_TERMS, MOST_WORK // max(patients * m * incomplete, 1))
     if terms > most:
-        raise InputError(
+        raise TooManyColumns(
             f"These {len(sizes)} columns make {terms:,} terms, which is too many to impute {m} times in "
             f"{patients:,} patients. Give columns= those of the analysis, and any that predict their gaps."
         )

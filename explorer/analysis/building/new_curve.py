@@ -52,7 +52,7 @@ def scored_sample(
     imputation, frames = cohort.imputation, [cohort.data]
     gaps = imputation.gaps_for(model.spec, cohort.data) if imputation else {}
     if imputation and gaps:
-        frames = [imputation.filled(cohort.data, gaps, which) for which in range(imputation.m)]
+        frames = [imputation.filled(cohort.data, gaps, which, model.spec) for which in range(imputation.m)]
     codes, usable, withheld = [], np.ones(len(cohort.data), bool), np.zeros(len(cohort.data), bool)
     for scored in map(model.scored, frames):
         codes.append({name: scored.rank if name == "group" else scored.settled(name) for name in results})

@@ -188,6 +188,10 @@ class Sample:
         return sample
 
     @property
+    def imputed_columns(self) -> list[str]:
+        return list(self.imputed.gaps) if self.imputed else []
+
+    @property
     def imputation_note(self) -> str:
         if self.imputed is None or self.cohort.imputation is None:
             return ""

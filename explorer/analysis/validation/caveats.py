@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from explorer.formats import counted, listed
 
 FEW_EVENTS = 100
+FIRST_IMPUTATION = "Patients are in their groups of the first imputation."
 
 ABOUT_RISKS = ("apparent_risks", "other_endpoint", "either_event", "other_kind", "unanchored")
 """The kinds that qualify only the results that rest on predicted risks."""
@@ -57,6 +58,11 @@ def _worded(caveat: Caveat) -> str:
         case "sensitivity":
             levels = "; ".join(details) or "none was unknown"
             return f"Sensitivity analysis: unknown inputs count as the favourable level ({levels})."
+        case "imputed":
+            return (
+                f"{details[0]} Measures, calibration and net benefit are pooled. Curves by group, ROC curves "
+                "and counts by class are those of the first imputation."
+            )
         case "settled":
             return (
                 "Patients with an unknown input are kept where it cannot change the result. "

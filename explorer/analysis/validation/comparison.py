@@ -1,6 +1,6 @@
 """The patients whom every model can score, their outcomes, and each model's predictions for them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -41,6 +41,10 @@ class Comparison:
     unscored: Sequence[Unscored] = ()
     filled: Sequence[Filled] | None = None
     """The unknown inputs that were counted as favourable, if that was asked for."""
+    gaps: Mapping[str, Flags] = field(default_factory=dict)
+    """For each imputed column that a model reads, who among the whole cohort has an imputed value."""
+    imputations: Sequence["Comparison"] = ()
+    """The comparison in each imputation, if results are to be pooled. `predictions` are the first's."""
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
@@ -61,8 +65,17 @@ class Comparison:
         included[self.included] = patients
         predictions = [each.take(patients) for each in self.predictions]
         return replace(
-            self, included=included, outcomes=self.outcomes.take(patients), predictions=predictions
+            self,
+            included=included,
+            outcomes=self.outcomes.take(patients),
+            predictions=predictions,
+            imputations=[each.take(patients) for each in self.imputations],
         )
+
+    @cached_property
+    def imputed(self) -> dict[str, Flags]:
+        """`gaps` among those included, for the columns that have any."""
+        return {name: own[self.included] for name, own in self.gaps.items() if own[self.included].any()}
 
     def require_time(self) -> None:
         if not self.outcomes.has_time:

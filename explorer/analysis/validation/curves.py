@@ -1,13 +1,15 @@
 """Discrimination, calibration and usefulness in the detail that charts need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from statistics import mode
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.validation import pooled
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.variables import Classes
 from explorer.errors import InputError
@@ -36,6 +38,8 @@ class Calibration(Plotted):
 
 
 def calibration(comparison: Comparison, name: str) -> Calibration:
+    if comparison.imputations:
+        return _pooled_calibration([calibration(each, name) for each in comparison.imputations])
     risk, outcomes = comparison.risk(name), comparison.with_risks.outcomes
     notes = [*comparison.risk_notes(name), *comparison.observation.notes]
     require_horizon(outcomes)
@@ -66,6 +70,22 @@ def calibration(comparison: Comparison, name: str) -> Calibration:
     )
 
 
+def _pooled_calibration(each: list[Calibration]) -> Calibration:
+    """Tied risks can give the imputations different numbers of groups. The commonest is pooled."""
+    notes = list(dict.fromkeys(note for one in each for note in one.notes))
+    count = mode(len(one.groups) for one in each)
+    alike = [one.groups for one in each if len(one.groups) == count]
+    if len(alike) < len(each):
+        notes.append(f"The groups are from the {len(alike)} of {len(each)} imputations that have {count}.")
+    return Calibration(
+        pooled.groups(alike) if len(alike) > 1 else alike[0],
+        pooled.smooth([one.smooth for one in each]),
+        pooled.test([one.greenwood_nam_dagostino for one in each]),
+        pooled.test([one.hosmer_lemeshow for one in each]),
+        notes,
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class DecisionCurves(Plotted):
     """Net benefit at each threshold. Treating no one has none."""
@@ -84,6 +104,10 @@ class DecisionCurves(Plotted):
 
 
 def decision_curves(comparison: Comparison, thresholds: Any) -> DecisionCurves:
+    if comparison.imputations:
+        each = [decision_curves(one, thresholds) for one in comparison.imputations]
+        means = {name: np.mean([one.models[name] for one in each], axis=0) for name in each[0].models}
+        return replace(each[0], models=means, treat_all=np.mean([one.treat_all for one in each], axis=0))
     thresholds = np.arange(1, 100) / 100 if thresholds is None else _checked(thresholds)
     names = [each.name for each in comparison.predictions if each.risk is not None]
     lacking = list(dict.fromkeys(each.no_risk for each in comparison.predictions if each.risk is None))

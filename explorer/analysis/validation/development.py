@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.cohorts.cohort import Cohort
+from explorer.errors import InputError
 from explorer.scoring.assessment import Scored
 from explorer.scoring.model import Model
 from explorer.scoring.provenance import Development
@@ -105,25 +106,42 @@ class CrossValidation:
         return values
 
 
-def cross_validate(
-    model: Model, cohort: Cohort, inputs: pd.DataFrame, seed: int, progress: Progress | None
-) -> CrossValidation:
-    """Repeat the whole fit without each tenth of its patients. InputError if one of those fits fails."""
+class Refit(NamedTuple):
+    """The whole fit, repeated without some patients."""
+
+    held_out: Flags
+    model: Model
+    shift: float
+    """What moves its score onto the level of the model's own."""
+
+
+def refits(model: Model, cohort: Cohort, seed: int, progress: Progress | None) -> list[Refit]:
+    """Repeat the whole fit without each tenth of its patients. None at all, if one of those fits fails."""
     assert model.origin is not None
-    training, folds = model.origin.cohort, []
+    training, found = model.origin.cohort, []
     fold_of = _assign_folds(training, seed)
-    reference = training.data.iloc[:: len(training.data) // _REFERENCE_PATIENTS + 1]
+    filled = training.completed()[0] if training.imputation else training
+    reference = filled.data.iloc[:: len(training.data) // _REFERENCE_PATIENTS + 1]
     level = _mean_score(model, reference)
     for fold in range(FOLDS):
         held_out = np.asarray(cohort.shared_with(training.take(fold_of == fold)), bool)
         if held_out.any():
-            refit = model.origin.refit(training.take(fold_of != fold))
+            try:
+                refit = model.origin.refit(training.take(fold_of != fold))
+            except InputError:
+                return []
             # Only differences in a score matter, so each refit's has an arbitrary level of its own.
-            shift = level - _mean_score(refit, reference)
-            folds.append(_Fold(held_out, refit, refit.scored(inputs[held_out]), shift))
+            found.append(Refit(held_out, refit, level - _mean_score(refit, reference)))
         if progress:
             progress(fold + 1, FOLDS)
-    return CrossValidation(folds)
+    return found
+
+
+def cross_validate(made: list[Refit], inputs: pd.DataFrame) -> CrossValidation:
+    """Score each refit's own held-out patients."""
+    return CrossValidation(
+        [_Fold(held_out, refit, refit.scored(inputs[held_out]), shift) for held_out, refit, shift in made]
+    )
 
 
 def _assign_folds(training: Cohort, seed: int) -> np.ndarray:

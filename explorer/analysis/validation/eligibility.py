@@ -111,6 +111,28 @@ def _held(model: Model, cohort: Cohort) -> dict[str, str]:
     }
 
 
+def columns_read(cohort: Cohort, sources: Sequence[Source]) -> list[str]:
+    """The cohort's columns that must be known of a patient, for one model or another."""
+    names = []
+    for source in sources:
+        if isinstance(source, Column):
+            names.append(cohort.column_name(source.name))
+        else:
+            withheld, spec = cohort.withheld_from(source.spec.inputs), source.spec
+            names += [
+                spec.inputs[name].found_in(cohort.data, name)
+                for name in spec.required_inputs
+                if name not in withheld
+            ]
+    return [name for name in dict.fromkeys(names) if name in cohort.data and name not in cohort.unclear]
+
+
+def can_be_imputed(cohort: Cohort, sources: Sequence[Source]) -> bool:
+    """Whether imputation would fill a gap in something that the models read."""
+    incomplete = [name for name in columns_read(cohort, sources) if cohort.data[name].hasnans]
+    return cohort.has_events and not cohort.imputation and bool(cohort.imputable(incomplete))
+
+
 def horizons(cohort: Cohort) -> list[float]:
     """Whole years, or quarters for a short study, up to the end of follow-up."""
     end = min(_end_of_follow_up(cohort), _LONGEST_HORIZON)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.validation import pooled
 from explorer.analysis.validation.caveats import Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measure import MOVE, Measure, Needs, risk_gain
@@ -57,6 +58,10 @@ def rows(comparison: Comparison) -> list[MeasureKey]:
 def estimate(comparison: Comparison, row: MeasureKey, cuts: Sequence[float] = ()) -> Estimate:
     """With its interval, if that needs no bootstrap."""
     measure, needed = MEASURES[row.measure], calls(row, cuts)
+    if imputations := comparison.imputations:
+        return comparison.once(
+            (row, *needed), lambda: pooled.estimate(row, [estimate(each, row, cuts) for each in imputations])
+        )
 
     def work() -> Estimate:
         if len(needed) == 1:
@@ -68,6 +73,8 @@ def estimate(comparison: Comparison, row: MeasureKey, cuts: Sequence[float] = ()
 
 def papers_form(comparison: Comparison, row: MeasureKey, cuts: Sequence[float]) -> Estimate:
     """A measure of a pair as the papers computed it."""
+    if comparison.imputations:
+        return pooled.estimate(row, [papers_form(each, row, cuts) for each in comparison.imputations])
     function, [call] = MEASURES[row.measure].papers_form, calls(row, cuts)
     assert function is not None
     found = attempt(lambda: call._replace(function=function).result(comparison))

@@ -1,5 +1,6 @@
 """What a measure is, and what it can ask to be given. `measures.py` holds the records."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -9,6 +10,7 @@ from explorer.stats.crosstab import risk_classes
 from explorer.stats.estimates import Estimate
 from explorer.stats.fit import Fit
 from explorer.stats.followup import Floats, FollowUp, Integers
+from explorer.stats.pooling import LOG, LOGIT, PLAIN, Scale
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Measure:
         Whether it is for "timed" outcomes, "binary" ones, or "any".
     without_time
         The label and explanation for a binary outcome, where those differ.
+    is_ratio
+        Whether it is a ratio of two positive numbers, and so is pooled as its logarithm.
     component
         The row to take, of a `Statistic` that gives several measures at once.
     direct
@@ -103,6 +107,7 @@ class Measure:
     needs_horizon: bool = True
     outcomes: Literal["any", "timed", "binary"] = "any"
     without_time: tuple[str, str] | None = None
+    is_ratio: bool = False
     component: int = 0
     direct: Callable[[FollowUp, Any], Estimate] | None = None
     remark: Callable[[FollowUp, Any], str] | None = None
@@ -111,6 +116,20 @@ class Measure:
     @property
     def is_resampled(self) -> bool:
         return self.interval in ("bootstrap", "distance")
+
+    @property
+    def pooled_on(self) -> Scale:
+        """The scale on which its values in several imputations are pooled."""
+        if self.interval == "influence":
+            return LOGIT
+        return LOG if self.is_ratio else PLAIN
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """What a pooled interval may not pass."""
+        if self.interval == "influence":
+            return 0.0, 1.0
+        return 0.0 if self.is_ratio or self.interval == "distance" else -math.inf, math.inf
 
     def suits(self, outcomes: FollowUp) -> bool:
         """Whether a table of these outcomes has it."""

@@ -138,6 +138,7 @@ MEASURES: dict[str, Measure] = {
         "bootstrap",
         digits=2,
         best="near 1",
+        is_ratio=True,
     ),
     "intercept": Measure(
         "Calibration intercept",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from explorer.analysis.validation import development
 from explorer.analysis.validation.caveats import Caveat
-from explorer.analysis.validation.development import CrossValidation, Overlap, predicted_risk
+from explorer.analysis.validation.development import CrossValidation, Overlap, Refit, predicted_risk
 from explorer.analysis.validation.observation import Observation
 from explorer.analysis.validation.predictions import Column, Prediction
 from explorer.cohorts.cohort import Cohort
@@ -20,7 +20,6 @@ from explorer.formats import listed, years
 from explorer.scoring.inputs import plain
 from explorer.scoring.model import Model
 from explorer.scoring.outcomes import REAL_WORLD, OutcomeKind
-from explorer.stats.bootstrap import Progress
 from explorer.stats.followup import Flags, Floats
 
 _ALMOST_CERTAIN = np.nextafter(1, 0)
@@ -120,15 +119,15 @@ class ModelPredictor:
             f"{self._ranked.title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"
         )
 
-    def cross_validate(self, included: Flags, seed: int, progress: Progress | None) -> None:
-        """Where the fit is at hand and has seen some of these patients. If that fails, they stay apparent."""
+    def can_cross_validate(self, included: Flags) -> bool:
+        """Whether the fit is at hand, and has seen some of these patients."""
+        overlap = self._ranked.overlap
+        return overlap.can_refit and bool(overlap.patients[included].any())
+
+    def cross_validate(self, included: Flags, refits: list[Refit]) -> None:
+        """If the refits cannot judge everyone, the figures stay apparent."""
         ranked = self._ranked
-        if not ranked.overlap.can_refit or not ranked.overlap.patients[included].any():
-            return
-        try:
-            folds = development.cross_validate(self.model, self.cohort, ranked.inputs, seed, progress)
-        except InputError:
-            return
+        folds = development.cross_validate(refits, ranked.inputs)
         judged, held_out = included & ~ranked.withheld, None
         if ranked.overlap.fitted == "ranking":
             held_out = folds.group(self._scored.rank) if ranked.score is None else folds.score(ranked.score)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from explorer.analysis.class_labels import risk_labels
 from explorer.analysis.validation import estimation
+from explorer.analysis.validation.caveats import FIRST_IMPUTATION
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.variables import Classes
@@ -118,7 +119,10 @@ class Reclassification(Plotted):
         table = cells.to_frame(index=False).assign(
             **{name: getattr(self.counts, name).ravel() for name in fates}
         )
-        if notes := self.comparison.observation.notes:
+        notes = [*self.comparison.observation.notes]
+        if self.comparison.imputations:
+            notes.append(FIRST_IMPUTATION)
+        if notes:
             table["note"] = " ".join(notes)
         return table
 

@@ -17,7 +17,7 @@ from explorer.analysis.validation.arguments import (
     checked_whole,
     loaded_sources,
 )
-from explorer.analysis.validation.caveats import FEW_EVENTS, Caveat, texts
+from explorer.analysis.validation.caveats import FEW_EVENTS, FIRST_IMPUTATION, Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measure import MOVE
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
@@ -51,6 +51,7 @@ Name = str | Model | Column
 _LABELS = {
     "simulated": "Simulated cohort.",
     "sensitivity": "Sensitivity analysis: unknown counted as favourable.",
+    "imputed": "Pooled over multiple imputations.",
     "few_events": f"Under {FEW_EVENTS} events.",
 }
 
@@ -74,7 +75,7 @@ def validate(
     Parameters
     ----------
     cohort
-        From `read_cohort` or `load_example`, with outcomes.
+        From `read_cohort` or `load_example`, with outcomes. If it is imputed, the measures are pooled.
     models
         Ids, paths of model files, models or `Column`s. The first is the reference.
     horizon
@@ -124,6 +125,8 @@ def validate(
     )
     if missing not in get_args(Missing):
         raise InputError(f'missing must be "exclude", "favourable" or "settled", not {missing!r}.')
+    if missing == "favourable" and cohort.imputation:
+        raise InputError("Unknown inputs can be imputed or counted as favourable, but not both. Choose one.")
     sources = loaded_sources(models)
     options = Options(
         chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate
@@ -174,6 +177,39 @@ class Report(Shown):
         lines = [f"<Report on {self.cohort.label}: {', '.join(self.predictions)}; {counts}>"]
         return "\n".join(lines + [caveat.text for caveat in self.caveats])
 
+    @cached_property
+    def complete_cases(self) -> "Report | None":
+        """For a report that rests on imputation, the same without it. Else, or if no one is left, None."""
+        scored = self._scored.complete_cases
+        if scored is None:
+            return None
+        comparison = self._comparison.once("complete cases", lambda: self._same_part(scored.at(self.horizon)))
+        return (
+            Report(scored, comparison, self.cuts, self.resamples, self.seed)
+            if len(comparison.outcomes)
+            else None
+        )
+
+    @property
+    def imputed_columns(self) -> list[str]:
+        """Those whose imputed values the results rest on."""
+        return list(self._comparison.imputed)
+
+    @property
+    def is_pooled(self) -> bool:
+        return bool(self._comparison.imputations)
+
+    @cached_property
+    def first_imputation(self) -> "Report":
+        """What cannot be pooled is drawn from this, and labelled so. Without imputation, it is the report."""
+        if not self.is_pooled:
+            return self
+        return Report(self._scored, self._comparison.imputations[0], self.cuts, 0, self.seed)
+
+    def _same_part(self, comparison: Comparison) -> Comparison:
+        kept = self._comparison.included[comparison.included]
+        return comparison if kept.all() else comparison.take(kept)
+
     def using(self, cuts: Sequence[float] | None = None, resamples: int | None = None) -> "Report":
         """The same report with other cut-offs or resamples. Work already done is shared."""
         chosen = self._cuts if cuts is None else checked_cuts(cuts)
@@ -187,15 +223,8 @@ class Report(Shown):
         horizon = checked_horizon(horizon)
         if horizon == self.horizon:
             return self
-        comparison = self._scored.at(horizon)
-        kept = self._comparison.included[comparison.included]
-        return Report(
-            self._scored,
-            comparison if kept.all() else comparison.take(kept),
-            self._cuts,
-            self.resamples,
-            self.seed,
-        )
+        comparison = self._same_part(self._scored.at(horizon))
+        return Report(self._scored, comparison, self._cuts, self.resamples, self.seed)
 
     @cached_property
     def cuts(self) -> CutOffs:
@@ -236,8 +265,9 @@ class Report(Shown):
             )
         return self._resampled
 
-    def estimate(self, row: MeasureKey) -> Estimate:
-        """One row of the table. Without the bootstrap, no other row is worked out."""
+    def estimate(self, row: tuple[str, str | None, str]) -> Estimate:
+        """One row of the table, by (model, against, measure). Without the bootstrap, it alone is computed."""
+        row = MeasureKey(*row)
         found = self.estimates().get(row) if self.resamples else None
         return found or self._estimate(row)
 
@@ -354,12 +384,15 @@ class Report(Shown):
         They are Kaplan-Meier's, or 1 - the cumulative incidence where competing events are counted.
         """
         notes = [] if model is None else texts(self._comparison[model].group_caveats)
+        if model is not None and self.is_pooled:
+            notes.append(FIRST_IMPUTATION)
         found = groups.survival(self._comparison, self._classes(model), notes)
         return found.with_context(self, None if model is None else self._name(model))
 
     def risk_groups(self, model: Name) -> pd.DataFrame:
         """Each group's observed and mean predicted risk, and its hazard or odds `ratio`."""
-        return groups.risks(self._comparison, self._name(model))
+        found = groups.risks(self._comparison, self._name(model))
+        return found.assign(imputation=FIRST_IMPUTATION) if self.is_pooled else found
 
     def predicted_observed(self, model: Name) -> groups.PredictedObserved:
         """Each group's mean predicted curve beside the observed one, with the 10-point check."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from explorer.analysis.validation import estimation
+from explorer.analysis.validation import estimation, pooled
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.estimation import Call
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
@@ -26,6 +26,8 @@ def with_intervals(
     progress: Progress | None,
 ) -> dict[MeasureKey, Estimate]:
     """Draws are kept with the comparison, so that new cut-offs redo only the NRI."""
+    if comparison.imputations:
+        return _pooled_with_intervals(comparison, table, cuts, resamples, seed, progress)
     wanted = {row: estimation.calls(row, cuts) for row, found in table.items() if _lacks_interval(row, found)}
     kept: _Draws = comparison.once(("draws", resamples, seed), dict)
     by_outcomes: dict[Bootstrap, list[Call]] = {}
@@ -41,6 +43,29 @@ def with_intervals(
         bootstrap = Bootstrap(calls[0].given(comparison)[0], resamples, seed)
         table[row] = _with_interval(comparison, bootstrap, row, table[row], [kept[call] for call in calls])
     return table
+
+
+def _pooled_with_intervals(
+    comparison: Comparison,
+    table: dict[MeasureKey, Estimate],
+    cuts: Sequence[float],
+    resamples: int,
+    seed: int,
+    progress: Progress | None,
+) -> dict[MeasureKey, Estimate]:
+    """Each imputation has resamples of its own, which give the variance within it."""
+    rows = [row for row in table if MEASURES[row.measure].is_resampled]
+    m, tables = len(comparison.imputations), list[dict[MeasureKey, Estimate]]()
+    share = pooled.resamples_each(resamples, m)
+
+    def advance(done: int, _: int) -> None:
+        if progress:
+            progress(len(tables) * share + done, m * share)
+
+    for which, each in enumerate(comparison.imputations):
+        own = {row: estimation.estimate(each, row, cuts) for row in rows}
+        tables.append(with_intervals(each, own, cuts, share, seed + which, advance))
+    return table | {row: pooled.estimate(row, [each[row] for each in tables]) for row in rows}
 
 
 def _lacks_interval(row: MeasureKey, found: Estimate) -> bool:

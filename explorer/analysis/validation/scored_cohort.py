@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from explorer.analysis.building.anchor import anchor
+from explorer.analysis.validation import development
 from explorer.analysis.validation.comparison import Comparison
+from explorer.analysis.validation.development import Refit
 from explorer.analysis.validation.favourable import Filled, fill
 from explorer.analysis.validation.observation import Competing, observation_of
 from explorer.analysis.validation.predictions import Column, Prediction
@@ -17,10 +21,11 @@ from explorer.errors import InputError
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import NotEstimable, require_horizon
-from explorer.stats.followup import Floats
+from explorer.stats.followup import Flags, Floats, FollowUp
 from explorer.stats.regression import fitted_risk
 
 Missing = Literal["exclude", "favourable", "settled"]
+Predictor = ModelPredictor | ColumnPredictor
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Options:
 
 
 class ScoredCohort:
+    """An imputed cohort is scored once for each imputation, and judged on the same patients in all."""
+
     def __init__(
         self,
         cohort: Cohort,
@@ -41,29 +48,50 @@ class ScoredCohort:
         options: Options,
         seed: int,
         progress: Progress | None,
+        refits: dict[int, list[Refit]] | None = None,
     ) -> None:
-        self.cohort, self.options = cohort, options
+        self.cohort, self.options, self._sources, self._seed = cohort, options, sources, seed
         self._observation = observation_of(cohort, options.competing)
         self._filled: dict[Filled, None] = {}
-        self._predictors = self._score(sources)
-        self._unscored = [each.unscored for each in self._predictors]
+        self._refits = refits or {}
+        """By the model's position. They do not depend on which imputation is judged."""
+        self._gaps = [_imputed_gaps(cohort, source) for source in sources]
+        imputations = cohort.imputation.m if cohort.imputation and any(self._gaps) else 1
+        self._predictors = [self._score(which) for which in range(imputations)]
+        self._unscored = [each.unscored for predictors in self._predictors for each in predictors]
         self._included = ~np.any([each.patients for each in self._unscored], axis=0)
         if not self._included.any():
-            raise InputError(_no_one_left(self._unscored))
-        for predictor in self._predictors:
-            if options.cross_validate and isinstance(predictor, ModelPredictor):
-                predictor.cross_validate(self._included, seed, progress)
+            raise InputError(_no_one_left(self._unscored[: len(sources)]))
+        if options.cross_validate:
+            self._cross_validate(progress)
 
-    def _score(self, sources: Sequence[Model | Column]) -> list[ModelPredictor | ColumnPredictor]:
+    @cached_property
+    def complete_cases(self) -> "ScoredCohort | None":
+        """The same without imputation. None if nothing was imputed, or no one is left."""
+        if not any(self._gaps):
+            return None
+        try:
+            plain = self.cohort.without_imputation()
+            return ScoredCohort(plain, self._sources, self.options, self._seed, None, self._refits)
+        except InputError:
+            return None
+
+    def _score(self, which: int) -> list[Predictor]:
+        sources, imputation = self._sources, self.cohort.imputation
         models = [source for source in sources if isinstance(source, Model)]
         names = _told_apart([each.id if isinstance(each, Model) else str(each.name) for each in sources])
         titles = _told_apart([each.title if isinstance(each, Model) else str(each.name) for each in sources])
-        predictors: list[ModelPredictor | ColumnPredictor] = []
-        for source, name, title in zip(sources, names, titles, strict=True):
+        predictors: list[Predictor] = []
+        for source, name, title, gaps in zip(sources, names, titles, self._gaps, strict=True):
+            data = self.cohort.data
+            if imputation and gaps:
+                data = imputation.filled(
+                    data, gaps, which, source.spec if isinstance(source, Model) else None
+                )
             if isinstance(source, Column):
-                predictors.append(ColumnPredictor(source, self.cohort, name, title))
+                predictors.append(ColumnPredictor(source, replace(self.cohort, data=data), name, title))
                 continue
-            inputs = self.cohort.data.drop(columns=list(self.cohort.withheld_from(source.spec.inputs)))
+            inputs = data.drop(columns=list(self.cohort.withheld_from(source.spec.inputs)))
             if self.options.missing == "favourable":
                 inputs, levels = fill(inputs, source, models)
                 self._filled |= dict.fromkeys(levels)
@@ -71,19 +99,37 @@ class ScoredCohort:
             predictors.append(ModelPredictor(source, self.cohort, inputs, name, title, settled))
         return predictors
 
+    def _cross_validate(self, progress: Progress | None) -> None:
+        for predictors in self._predictors:
+            for at, each in enumerate(predictors):
+                if isinstance(each, ModelPredictor) and each.can_cross_validate(self._included):
+                    if at not in self._refits:
+                        self._refits[at] = development.refits(each.model, self.cohort, self._seed, progress)
+                    if self._refits[at]:
+                        each.cross_validate(self._included, self._refits[at])
+
     def at(self, horizon: float | None) -> Comparison:
-        predictions = [each.at(horizon, self._observation) for each in self._predictors]
+        outcomes = self._observation.outcomes(self.cohort, self._included, horizon)
+        each = [self._compared(predictors, outcomes, horizon) for predictors in self._predictors]
+        return replace(each[0], imputations=each) if len(each) > 1 else each[0]
+
+    def _compared(self, predictors: list[Predictor], outcomes: FollowUp, horizon: float | None) -> Comparison:
+        predictions = [each.at(horizon, self._observation) for each in predictors]
         if not self._included.all():
             predictions = [each.take(self._included) for each in predictions]
+        gaps: dict[str, Flags] = {}
+        for name, own in chain(*(each.items() for each in self._gaps)):
+            gaps[name] = own | gaps.get(name, False)
         comparison = Comparison(
             cohort=self.cohort,
             included=self._included,
             observation=self._observation,
-            outcomes=self._observation.outcomes(self.cohort, self._included, horizon),
+            outcomes=outcomes,
             horizon=horizon,
             predictions=predictions,
             unscored=self._unscored,
             filled=[*self._filled] if self.options.missing == "favourable" else None,
+            gaps=gaps,
         )
         if self.options.anchor and comparison.outcomes.horizon:
             return replace(
@@ -91,6 +137,16 @@ class ScoredCohort:
                 predictions=[_anchored(comparison, each, self.options) for each in predictions],
             )
         return comparison
+
+
+def _imputed_gaps(cohort: Cohort, source: Model | Column) -> dict[str, Flags]:
+    """The cohort's imputed values that a model or column rests on."""
+    if cohort.imputation is None:
+        return {}
+    if isinstance(source, Column):
+        return cohort.imputation.gaps_in([str(cohort.column(source.name).name)])
+    given = cohort.data.drop(columns=list(cohort.withheld_from(source.spec.inputs)))
+    return cohort.imputation.gaps_for(source.spec, given)
 
 
 def _told_apart(names: list[str]) -> list[str]:
@@ -125,7 +181,9 @@ def _anchored(comparison: Comparison, prediction: Prediction, options: Options) 
         if model is None or not has_time:
             risk = _fitted_risk(comparison, prediction)
         else:
-            fitted_on = replace(comparison.cohort, data=prediction.inputs).take(judged.included)
+            fitted_on = replace(comparison.cohort, data=prediction.inputs, imputation=None).take(
+                judged.included
+            )
             # The comparison has chosen these patients already, so the fit must keep them all.
             horizon = comparison.horizon
             model = anchor(model, fitted_on, horizon, competing=options.competing, missing="settled")

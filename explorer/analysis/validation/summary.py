@@ -13,7 +13,7 @@ from explorer.formats import listed, number, whole, years
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.stats.estimates import Estimate, NotEstimable, require_horizon
 
-_OPENING = ("simulated", "cohort", "competing", "cross_validated", "apparent_ranking")
+_OPENING = ("simulated", "cohort", "imputed", "competing", "cross_validated", "apparent_ranking")
 
 
 class Summary(NamedTuple):
@@ -156,6 +156,10 @@ def _about_cohort(comparison: Comparison) -> list[Caveat]:
         labels = {name: spec.label for model in comparison.models for name, spec in model.spec.inputs.items()}
         levels = [f"{labels[each.input]} as {each.level} in {each.patients:,}" for each in comparison.filled]
         found.append(Caveat("sensitivity", details=tuple(levels)))
+    if cohort.imputation and comparison.imputed:
+        labels = {name: input_spec.label for name, input_spec in comparison.inputs.items()}
+        said = cohort.imputation.described(comparison.imputed, lambda name: labels.get(name, name))
+        found.append(Caveat("imputed", details=(said,)))
     if left_out := len(cohort.data) - len(comparison.outcomes):
         found.append(Caveat("left_out", count=left_out, total=len(cohort.data)))
     return found

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.predictions import Prediction
@@ -91,6 +93,8 @@ def _calibration(comparison: Comparison, model: Prediction, table: Table) -> Cal
     if math.isnan(oe.low):
         # Without the bootstrap, the observed risk's own interval serves. It is a little wider.
         observed, expected = observed_risk(comparison.with_risks.outcomes), comparison.risk(model.name).mean()
+        if comparison.imputations:
+            expected = np.mean([each.risk(model.name).mean() for each in comparison.imputations])
         oe = Estimate(oe.value, float(observed.low / expected), float(observed.high / expected))
     faults = []
     if oe.high < 1:

@@ -5,6 +5,7 @@ from explorer.analysis.building.cause_specific import CauseSpecificModel
 from explorer.analysis.building.covariates import Covariate
 from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.selection import REMOVAL_P
+from explorer.figures import missing_data
 from explorer.figures.blocks import Block
 from explorer.figures.development.script import DevelopedFit, causes
 from explorer.figures.validation import components
@@ -75,6 +76,11 @@ def _form(covariate: Covariate, sample: Sample) -> str:
 
 
 def _missing(sample: Sample) -> str:
+    if sample.imputed:
+        return (
+            f"{missing_data.method(sample.cohort)} Knots, caps and cut-points come from the first "
+            "imputation. Each bootstrap resample is drawn from one imputation, and judged on another."
+        )
     if sample.left_out:
         return "Complete cases: a patient with any candidate predictor unknown was left out."
     return "No patient was left out for an unknown predictor."
@@ -83,7 +89,8 @@ def _missing(sample: Sample) -> str:
 def _selection(fit: DevelopedFit) -> str:
     if not fit.recipe.select:
         return "None: every candidate is in the model."
-    return f"Backward, removing the weakest while its likelihood-ratio P was {REMOVAL_P} or more."
+    test = "pooled Wald" if fit.sample.imputed else "likelihood-ratio"
+    return f"Backward, removing the weakest while its {test} P was {REMOVAL_P} or more."
 
 
 def _shrinkage(fit: DevelopedFit) -> str:

@@ -1,7 +1,6 @@
 """Whom a model was developed on: the flow, the patients, their gaps, and whether they were enough."""
 
 import numpy as np
-import pandas as pd
 
 from explorer import formats
 from explorer.analysis.building.sample import Sample
@@ -50,20 +49,6 @@ def characteristics(sample: Sample, columns: list[str]) -> list[Block]:
     shown = numbers.assign(variable=numbers["variable"].mask(numbers["variable"].duplicated(), ""))
     header = ["", "", *numbers.columns[2:]]
     return [common.table(sample, "The patients, by outcome", header, shown.itertuples(index=False), numbers)]
-
-
-def missing_data(sample: Sample, columns: list[str]) -> list[Block]:
-    """How many patients of the cohort lack each candidate predictor."""
-    lacking = {each.label: np.isnan(each.values) for each in _variables(sample, sample.cohort, columns)}
-    if not any(gaps.any() for gaps in lacking.values()):
-        return ["Every candidate predictor is known for every patient."]
-    lacking["Any of them"] = np.any([*lacking.values()], axis=0)
-    numbers = pd.DataFrame(
-        [(label, gaps.sum(), gaps.mean()) for label, gaps in lacking.items()],
-        columns=["predictor", "unknown", "share"],
-    )
-    rows = [[label, f"{count:,}", formats.percent(share)] for label, count, share in numbers.to_numpy()]
-    return [common.table(sample, "Unknown or impossible values", ["", "Patients", "Share"], rows, numbers)]
 
 
 def sample_size(sample: Sample, parameters: int) -> list[Block]:

@@ -7,9 +7,10 @@ from os import PathLike
 from explorer.analysis.building.cause_specific import CauseSpecificModel
 from explorer.analysis.building.regression import CoxModel
 from explorer.cohorts.privacy import SMALLEST_GROUP
-from explorer.figures import html
+from explorer.figures import html, missing_data
 from explorer.figures.blocks import Block
 from explorer.figures.building import cause_specific, checks, common
+from explorer.figures.building.imputed import imputed_fit
 from explorer.figures.charts import Chart
 from explorer.figures.development import participants, tripod
 from explorer.figures.development.methods import methods, regression_name
@@ -39,7 +40,7 @@ def sections(
             *participants.flow(sample),
             *participants.characteristics(sample, columns),
         ],
-        "Missing data": participants.missing_data(sample, columns),
+        "Missing data": [*missing_data.gaps(sample.cohort, columns), *imputed_fit(fit)],
         "Sample size": participants.sample_size(sample, fit.parameters),
         "Methods": methods(fit, resamples, SEED),
         "Coefficients": _coefficients(fit),

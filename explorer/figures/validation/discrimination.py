@@ -98,4 +98,4 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
         form, across = "binary outcome", "1 − specificity"
     frame = layout(percent_axis(across, range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370)
     chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
-    return labels.stamped(report, chart, "bottom right")
+    return labels.stamped(report.first_imputation, chart, "bottom right")

@@ -32,6 +32,8 @@ class Setting(Protocol):
     def horizon(self) -> float | None: ...
     @property
     def filled(self) -> object: ...
+    @property
+    def imputed_columns(self) -> list[str]: ...
 
 
 class Label(NamedTuple):
@@ -47,6 +49,9 @@ def labels(setting: Setting, with_restriction: bool = True) -> list[Label]:
         found.append(Label("simulated data", "simulated data"))
     if setting.filled is not None:
         found.append(Label("sensitivity analysis", "sensitivity analysis"))
+    if (imputation := setting.cohort.imputation) and setting.imputed_columns:
+        first = "first of " if isinstance(setting, Report) and not setting.is_pooled else ""
+        found.append(Label(f"{first}{imputation.m} imputations", "imputed", is_warning=False))
     if with_restriction and setting.cohort.restrictions:
         tests = listed([each.text for each in setting.cohort.restrictions])
         found.append(Label(f"restricted to {tests}", "restricted", is_warning=False))

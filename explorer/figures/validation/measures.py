@@ -41,7 +41,34 @@ def measures(report: Report) -> list[Block]:
         )
     if paired and report.judges_risks:
         notes.append(f"NRI uses {cut_offs(report)}.")
-    return [*tables, components.asides(notes)]
+    return [*tables, components.asides(notes), *complete_cases(report)]
+
+
+def complete_cases(report: Report) -> list[Block]:
+    """Each model's pooled measures beside those on the patients with no gap."""
+    if not report.imputed_columns:
+        return []
+    plain = report.complete_cases
+    if plain is None:
+        return [
+            html.notice("No patient has every input recorded, so there are no complete cases to compare.")
+        ]
+    both = {f"imputed ({report.patients:,})": report, f"complete ({plain.patients:,})": plain}
+    columns = [(name, analysis) for name in report.predictions for analysis in both]
+    rows = []
+    for key in dict.fromkeys(row.measure for row in report.estimates() if row.against is None):
+        measure = MEASURES[key]
+        if measure.interval != "none":  # AIC and BIC cannot be compared between different patients
+            found = [both[analysis].estimate(MeasureKey(name, None, key)) for name, analysis in columns]
+            cells = [components.estimate(each, measure.digits) for each in found]
+            rows.append([components.term(key, has_time=report.has_time), *cells])
+    header = [
+        "",
+        *(components.swatch(report, name) + components.small(analysis) for name, analysis in columns),
+    ]
+    tables = {"imputed": report.table(), "complete cases": plain.table()}
+    numbers = pd.concat([table.assign(analysis=name) for name, table in tables.items()], ignore_index=True)
+    return [components.table(report, "complete cases", "Beside the complete cases", header, rows, numbers)]
 
 
 def cut_offs(report: Report) -> str:

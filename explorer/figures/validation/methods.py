@@ -7,12 +7,13 @@ from importlib.metadata import version
 from markupsafe import Markup
 
 from explorer import formats
+from explorer.analysis.validation import pooled
 from explorer.analysis.validation.caveats import texts
 from explorer.analysis.validation.development import FOLDS
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.recipe import to_python
 from explorer.analysis.validation.report import Report
-from explorer.figures import html
+from explorer.figures import html, missing_data
 from explorer.figures.blocks import Block
 from explorer.figures.validation import components
 from explorer.figures.validation.measures import cut_offs
@@ -119,6 +120,11 @@ def _caveat(report: Report, *kinds: str) -> str:
 
 
 def _missing(report: Report) -> str:
+    if report.imputed_columns:
+        return (
+            f"{missing_data.method(report.cohort)} The c statistics, AUC and Brier score are pooled as "
+            "log odds, observed / expected as its logarithm, and the rest as they stand."
+        )
     return _caveat(report, "sensitivity", "settled") or (
         "Nothing was imputed, unless the description of the data says so. A patient was left out if any "
         "model lacked an input that applies to them, and all models were judged on the same patients."
@@ -131,6 +137,9 @@ def _intervals(report: Report) -> str:
     )
     if not report.resamples:
         return f"{opening} none."
+    if imputation := report.is_pooled and report.cohort.imputation:
+        each = pooled.resamples_each(report.resamples, imputation.m)
+        return f"{opening} pooled ones, from {each:,} resamples of each imputation (seed {report.seed})."
     return (
         f"{opening} percentile intervals from {report.resamples:,} bootstrap resamples (seed {report.seed}); "
         "in a large cohort these are smaller than it, and rescaled."

@@ -4,8 +4,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
+from explorer.analysis.validation.eligibility import columns_read
 from explorer.analysis.validation.report import Report
-from explorer.figures import html
+from explorer.figures import html, missing_data
 from explorer.figures.blocks import Block, Row
 from explorer.figures.validation import components, labels
 from explorer.formats import counted
@@ -19,8 +20,16 @@ def patients(report: Report, by: str | None = None) -> list[Block]:
     return [
         *components.attempt(cohort_table, report, by),
         Row([flow(report), case_mix(report)], "pe-grid"),
+        *gaps(report),
         *components.attempt(correlations, report),
     ]
+
+
+def gaps(report: Report) -> list[Block]:
+    """The pattern of gaps in what the models read, if there are any."""
+    cohort, sources = report.cohort, [each.source for each in report.predictions.values()]
+    incomplete = [name for name in columns_read(cohort, sources) if cohort.data[name].hasnans]
+    return missing_data.gaps(cohort, incomplete) if incomplete else []
 
 
 def overview(report: Report) -> str:

@@ -54,12 +54,12 @@ def crossing(
     crossed = components.sheet(
         report,
         name,
-        labels.with_badges(report, shown),
+        labels.with_badges(report.first_imputation, shown),
         lambda: moves.table().rename(columns={"reference": f"by {old}", "model": f"by {new}"}),
     )
     return [
         _headline(report, moves),
-        Row([crossed, flow_diagram(report, moves)], "pe-row pe-crossing"),
+        Row([crossed, flow_diagram(report.first_imputation, moves)], "pe-row pe-crossing"),
         components.asides(_notes(report, moves, pick)),
     ]
 
@@ -152,6 +152,8 @@ def patient_heading(report: Report, row: object) -> Markup:
     said = "Moving the controls changes nothing in the cohort."
     if report.filled:
         said += " Unknown inputs are shown as unknown here, and not as the favourable level."
+    if report.imputed_columns:
+        said += " Unknown inputs are shown as unknown here, and not as imputed."
     return html.heading(f"The patient in row {row}" + labels.badges(report)) + html.aside(said)
 
 

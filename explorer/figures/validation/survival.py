@@ -15,6 +15,7 @@ from explorer.stats.estimates import Estimate
 
 def survival(report: Report, coarse: bool = False) -> list[Block]:
     """With `coarse`, no step of a curve gives away one patient's time."""
+    report = report.first_imputation
     if not report.has_time:
         heading = components.topic("Outcome by risk group", "odds_ratio", has_time=False)
         return [heading, components.each_model(report, risk_groups)]
@@ -47,6 +48,7 @@ def colours(report: Report, name: str, present: list[str]) -> list[str]:
 
 
 def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
+    report = report.first_imputation
     found, title = report.survival(name), components.title(report, name)
     curves = {group.name: group.curve for group in found.groups}
     chart = kaplan_meier(

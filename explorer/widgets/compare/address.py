@@ -22,7 +22,7 @@ from explorer.widgets.core.binding import Changes
 from explorer.widgets.core.panel import Panel
 
 _PARAMETER = "compare"
-_PLAIN = ("horizon", "view", "competing", "favourable", "anchor", "cuts", "by")
+_PLAIN = ("horizon", "view", "competing", "favourable", "impute", "anchor", "cuts", "by")
 _MAY_NAME_A_COLUMN = ("pair", "subgroup", "groups_of")
 _FILE_NOT_KEPT = (
     "Your file is not kept when the page is reloaded, so an example is shown. Upload it again, and its "

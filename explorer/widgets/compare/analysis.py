@@ -16,7 +16,7 @@ from explorer.widgets.core.binding import Changes
 from explorer.widgets.core.jobs import Jobs
 from explorer.widgets.core.panel import failure
 
-_NEED_SCORING = {"cohort", "models", "competing", "favourable", "anchor"}
+_NEED_SCORING = {"cohort", "models", "competing", "favourable", "impute", "anchor"}
 _NEED_ANOTHER_TABLE = {*_NEED_SCORING, "horizon", "pair", "by"}
 _LARGE = 200_000
 """Patients, above which scoring takes long enough to need a progress bar."""
@@ -90,17 +90,22 @@ class Analysis(Study):
             )
         elif not self.models:
             self._fail(NotReady("Tick a model, add a column of the cohort, or open a model file."))
-        elif refits or len(self.cohort.data) > _LARGE:
+        elif refits or self.imputes or len(self.cohort.data) > _LARGE:
             self._fail(NotReady("Computing…"))
             self.jobs.run(
                 "results",
                 lambda progress: validation(progress=progress),
                 lambda validated: self._compute(lambda: validated),
-                label="Cross-validating" if refits else "Scoring",
+                label=self._scoring_label(refits),
                 failed=self._fail,
             )
         else:
             self._compute(validation)
+
+    def _scoring_label(self, refits: bool) -> str:
+        if self.imputes:
+            return "Imputing"
+        return "Cross-validating" if refits else "Scoring"
 
     def _compute(self, validation: Callable[[], Report]) -> None:
         self.jobs.cancel("results")

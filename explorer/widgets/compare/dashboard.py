@@ -54,6 +54,8 @@ class Compare(Analysis, w.Box):
         How competing events are treated. None counts them if any model gives a real-world risk.
     favourable : bool
         The sensitivity analysis in which an unknown input takes its best level.
+    impute : bool
+        Fill the gaps by multiple imputation, and pool the measures.
     anchor : bool
         Whether scores, and models without a curve, get risks from a fit on this cohort.
     cuts : tuple of float or None

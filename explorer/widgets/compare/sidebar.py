@@ -80,7 +80,13 @@ class Sidebar(w.Box):
             lambda: eligibility.has_unknowns(state.cohort, [each.source for each in state.offers]),
             ["cohort", "models"],
         )
-        choices = [self.reference, self.horizon, self.competing, self.anchor, self.favourable]
+        self.impute = self._switch(
+            "impute",
+            "Keep the patients with gaps, by multiple imputation",
+            self._loses_patients_to_gaps,
+            ["cohort", "models", "report"],
+        )
+        choices = [self.reference, self.horizon, self.competing, self.anchor, self.impute, self.favourable]
         children = [self.models, self.column.control, self.upload, *(each.control for each in choices)]
         super().__init__(children, _dom_classes=["pe-stack"])
 
@@ -93,6 +99,12 @@ class Sidebar(w.Box):
             visible=lambda: getattr(self._state, trait) or matters(),
             follows=[trait, *follows],
         )
+
+    def _loses_patients_to_gaps(self) -> bool:
+        state = self._state
+        if state.report and state.report.patients == len(state.cohort.data):
+            return False
+        return eligibility.can_be_imputed(state.cohort, state.models)
 
     def _list_models(self, _: Changes) -> None:
         self.models.show([model_list(self._state.offers, self._state.models, can_ask=bool(self._ask))])

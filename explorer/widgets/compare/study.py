@@ -13,10 +13,12 @@ from explorer.analysis.validation.ready import ReadyComparison, ready_comparison
 from explorer.analysis.validation.reclassification import checked_cuts
 from explorer.analysis.validation.report import Report, validate
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.imputation import TooManyColumns
 from explorer.cohorts.scored import models_for
 from explorer.errors import InputError
 from explorer.scoring.catalog import load_model
 from explorer.scoring.model import Model
+from explorer.stats.bootstrap import Progress
 from explorer.widgets.core.binding import Changes, State
 
 VIEWS = {
@@ -34,6 +36,7 @@ VIEWS = {
 FRESH: dict[str, Any] = {
     "competing": None,
     "favourable": False,
+    "impute": False,
     "anchor": False,
     "cuts": None,
     "pair": None,
@@ -57,6 +60,7 @@ class Study(State):
     horizon = t.Float(None, allow_none=True)
     competing: Any = t.Enum(["count", "censor"], None, allow_none=True)
     favourable = t.Bool(False)
+    impute = t.Bool(False)
     anchor = t.Bool(False)
     cuts: Any = t.Tuple(default_value=None, allow_none=True)
     pair: Any = t.Tuple(t.Unicode(), t.Unicode(), default_value=None, allow_none=True)
@@ -76,6 +80,8 @@ class Study(State):
         self._added: list[Source] = []
         self._wanted: dict[str, Any] = {}
         """The models and the horizon as they were last set on purpose."""
+        self._imputed: tuple[Cohort, Cohort] | None = None
+        """The last cohort that was imputed, and the result."""
         super().__init__(**widget_settings)
 
     @t.validate("models")
@@ -98,6 +104,8 @@ class Study(State):
     def reconcile(self, changes: Changes) -> None:
         if "cohort" in changes and not _same_source(changes["cohort"], self.cohort):
             self._begin_afresh()
+        if self.favourable and self.impute:
+            self.set_trait("impute" if "favourable" in self.requested else "favourable", False)
         self._wanted |= {name: getattr(self, name) for name in self.requested & {"models", "horizon"}}
         if "cohort" in changes:
             self.columns = eligibility.column_offers(self.cohort)
@@ -132,16 +140,39 @@ class Study(State):
 
     def validation(self) -> Callable[..., Report]:
         """The call that judges the models as they are now chosen: no bootstrap, and the usual cut-offs."""
-        return partial(
+        cohort, models, imputes = self.cohort, self.models, self.imputes
+        judge = partial(
             validate,
-            self.cohort,
-            self.models,
-            self.horizon,
+            models=models,
+            horizon=self.horizon,
             resamples=0,
             missing="favourable" if self.favourable else "exclude",
             anchor=self.anchor,
             competing=self.competing,
         )
+
+        def run(progress: Progress | None = None) -> Report:
+            return judge(self._filled(cohort, models, progress) if imputes else cohort, progress=progress)
+
+        return run
+
+    @property
+    def imputes(self) -> bool:
+        """Whether the page is to impute a cohort that came without an imputation."""
+        return self.impute and not self.cohort.imputation
+
+    def _filled(self, cohort: Cohort, models: Sequence[Source], progress: Progress | None) -> Cohort:
+        """From every column; in a very wide file, from the inputs alone."""
+        if self._imputed and self._imputed[0] is cohort:
+            return self._imputed[1]
+        try:
+            filled = cohort.impute(progress=progress)
+        except TooManyColumns:
+            return cohort.impute(
+                columns=[*cohort.inputs, *eligibility.columns_read(cohort, models)], progress=progress
+            )
+        self._imputed = cohort, filled
+        return filled
 
     def _begin_afresh(self) -> None:
         self._wanted, self.reported_subgroups = {}, []
