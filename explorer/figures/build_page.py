@@ -216,9 +216,9 @@ def open_question(column: str, question: str) -> Markup:
     return template("build_page/open_question", column=column, question=question)
 
 
-def tools(name: str, can_download: bool) -> Markup:
-    """The model's name and its download button."""
-    return template("build_page/tools", name=name, can_download=can_download)
+def tools(name: str, can_download: bool, can_publish: bool) -> Markup:
+    """The model's name and its download buttons."""
+    return template("build_page/tools", name=name, can_download=can_download, can_publish=can_publish)
 
 
 def built_on(cohort: Cohort) -> Markup:

@@ -1,6 +1,7 @@
 """The Build page in Chromium."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,12 +11,14 @@ from survival import datasets
 
 import explorer
 from explorer.formats import whole
+from explorer.publish.runtime import runtime_folder
 from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.inputs import defaults
 from tests.browser.launch import wait_until
 from tests.browser.proxy import FaultyLine
 from tests.build_page.test_published import PAPER, R_GLM
 from tests.building.cohorts import ROTTERDAM
+from tests.publish.helpers import need_runtime
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "build-page.md").read_text(encoding="utf-8")
 
@@ -306,7 +309,9 @@ def test_a_published_cox_model_with_a_centre_and_a_logistic_one_give_their_worke
     expect(page.locator(".pe-answer b")).to_have_text("15")
 
 
-def test_pbc_with_its_gaps_from_upload_to_a_report_and_a_published_page(open_page, new_page, tmp_path):
+def test_pbc_with_its_gaps_from_upload_to_a_report_and_a_published_page(
+    open_page, new_page, server_env, tmp_path
+):
     pbc = pd.DataFrame(datasets.load_pbc())
     frame = pbc[["age", "albumin", "bili", "copper"]].assign(
         **{
@@ -348,7 +353,8 @@ def test_pbc_with_its_gaps_from_upload_to_a_report_and_a_published_page(open_pag
 
     page.get_by_role("radio", name="2 Try it").check()
     expect_answer(page, model)
-    page.get_by_role("radio", name="Share and print").check()
+    need_runtime()
+    shutil.copytree(runtime_folder(), Path(server_env["EXPLORER_DATA"], "runtime"), dirs_exist_ok=True)
     with page.expect_download() as published:
         page.get_by_role("button", name="Download as a web page").click()
     published.value.save_as(tmp_path / "cirrhosis.html")

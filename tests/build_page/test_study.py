@@ -119,3 +119,15 @@ def test_the_report_is_of_the_model_on_screen():
     name, data = fetched(page.workshop.panel)
     assert name == "leeds development.html"
     assert all(words in data.decode() for words in ("Leeds", "TRIPOD", "restricted to"))
+
+
+def test_the_web_page_is_of_the_model_on_screen(monkeypatch):
+    monkeypatch.setattr(
+        "explorer.publish.page.web_page", lambda models, progress: models[0].to_toml().encode()
+    )
+    page = on("gbsg")
+    screen(page).type("Name", "Leeds")
+    page.steps.choose("try")
+    screen(page).press("Download as a web page")
+    page.wait()
+    assert fetched(page.tools) == ("leeds.html", page.model.to_toml().encode())

@@ -8,6 +8,7 @@ import ipywidgets as w
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.catalog import examples
 from explorer.cohorts.examples.loading import load_example
+from explorer.errors import InputError
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
 from explorer.figures.html import notice
@@ -17,9 +18,11 @@ from explorer.widgets.build.routes.cox import CoxRoute
 from explorer.widgets.build.state import STEPS, BuildState
 from explorer.widgets.build.workshop import Workshop
 from explorer.widgets.core.binding import bind
+from explorer.widgets.core.jobs import Jobs
 from explorer.widgets.core.layout import box, dispose, make, show
 from explorer.widgets.core.model_upload import ModelUpload
 from explorer.widgets.core.panel import Panel
+from explorer.widgets.core.web_page import download_web_page
 from explorer.widgets.explore.explorer import Explorer
 
 if TYPE_CHECKING:
@@ -56,9 +59,11 @@ class Build(w.Box):
         self.tools, self.messages, self.upload = Panel(), Panel(), ModelUpload(state.open_model)
         self.tools.on_action("name", lambda value: setattr(state, "name", value))
         self.tools.on_action("download", self.download)
+        self.tools.on_action("publish", self.publish)
+        self.jobs = Jobs()
         self.workshop, self._later_step = Workshop(state, self._display), box([])
         top = box([self.steps.control, self.tools, self.upload], "pe-tools pe-steps")
-        children = [top, self.messages, self.workshop, self._later_step]
+        children = [top, self.jobs, self.messages, self.workshop, self._later_step]
         super().__init__(children, _dom_classes=["pe-stack", "pe-build"])
         state.on_change(lambda _: self._display())
         self.workshop.follow()
@@ -79,18 +84,27 @@ class Build(w.Box):
     def wait(self) -> None:
         """Block until the fit and its view are there."""
         self.workshop.jobs.wait()
+        self.jobs.wait()
 
     def download(self) -> None:
         """Have the browser save the model, as soon as any fit under way has ended."""
         self._wants_download = True
         self._display()
 
+    def publish(self) -> None:
+        """Have the browser save the model as a calculator in one file, which needs no server."""
+        if self.model is None:
+            raise InputError("There is no model to publish yet.")
+        download_web_page([self.model], self.model.id, self.jobs, self.tools)
+
     def _display(self) -> None:
         state, is_fitting = self.state, self.workshop.is_fitting
         if self.model is not self._shown_model:
             self._drop_later_steps()
         self.tools.guard(bool(state.unsaved))
-        self.tools.show([build_page.tools(state.name, can_download=is_fitting or self.model is not None)])
+        has_model = self.model is not None
+        can_publish = has_model and state.step != "build"
+        self.tools.show([build_page.tools(state.name, is_fitting or has_model, can_publish)])
         self.messages.show(self._messages())
         show(self.workshop, state.step == "build")
         self._later_step.children = self._later_widgets()

@@ -7,9 +7,11 @@ import numpy as np
 
 from explorer.analysis.sample_size import for_fit
 from explorer.cohorts.cohort import Cohort
-from explorer.figures import build_page
+from explorer.cohorts.imputation import TooManyColumns
+from explorer.figures import build_page, missing_data
 from explorer.figures.blocks import Block
 from explorer.figures.building import checks
+from explorer.figures.building.imputed import imputed_fit
 from explorer.figures.html import heading
 from explorer.figures.validation.components import attempt
 from explorer.scoring.patients import encode
@@ -22,15 +24,23 @@ _REPEATED = "The fit, with any selection and search for cut-points, was repeated
 
 
 def patients_with_gaps(context: Context, columns: Sequence[str]) -> int:
-    """How many lack a value in any of the columns."""
+    """How many lack a value that can be imputed in any of the columns."""
     codes, _ = encode(context.cohort.data, {name: context.usable[name] for name in columns})
-    return int(np.isnan(list(codes.values())).any(axis=0).sum())
+    gaps = {name: np.isnan(column) for name, column in codes.items() if np.isnan(column).any()}
+    fillable = context.cohort.imputable(list(gaps)) if gaps else []
+    return int(np.any([gaps[name] for name in fillable], axis=0).sum())
 
 
-def imputed(context: Context, progress: Progress) -> Cohort:
-    """The cohort with its imputations, which serve every fit until the cohort changes."""
+def imputed(context: Context, columns: Sequence[str], progress: Progress) -> Cohort:
+    """The cohort with its imputations, which serve every fit until the cohort changes.
+
+    They draw on every column. A table too wide for that is imputed from the model's own, for each fit.
+    """
     if "imputed" not in context.cache:
-        context.cache["imputed"] = context.cohort.impute(m=IMPUTATIONS, seed=0, progress=progress)
+        try:
+            context.cache["imputed"] = context.cohort.impute(IMPUTATIONS, progress=progress)
+        except TooManyColumns:
+            return context.cohort.impute(IMPUTATIONS, columns=columns, progress=progress)
     cohort: Cohort = context.cache["imputed"]
     return cohort
 
@@ -39,9 +49,8 @@ def study_views(fit: Any, columns_with_gaps: Sequence[str]) -> dict[str, View]:
     """The views that follow a regression's own."""
 
     def gaps(_: Progress) -> list[Block]:
-        from explorer.figures import missing_data
-
-        return missing_data.gaps(fit.sample.cohort, columns_with_gaps)
+        pattern = missing_data.gaps(fit.sample.cohort, columns_with_gaps)
+        return [*imputed_fit(fit), *pattern] if fit.sample.imputed else pattern
 
     def on_new_patients(progress: Progress) -> list[Block]:
         found = fit.optimism(progress=progress)

@@ -97,12 +97,12 @@ class RegressionRoute(Route[RegressionForm]):
 
         def work(progress: Progress) -> Built:
             gaps = study.patients_with_gaps(context, columns)
-            cohort = study.imputed(context, progress) if form.impute and gaps else context.cohort
+            cohort = study.imputed(context, columns, progress) if form.impute and gaps else context.cohort
             fit = self.fit(cohort, covariates, form, context, progress)
             if form.shrink:
                 fit = fit.shrink(progress=progress)
             headline = self.figures.headline(fit)
-            if gaps and not form.impute:
+            if gaps and not fit.sample.imputed:
                 headline.append(build_page.imputation_offer(gaps))
             shown = views(fit, self.figures.VIEWS) | study.study_views(fit, columns if gaps else [])
             name = default_name(self.model_name, context.cohort)
