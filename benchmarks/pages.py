@@ -20,8 +20,8 @@ import explorer
 from benchmarks.browser import Browser, Tab, chromium
 from benchmarks.released import released
 from benchmarks.timing import duration, print_table, verdict
+from explorer.figures.notebook_folder import SHIPPED, notebook_names
 from explorer.scoring.inputs import defaults
-from explorer.server.notebooks import SHIPPED, notebook_names
 from explorer.server.settings import Settings
 from tests.browser import launch
 from tests.browser.launch import Site
@@ -194,7 +194,9 @@ def _every_page(browser: Browser) -> None:
     rows = []
     with launch.explorer() as site, browser.tab() as tab:
         for name in ["index", *(Path(file).stem for file in notebook_names(SHIPPED))]:
-            content = _visit(browser, tab, Contender(site, Settings.preheat), name, ".pe-panel > *")
+            content = _visit(
+                browser, tab, Contender(site, Settings.preheat), name, ".pe-panel > *, .pe-result, .dataframe"
+            )
             rows.append([name if rows else "index, empty cache", duration(content)])
             tab.go("about:blank")
     print_table("First paint of each page's results, under `explorer`", ["Page", "Time"], rows)

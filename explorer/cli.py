@@ -84,17 +84,14 @@ def _copy(folder: Path) -> None:
 def _publish(models: list[str], output: str) -> None:
     from explorer.publish.site import publish
 
-    try:
-        files = publish(models, output, _show_progress)
-    finally:
-        print(file=sys.stderr)
+    files = publish(models, output, _show_progress)
     megabytes = sum(path.stat().st_size for path in files) / 1e6
     print(f"Wrote {output} ({megabytes:.1f} MB). To see it, open {files[0]} in a browser.")
 
 
 def _show_progress(fetched: int, total: int) -> None:
-    line = f"Fetching Python for the browser, this once: {fetched / 1e6:.1f} of {total / 1e6:.1f} MB"
-    print(f"\r{line}", end="", file=sys.stderr, flush=True)
+    line = f"Fetching the runtime, once: {fetched / 1e6:.1f} of {total / 1e6:.1f} MB"
+    print(line, end="\r", file=sys.stderr, flush=True)
 
 
 def _serve(settings: Settings) -> None:

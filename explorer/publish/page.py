@@ -91,7 +91,7 @@ class Page:
     ) -> str:
         """The page, given the bundle's scripts by name: either their text, or their addresses.
 
-        `navigation` has the label of each page of a site, by its address.
+        `navigation` has the label of each page of a site, by its disease's id.
         """
         case = self._session.case
         start = {
@@ -103,7 +103,7 @@ class Page:
         }
         return template(
             "published/page",
-            **frame(self.title, navigation or {}),
+            **frame(self.title, navigation or {}, case.disease_id),
             controls=self._session.controls,
             fits_as_buttons=fits_as_buttons,
             starting_points=case_views.starting_points(case, "presets"),
@@ -116,11 +116,12 @@ class Page:
         )
 
 
-def frame(title: str, navigation: Mapping[str, str]) -> dict[str, Any]:
+def frame(title: str, navigation: Mapping[str, str], current: str = "") -> dict[str, Any]:
     """What templates/published/frame.j2 needs."""
     return {
         "title": title,
         "navigation": navigation,
+        "current": current,
         "caveat": CAVEAT,
         "style": Markup(stylesheet() + bundle.static("page.css")),
         "version": version("prognosis-explorer"),

@@ -65,16 +65,20 @@ class Session:
             {"kind": "controls", **self.controls.state()},
             {"kind": "show", "blocks": serialise([*self._refusals, *self._blocks()])},
         ]
-        # A link stays in the address until something is changed, so that a faulty one can be mended.
-        if received and received[-1]["kind"] != "open":
-            query = links.write_query(self.case.lasting_settings(), self.case.disease_id)
-            answer.append({"kind": "remember", "query": query})
+        if received:
+            answer.append({"kind": "remember", "query": self._fragment(received[-1])})
         return json.dumps([*answer, *self._effects])
 
     def link(self) -> str:
         """A link to the case, opening on the view last looked at. No host is sent the part after "#"."""
         settings = self.case.settings() | {"view": self.case.last_view}
         return f"{self._address}#{links.write_query(settings, self.case.disease_id)}"
+
+    def _fragment(self, last: Message) -> str:
+        """A link stays in the address until something is changed, so that a faulty one can be mended."""
+        if last["kind"] == "open":
+            return urldefrag(last["address"]).fragment
+        return links.write_query(self.case.lasting_settings(), self.case.disease_id)
 
     def _blocks(self) -> list[Block]:
         try:

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from explorer.errors import InputError
 from explorer.figures.front_page import disease_card, link_cards
@@ -51,7 +50,7 @@ def site_files(progress: Progress | None = None) -> dict[str, bytes]:
         name: f"runtime/{name}-{hashlib.sha256(text.encode()).hexdigest()[:12]}.js"
         for name, text in scripts.items()
     }
-    navigation = {f"{quote(disease.id)}.html": disease.short_name for disease in diseases()}
+    navigation = {disease.id: disease.short_name for disease in diseases()}
     cards = link_cards(map(disease_card, diseases()), extension="html")
     files = {
         "index.html": str(

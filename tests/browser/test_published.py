@@ -20,13 +20,14 @@ from explorer.widgets.explore.case import Case
 from tests.browser import launch
 from tests.browser.firefox import firefox
 from tests.browser.test_access import FINDINGS, OVERFLOW, SETTLED, axe  # noqa: F401
-from tests.browser.test_disease_pages import DRAWS
 from tests.conftest import unavailable
 from tests.publish.helpers import MARKUP, fitted_models, need_runtime, static_host
 
 SAM = explorer.load_model("sam")
 PATIENT = defaults(SAM.spec.inputs)
 SUB_PATH = "course/week%201"
+PASSES_THROUGH = """([time, height]) => [...document.querySelectorAll(".js-plotly-plot")]
+  .some(({ data }) => data?.some(({ x, y }) => Math.abs(y[x.indexOf(time)] - height) < 1e-12))"""
 # Holds back what the page sends to Python, as a slow computer would, until release() is called.
 HELD_BACK = """
 const held = new Promise((resolve) => (window.release = resolve));
@@ -97,14 +98,11 @@ def expect_prediction(page, model, patient):
     if not spec.gives_risk:
         return
     expect(page.locator(".pe-answer")).to_contain_text(f"By {model.title}")
-    count = whole(row["risk"]) if quotes_risk(model) else whole(row["survival"])
-    expect(page.locator(".pe-answer b")).to_have_text(str(count))
+    quoted = row["risk"] if quotes_risk(model) else row["survival"]
+    expect(page.locator(".pe-answer b")).to_have_text(str(whole(quoted)))
     if spec.curve:
-        drawn = row["risk"] if quotes_risk(model) else row["survival"]
-        trace = [model.title, spec.horizon, drawn]
-        if spec.competing:
-            trace = ["Alive", spec.horizon, row["survival"] - row["competing_risk"]]
-        page.wait_for_function(DRAWS, arg=trace)
+        height = row["survival"] - row["competing_risk"] if spec.competing else quoted
+        page.wait_for_function(PASSES_THROUGH, arg=[spec.horizon, height])
 
 
 @pytest.mark.parametrize("name", [*disease_ids(), "fitted"])
@@ -262,7 +260,7 @@ def test_in_firefox(one_file, tmp_path):
 
         def wait_for(patient):
             survival = SAM.predict(patient)["survival"][0]
-            launch.wait_until(lambda: evaluate(f"({DRAWS})([{SAM.title!r}, 10, {survival}])"), "the curve")
+            launch.wait_until(lambda: evaluate(f"({PASSES_THROUGH})([10, {survival}])"), "the curve")
             assert evaluate("document.querySelector('.pe-answer b').innerText") == str(whole(survival))
 
         patient = PATIENT | {"necrosis": False}

@@ -82,7 +82,7 @@ def test_a_link_that_was_cut_off_is_refused_whole_and_left_in_the_address():
     found = answer(session, opening(f"{ADDRESS}#b.size_cm=3"))
     assert "its end was cut off" in str(found["show"])
     assert session.case.settings() == Session(content("sam")).case.settings()
-    assert "remember" not in found
+    assert found["remember"]["query"] == "b.size_cm=3"
 
 
 def test_every_view_needs_only_what_the_page_carries():

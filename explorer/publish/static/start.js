@@ -15,7 +15,7 @@ function markStale(isStale) {
 
 function fail(cause) {
   if (page.state === "failed") return;
-  if (page.state === "live") markStale(true);
+  if (page.state === "live" || controls.some((control) => control.typing)) markStale(true);
   page.state = "failed";
   status.querySelector("pre").textContent = cause;
   form.disabled = true;
@@ -27,11 +27,12 @@ const model = {
   on: (_, listener) => listeners.add(listener),
   off: (_, listener) => listeners.delete(listener),
   get: () => undefined,
-  send: (message) => (message.kind === "open" ? open() : send(message)),
+  send: (message) => message.kind === "action" && send(message),
 };
 
 // One batch is with Python at a time. Meanwhile the rest waits here, of a drag only its last step.
-let worker, isBusy;
+let worker;
+let isBusy = true; // Until there is a panel for the answer.
 let waiting = [];
 function send(message) {
   if (message.isStep && waiting.at(-1)?.isStep && waiting.at(-1).number === message.number) waiting.pop();
@@ -44,10 +45,6 @@ function flush() {
   if (isBusy || !waiting.length || page.state === "failed") return;
   worker.postMessage({ messages: JSON.stringify(waiting) });
   [isBusy, waiting] = [true, []];
-}
-
-function open() {
-  send({ kind: "open", address: location.href });
 }
 
 function showControls({ values, visible, pin }) {
@@ -69,9 +66,13 @@ function deliver(messages) {
 }
 
 function receive({ answer, failure }) {
-  if (!answer) return fail(failure);
+  if (!answer) fail(failure);
+  if (page.state === "failed") return;
   deliver(JSON.parse(answer));
-  if (!waiting.length) (page.state = "live"), markStale(false);
+  if (!waiting.length) {
+    page.state = "live";
+    markStale(false);
+  }
   isBusy = false;
   flush();
 }
@@ -94,12 +95,13 @@ function listen() {
     const { action, arguments: given } = target.dataset;
     if (action && !target.closest(".pe-panel")) send({ kind: "action", name: action, arguments: JSON.parse(given) });
   });
-  addEventListener("hashchange", open);
+  addEventListener("hashchange", ({ newURL }) => send({ kind: "open", address: newURL }));
   addEventListener("beforeunload", () => dispatchEvent(new Event("explorer-leaving")));
 }
 
 async function begin() {
   page.state = "starting";
+  send({ kind: "open", address: location.href });
   window.explorerFiles = Object.fromEntries(page.files.split(" ").map((name) => [name, Promise.withResolvers()]));
   addEventListener("load", () => Object.values(explorerFiles).forEach(({ reject }) => reject("A part of this page is missing.")));
   window.explorerPlotly = explorerFiles.plotly.promise;
@@ -116,7 +118,9 @@ async function begin() {
   const { default: panel } = await import(moduleAddress(start.panel));
   panel.initialize({ model });
   panel.render({ model, el: form.querySelector(".pe-views") });
-  start.answer.filter(({ kind }) => kind === "show").forEach((message) => deliver([message]));
+  deliver(start.answer.filter(({ kind }) => kind === "show"));
+  isBusy = false;
+  flush();
 }
 
 showControls(start.answer.find(({ kind }) => kind === "controls"));

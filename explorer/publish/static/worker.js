@@ -67,3 +67,5 @@ onmessage = async ({ data }) => {
   }
 };
 onunhandledrejection = ({ reason }) => fail(reason);
+// Where the browser refuses its WebAssembly, Pyodide only warns, and then waits for ever.
+console.warn = (warning) => (warning instanceof Error ? fail(warning) : console.info(warning));
