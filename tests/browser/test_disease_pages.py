@@ -284,6 +284,17 @@ def test_treatments_stack_as_they_are_chosen_and_print_on_one_page(open_page):
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter"))) == 1
 
 
+@pytest.mark.parametrize("how", ["scroll", "print"])
+def test_a_chart_below_the_fold_is_drawn_when_it_is_needed(open_page, how):
+    page = open_page("breast")
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    if how == "scroll":
+        page.locator(".pe-plot").last.scroll_into_view_if_needed()
+    else:
+        page.pdf()
+    expect(page.locator(".js-plotly-plot").last).to_contain_text("Rotterdam")
+
+
 def test_a_typed_ratio_gives_a_benefit_and_a_refused_one_goes(open_page):
     page = open_page("sarcoma", "view=what_if&v=1")
     expect(page.get_by_text("failed to show a survival advantage")).to_be_visible()

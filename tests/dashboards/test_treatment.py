@@ -92,7 +92,8 @@ def test_two_causes_are_stacked_in_three_states():
     assert f"{other} have died of something else, and {alive} are alive" in part(shown, "pe-answer")
     names = [layer["name"] for layer in charts(shown)[0]["data"][:3]]
     assert names == ["Alive", "Died of breast cancer", "Died of something else"]
-    assert "without treatment" in text(shown)
+    assert "none of the listed treatments" in text(shown)
+    assert all("not the NHS tool" in text(view_of(PREDICT, view)) for view in ("result", "share"))
     # The competing event of a model that does not say so need not be all other deaths.
     assert "alive" not in text(view_of(KINDS["two_causes"]))
 

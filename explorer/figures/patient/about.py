@@ -136,7 +136,7 @@ def _probability(probability: Probability) -> list[Block]:
 
 
 def _own_unknowns(spec: ModelFile) -> list[str]:
-    said = []
+    said: list[str] = []
     for input_spec in spec.inputs.values():
         own = input_spec.unknown
         if own is None:

@@ -87,7 +87,8 @@ def _traces(line: Line) -> list[Trace]:
     traces = [
         charts.line(times[anchored], result.chance[anchored], name, colour, step=step, hovertemplate=_HOVER)
     ]
-    if competing := result.model.spec.competing:
+    competing = result.model.spec.competing
+    if competing and not np.isnan(result.competing[-1]):
         label, risks = f"{name}: {competing.event}", result.competing[anchored]
         traces.append(charts.line(times[anchored], risks, label, colour, "dot", step, hovertemplate=_HOVER))
     if len(curve.times) <= _MOST_MARKED_ANCHORS:

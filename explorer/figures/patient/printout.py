@@ -40,7 +40,7 @@ def printout(
         template("patient/inputs", inputs=inputs, patient=focus.patient),
         *answer,
         *detail,
-        Markup().join(source(result.model) for result in results),
+        Markup().join(source(result.model, with_summary=True) for result in results),
         notice(f"Prognosis Explorer. {CAVEAT}"),
     ]
     return Row(blocks, "pe-stack pe-printout")

@@ -7,14 +7,13 @@ from markupsafe import Markup
 
 from explorer.analysis.patient.benefit import Benefit, treatment_benefit
 from explorer.analysis.patient.result import PatientResult, curve_sets, quotable, quotes_risk
-from explorer.figures import charts
 from explorer.figures.blocks import Block, Row
 from explorer.figures.charts import Chart
 from explorer.figures.html import aside, badge, notice, swatch, table, template
 from explorer.figures.patient import words
 from explorer.figures.patient.agreement import agreement
 from explorer.figures.patient.curves import Line, curve_chart
-from explorer.figures.patient.states import icons, is_stacked, stacked_chart, states
+from explorer.figures.patient.states import icons, is_stacked, quoted_colour, stacked_chart, states
 from explorer.figures.patient.treatment import benefit_sentence, benefit_table, why_no_benefit
 from explorer.formats import is_missing, percent, years
 from explorer.scoring.model import Model
@@ -41,8 +40,7 @@ def card(result: PatientResult, colour: str, lead: Model) -> Markup:
         "patient/card",
         model=model,
         colour=colour,
-        # In a stacked curve the model's colour means event-free, so a bar of risk must not have it.
-        bar_colour=charts.GREY if model.spec.competing else colour,
+        bar_colour=quoted_colour(model, colour),
         chance=chance,
         has_value=not is_missing(chance.value),
         has_range=not is_missing(chance.low),
@@ -94,7 +92,7 @@ def _share_cell(result: PatientResult, time: float, state: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def source(model: Model) -> Markup:
+def source(model: Model, with_summary: bool = False) -> Markup:
     """Who the model is for, where it comes from, what was changed, and the status of its numbers."""
     spec = model.spec
     terms = spec.sums.get("score", [])
@@ -105,7 +103,9 @@ def source(model: Model) -> Markup:
         "Curve": [spec.curve.status] if spec.curve else [],
     }
     statuses = {part: [*map(badge, dict.fromkeys(found))] for part, found in parts.items() if found}
-    return template("patient/source", model=model, statuses=statuses)
+    return template(
+        "patient/source", model=model, statuses=statuses, summary=spec.summary if with_summary else ""
+    )
 
 
 def cautions(results: Sequence[PatientResult], focus: PatientResult) -> Markup:
@@ -188,4 +188,5 @@ def result_view(
 ) -> list[Block]:
     answer, other_charts = overview(results, focus, colours)
     tables = [table_by_year(members, colours) for members in curve_sets(results)]
-    return [*answer, source(focus.model), *tables, Row(other_charts), _key(results, focus)]
+    summary = aside(focus.model.spec.summary) if focus.model.spec.summary else Markup()
+    return [summary, *answer, source(focus.model), *tables, Row(other_charts), _key(results, focus)]

@@ -16,6 +16,7 @@ from explorer.figures.patient import words
 from explorer.figures.patient.curves import horizon_line, time_layout
 from explorer.formats import is_missing, whole, years
 from explorer.scoring.conditions import lower_first
+from explorer.scoring.model import Model
 
 # Paul Tol's colour-blind-safe colours that no model has.
 TREATMENT_COLOURS = ("#44AA99", "#DDCC77", "#CC6677", "#88CCEE", "#117733")
@@ -46,6 +47,11 @@ def _state(
     return State(style, colour, icons, people, words.agreeing(outcome, people), name, top)
 
 
+def quoted_colour(model: Model, colour: str) -> str:
+    """With two causes the model's colour stands for the event-free, so its risk must have another."""
+    return charts.GREY if model.spec.competing else colour
+
+
 def is_stacked(result: PatientResult, benefit: Benefit | None) -> bool:
     """Whether there are more than two states, each with a figure."""
     has_layers = result.model.spec.competing is not None or (benefit is not None and benefit.stacks)
@@ -60,6 +66,7 @@ def states(result: PatientResult, benefit: Benefit | None, colour: str) -> list[
 def _counted(result: PatientResult, colour: str) -> list[State]:
     """Those whom the sentence counts, any whom unknown inputs leave open, and the rest."""
     model, chance = result.model, result.headline
+    colour = quoted_colour(model, colour)
     least, most = (chance.low, chance.high) if is_missing(chance.value) else (chance.value, chance.value)
     found = [_state("pe-counted", colour, whole(least), least, words.quoted_outcome(model))]
     if undecided := whole(most) - whole(least):
@@ -73,7 +80,7 @@ def _counted(result: PatientResult, colour: str) -> list[State]:
 def _stacked(result: PatientResult, benefit: Benefit | None, colour: str) -> list[State]:
     """The event-free, those whom each treatment adds to them, and those with each event.
 
-    So that the counts add up to 100, those who need no treatment take what rounding the gains leaves.
+    So that the counts add up to 100, the first state takes what rounding the gains leaves.
     """
     model, spec, shares = result.model, result.model.spec, result.shares()
     outcome, competing = words.event_free(model), np.nan_to_num(result.competing)
@@ -81,8 +88,9 @@ def _stacked(result: PatientResult, benefit: Benefit | None, colour: str) -> lis
     if benefit is None or benefit.curves is None or not benefit.stacks:
         found = [_state("pe-counted", colour, *shares.event_free, outcome, words.as_label(outcome), free)]
     else:
-        gains, name = benefit.whole_gains(), f"{words.as_label(outcome)} anyway"
-        anyway, outcome = shares.event_free.people - sum(gains), f"{outcome} even without treatment"
+        gains, these = benefit.whole_gains(), words.these_treatments(len(benefit.steps))
+        name = f"Without {these}"
+        anyway, outcome = shares.event_free.people - sum(gains), f"{outcome} even without {these}"
         untreated, tops = benefit.untreated.least, benefit.curves
         found = [_state("pe-counted", colour, anyway, untreated, outcome, name, tops[0])]
         for step, count, top, own_colour in zip(benefit.steps, gains, tops[1:], cycle(TREATMENT_COLOURS)):
@@ -109,7 +117,8 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
     """Each state's share over time, from where anything anchors the curve."""
     model = result.model
     curve = model.formula.curve
-    anchored, traces = result.times >= curve.anchored_from, []
+    anchored = result.times >= curve.anchored_from
+    traces: list[charts.Trace] = []
     for layer in layers:
         trace = charts.line(
             result.times[anchored],

@@ -57,8 +57,8 @@ def _bar(benefit: Benefit, step_count: int, colour: str) -> Markup:
 
 def benefit_table(benefit: Benefit, colour: str) -> Markup:
     """A row, with its bar, for no treatment and for each that is added; then a note on how to read it."""
-    result = benefit.treated
-    rows: list[list[str]] = [["No treatment", _percent(benefit.untreated), "", ""]]
+    result, these = benefit.treated, words.these_treatments(len(benefit.steps))
+    rows: list[list[str]] = [[f"Without {these}", _percent(benefit.untreated), "", ""]]
     rows += [[f"+ {step.title}", _percent(step.event_free), *_cells(step.gain)] for step in benefit.steps]
     if len(benefit.steps) > 1:
         rows.append(["Together", _percent(benefit.steps[-1].event_free), *_cells(benefit.total)])
@@ -110,6 +110,8 @@ def benefit_sentence(benefit: Benefit) -> Markup:
     needed = number_needed_to_treat(estimate.least)
     return template(
         "patient/gain",
+        these=words.these_treatments(len(benefit.steps)),
+        them="it" if len(benefit.steps) == 1 else "them",
         change=change,
         outcome=words.agreeing(outcome, 1) if is_singular else outcome,
         bounds="" if limits == [least, most] else words.from_to(*(number(end, 0) for end in limits)),
@@ -124,5 +126,5 @@ def why_no_benefit(result: PatientResult) -> Markup:
     if given_treatments(result.model, result.patient):
         return aside("Too many inputs are unknown to say what treatment adds. Give more of them.")
     if set(result.open_inputs).isdisjoint(result.model.spec.treatments):
-        return aside("This is without treatment. Choose one to see what it adds.")
+        return aside("This is with none of the listed treatments. Choose one to see what it adds.")
     return aside("Say which treatments are given to see what each adds.")

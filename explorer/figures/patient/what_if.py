@@ -215,7 +215,7 @@ def across_range(
     if rows:
         parts.append(table(["Model", "Group along the range"], rows))
     title = heading(f"Across the range of {lower_first(input_spec.label)}")
-    return [title, Row(parts, "pe-row pe-wide-first")]
+    return [title, Row(parts, "pe-row pe-wide-first" if len(parts) <= 2 else "pe-row")]
 
 
 def _middle_change(alternative: Alternative) -> float:

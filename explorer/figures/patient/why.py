@@ -55,6 +55,8 @@ def reasons(result: PatientResult, colour: str) -> list[Block]:
         key = explanation.reference
         if any(is_missing(part.share) for part in explanation.contributions):
             key += " There are no shares while an input is unknown."
+        elif not any(part.points for part in explanation.contributions) and not model.spec.is_point_score:
+            key += " This patient is the typical one: change an input to see its part."
         blocks += [shares(result, explanation, colour), aside(key)]
     if explanation.rules:
         blocks.append(template("patient/rules", rules=explanation.rules))

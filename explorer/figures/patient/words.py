@@ -83,7 +83,13 @@ def event_free(model: Model) -> str:
 
 def competing_event(model: Model) -> str:
     assert model.spec.competing
-    return model.spec.competing.event + ("" if _are_deaths(model) else " first")
+    event = model.spec.competing.event
+    return event if _are_deaths(model) else f"{event.removesuffix(' first')} first"
+
+
+def these_treatments(count: int) -> str:
+    """Never plain "treatment": a model's patients may all have had others, such as surgery."""
+    return "this treatment" if count == 1 else "these treatments"
 
 
 def as_label(phrase: str) -> str:
