@@ -110,7 +110,7 @@ def model_figures(figures: Sequence[Figure], typed: Mapping[str, str]) -> list[B
     """A box for each of a model's numbers, which sets its entry in the form's dict `typed`."""
     blocks: list[Block] = []
     for section, in_section in groupby(figures, key=lambda figure: figure.section):
-        blocks.append(heading(section, 3))
+        blocks.append(heading(section))
         for title, in_row in groupby(in_section, key=lambda figure: figure.row):
             cells = [(figure, typed.get(figure.key, figure_text(figure))) for figure in in_row]
             blocks.append(template("build_page/figures", title=title, cells=cells, typed=typed))

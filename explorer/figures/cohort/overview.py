@@ -17,7 +17,9 @@ _LISTED_ROWS, _LISTED_COLUMNS = 200, 30
 def in_use(cohort: Cohort, restricting: list[Block], can_reread: bool, has_page_models: bool) -> list[Block]:
     """The picker's view of its cohort, around the controls that restrict it."""
     readings = [*cohort.notes, *cohort.mappings]
-    about: list[Block] = [counts(cohort), *warnings(cohort), aside(cohort.description)]
+    about: list[Block] = [counts(cohort), *warnings(cohort)]
+    if cohort.description:
+        about.append(aside(cohort.description))
     if cohort.source and readings:
         about.append(details("How the file was read", bullets(readings)))
     if can_reread:

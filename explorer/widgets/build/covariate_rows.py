@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 from markupsafe import Markup
 
 from explorer.analysis.building.covariates import Covariate
@@ -84,8 +85,10 @@ def _controls(name: str, row: CovariateRow, context: Context) -> list[Markup]:
 
 def _levels(name: str, context: Context) -> dict[str, str]:
     """The titles of the levels that some patient has."""
-    input_spec = context.usable[name]
-    codes = encode(context.cohort.data, {name: input_spec})[0][name]
+    input_spec, key = context.usable[name], f"levels of {name}"
+    if key not in context.cache:
+        context.cache[key] = np.unique(encode(context.cohort.data, {name: input_spec})[0][name])
+    codes = context.cache[key]
     return {level.value: level.title for code, level in enumerate(input_spec.levels) if code in codes}
 
 

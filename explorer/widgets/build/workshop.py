@@ -27,6 +27,10 @@ from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
 
 _FIT, _VIEW, _REPORT = "fit", "view", "report"
+_NO_OUTCOME = (
+    "No outcome was read from this file, and a model needs one. Press “Change cohort or upload…”, then "
+    "“Change how the file is read”, and choose it under “Outcome”. A yes or no with no follow-up will do."
+)
 
 
 class Workshop(w.Box):
@@ -210,6 +214,9 @@ class Workshop(w.Box):
         dispose(planning)
         if unclear := [name for name in state.route.columns(state.form) if name in state.cohort.unclear]:
             self._show_no_result(build_page.open_question(unclear[0], state.cohort.unclear[unclear[0]]))
+            return
+        if state.route.uses_cohort and state.cohort.source and not state.cohort.has_events:
+            self._show_no_result(notice(_NO_OUTCOME, "warning"))
             return
         try:
             if state.route.uses_cohort:

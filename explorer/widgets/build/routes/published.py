@@ -76,7 +76,7 @@ class PublishedRoute(Route[PublishedForm]):
         return shown if form == PublishedForm() else [*shown, build_page.button("Start again", "restart")]
 
     def wide_fields(self, form: PublishedForm, context: Context) -> list[Block]:
-        shown: list[Block] = [heading("1. The table", 3), build_page.paste_box(("table",), form.table)]
+        shown: list[Block] = [heading("1. The table"), build_page.paste_box(("table",), form.table)]
         shown.append(_sets_of_estimates(form))
         try:
             table = form.pasted
@@ -85,10 +85,10 @@ class PublishedRoute(Route[PublishedForm]):
         entries = form.entries(table)
         variables = by_variable(entries)
         sections = [
-            [heading("2. What each row means", 3), *_rows(form, table)],
+            [heading("2. What each row means"), *_rows(form, table)],
             [_variable(form, name, own, table) for name, own in variables.items()],
-            [heading("3. From the sum to a risk", 3), *_risk(form, entries)],
-            [heading("4. A worked example from the paper", 3), *_example(form, variables, table)],
+            [heading("3. From the sum to a risk"), *_risk(form, entries)],
+            [heading("4. A worked example from the paper"), *_example(form, variables, table)],
         ]
         return [*shown, *map(build_page.section, sections)]
 

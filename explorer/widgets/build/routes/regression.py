@@ -143,10 +143,12 @@ def _interaction_adder(form: RegressionForm, context: Context) -> Markup:
 def _strata_choice(form: RegressionForm, context: Context) -> Markup:
     if not context.cohort.has_time:
         return Markup()
-    columns = [
-        name
-        for name, input_spec in context.usable.items()
-        if input_spec.kind != "number" or context.cohort.data[name].nunique() <= _MOST_STRATA
-    ]
+    if "strata" not in context.cache:
+        context.cache["strata"] = [
+            name
+            for name, input_spec in context.usable.items()
+            if input_spec.kind != "number" or context.cohort.data[name].nunique() <= _MOST_STRATA
+        ]
+    columns = context.cache["strata"]
     options = {"": "none"} | {name: context.label(name) for name in filter(None, [*columns, form.strata])}
     return build_page.labelled("Strata", build_page.select("Strata", ("strata",), options, form.strata))
