@@ -1,0 +1,128 @@
+"""Every notebook draws under Voilà and in JupyterLab, and so does what a lecturer may put in their own."""
+
+import ast
+import base64
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from explorer.figures.notebook_folder import SHIPPED, notebook_names, pages_in
+from tests.browser import launch
+from tests.notebooks.own_lesson import follow_the_guide
+from tests.notebooks.running import code_cells
+
+TROUBLE = ".pe-error:visible, [data-mime-type='application/vnd.jupyter.stderr']"
+ALL_DRAWN = """(count) => {
+  const outputs = [...document.querySelectorAll(".jp-OutputArea-output, .explorer-figure")];
+  const blank = (each) => !each.innerText.trim() || /^Loading widget|Error displaying/.test(each.innerText);
+  return outputs.length >= count && !outputs.some(blank);
+}"""
+DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+OUTPUTS = [
+    "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2]), {'title': '</script> Bars'})",
+    "go.Figure(go.Scatter(y=[1, 2])).show()",
+    "from IPython.display import Image, Math\nImage('dot.png', alt='From code')",
+    "import pandas as pd\npd.DataFrame({'patients': [686]})",
+    r"Math(r'\frac{a}{b}')",
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The shipped notebooks, a lesson made by the guide, and a notebook of other outputs."""
+    folder = follow_the_guide(tmp_path_factory.mktemp("class")).parent
+    (folder / "dot.png").write_bytes(base64.b64decode(DOT))
+    text = (
+        "# Our outputs\n\n![From text](dot.png) $x_1$ $$\\begin{aligned} a &= 1 \\\\ b &< 2 \\end{aligned}$$"
+    )
+    cells = [nbformat.v4.new_markdown_cell(text), *map(nbformat.v4.new_code_cell, OUTPUTS)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "outputs.ipynb")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def voila(folder, server_env):
+    with launch.explorer("--notebooks", folder, "--debug", env=server_env) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def lab(folder, server_env, tmp_path_factory):
+    """It draws every cell, and not only those in sight."""
+    settings = tmp_path_factory.mktemp("settings")
+    tracker = settings / "@jupyterlab" / "notebook-extension" / "tracker.jupyterlab-settings"
+    tracker.parent.mkdir(parents=True)
+    tracker.write_text('{"windowingMode": "none"}')
+    env = server_env | {"JUPYTERLAB_SETTINGS_DIR": str(settings)}
+    with launch.jupyter("--LabApp.expose_app_in_browser=True", root=folder, env=env) as site:
+        yield site
+
+
+def expect_drawn(page, notebook):
+    """Each cell that ends in an expression shows something, each chart draws, and an answer opens."""
+    cells = code_cells(notebook)
+    page.wait_for_function(
+        ALL_DRAWN, arg=sum(isinstance(ast.parse(cell).body[-1], ast.Expr) for cell in cells)
+    )
+    for chart in page.locator(".pe-plot:visible, .explorer-figure").all():
+        chart.scroll_into_view_if_needed()
+        expect(chart.locator(".main-svg").first).to_be_visible()
+    if any("Question(" in cell for cell in cells):
+        page.get_by_role("button", name="Show the answer").first.click()
+        expect(page.get_by_role("button", name="Hide the answer")).to_be_visible()
+    expect(page.locator(TROUBLE)).to_have_count(0)
+
+
+@pytest.mark.parametrize("name", [*pages_in(SHIPPED), "lesson-9"])
+def test_it_draws_under_voila(open_page, voila, folder, name):
+    page = open_page(name, site=voila)
+    expect_drawn(page, folder / f"{name}.ipynb")
+    expect(page.get_by_role("navigation", name="Pages")).to_have_count(1)
+
+
+@pytest.mark.parametrize("name", [*pages_in(SHIPPED), "lesson-9"])
+def test_it_draws_in_jupyterlab(new_page, lab, folder, name):
+    page = new_page()
+    page.goto(f"{lab.base}lab/workspaces/{name}/tree/{name}.ipynb?token={lab.token}")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+    )
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect_drawn(page, folder / f"{name}.ipynb")
+    problems = list(page.problems)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.close()
+    page.problems[:] = problems  # JupyterLab complains of the kernel that has gone.
+
+
+def test_figures_pictures_tables_and_latex_show_with_nothing_from_outside(open_page, voila):
+    page = open_page("outputs", site=voila)
+    expect(page.locator(".barlayer .point")).to_have_count(2)
+    expect(page.locator(".scatterlayer .point")).to_have_count(2)
+    for picture in ("From text", "From code"):
+        expect(page.get_by_alt_text(picture)).to_have_js_property("naturalWidth", 1)
+    expect(page.get_by_role("cell", name="686")).to_be_visible()
+    expect(page.locator("mjx-container:visible")).to_have_count(3)
+    expect(page.locator("mjx-merror")).to_have_count(0)
+
+
+def test_the_navigation_leads_to_a_notebook_of_ones_own(open_page, voila, folder):
+    page = open_page("sarcoma", site=voila)
+    expect(page.locator(".pe-header a")).to_have_count(len(notebook_names(folder)))
+    page.get_by_text("Notebooks", exact=True).click()
+    page.get_by_role("link", name="9. Nodes").click()
+    expect(page).to_have_title("9. Nodes · Prognosis Explorer")
+    page.get_by_role("link", name="Lessons").click()
+    expect(page.locator(".pe-link-card", has_text="Our outputs")).to_be_visible()
+
+
+def test_a_folder_without_a_front_page_opens_on_its_first_notebook(new_page, tmp_path):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# Week 1")])
+    nbformat.write(notebook, tmp_path / "week 1.ipynb")
+    with launch.explorer("--notebooks", tmp_path, "--preheat", 0) as site:
+        page = new_page()
+        page.goto(site.base)
+        expect(page.get_by_role("heading")).to_have_text("Week 1", use_inner_text=True)
+        expect(page.locator(".pe-header a[href]")).to_have_count(1)
+        page.close()
