@@ -15,6 +15,7 @@ AREAS = [
     "pages",
     "sliders",
     "publish",
+    "lessons",
     "compare",
     "compare_download",
     "room",

@@ -67,8 +67,11 @@ function chart(node, model) {
     new IntersectionObserver((seen) => ((near = seen.at(-1).isIntersecting), draw()), { rootMargin: "60px" }),
   ];
   watchers.forEach((watcher) => watcher.observe(plot));
+  const printing = () => ((near = true), draw());
+  addEventListener("beforeprint", printing);
   node.draw = draw;
   node.dispose = () => {
+    removeEventListener("beforeprint", printing);
     watchers.forEach((watcher) => watcher.disconnect());
     window.Plotly?.purge(plot);
   };
