@@ -24,8 +24,8 @@ MOST_IMPUTATIONS = 100
 MOST_TERMS = 200
 MOST_ROWS = 2_000_000
 """Patients times imputations."""
-MOST_WORK = 2_000_000_000
-"""Patients, times imputations, times terms, times the terms with gaps."""
+MOST_WORK = 20_000_000_000
+"""Patients, times imputations, times the terms with gaps, times the square of all the terms."""
 _NO_DONOR = -1
 
 
@@ -187,8 +187,7 @@ def _require_size(model: ImputationModel, m: int) -> None:
         )
     sizes = [(len(column.terms()), column.gaps.any()) for column in model.columns.values()]
     terms, incomplete = sum(size for size, _ in sizes), sum(size for size, has_gaps in sizes if has_gaps)
-    most = min(MOST_TERMS, MOST_WORK // max(patients * m * incomplete, 1))
-    if terms > most:
+    if terms > MOST_TERMS or patients * m * incomplete * terms**2 > MOST_WORK:
         raise TooManyColumns(
             f"These {len(sizes)} columns make {terms:,} terms, which is too many to impute {m} times in "
             f"{patients:,} patients. Give columns= those of the analysis, and any that predict their gaps."

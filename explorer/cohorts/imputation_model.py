@@ -130,7 +130,8 @@ class ImputationModel:
             return codes[name], self.inputs[name].kind != "number", np.isnan(codes[name]) & (impossible == 0)
         if column.dtype.kind in "biuf":
             values = column.to_numpy(dtype=float, na_value=np.nan)
-            return np.where(np.isinf(values), np.nan, values), False, np.isnan(values)
+            finite = np.isfinite(values)
+            return np.where(finite, values, np.nan), len(np.unique(values[finite])) == 2, np.isnan(values)
         positions, distinct = column.factorize()
         texts = pd.Series([None if is_unknown(each) else str(each) for each in distinct], dtype="str")
         coded = pd.to_numeric(texts, errors="coerce").to_numpy(dtype=float, na_value=np.nan)

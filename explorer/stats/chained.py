@@ -1,8 +1,9 @@
-"""Multiple imputation by chained equations, with predictive mean matching as in R's `mice`.
+"""Multiple imputation by chained equations, as R's `mice`.
 
-A gap takes the value of a donor: a patient who has one, and whose predicted value is close. So the result
-is the donors, and an imputed value is always one that occurred. A category is matched a level at a time
-(this level or a commoner one?), which assumes no order among its levels.
+A number is imputed by predictive mean matching: it takes the value of a donor, a patient whose predicted
+value is close. A category is drawn by multinomial logistic regression. Where a level is too rare or too well
+predicted for that, it is matched a level at a time: this level, or a commoner one? Every result is given as
+a donor, so it is a value that occurred.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.special import softmax
 
 from explorer.stats.followup import Flags, Floats, Integers
 
@@ -18,6 +20,12 @@ DONORS = 5
 _RIDGE = 1e-5
 _DONORS_A_TERM = 3
 """With fewer donors for each term than this, an equation keeps only its strongest predictors."""
+_PRIOR_PRECISION = 0.1
+"""Of a log odds ratio for one standard deviation. It keeps a logistic fit finite."""
+_INFORMATION_A_TERM = 0.5
+"""Below this sum of p (1 - p) for each term, a logistic fit is too vague to draw from."""
+_MOST_STEPS = 20
+_MOST_COEFFICIENTS = 200
 
 
 class Incomplete(NamedTuple):
@@ -103,6 +111,8 @@ class _Chain:
     ) -> None:
         self._x, self._always, self._random = design.T.copy(), always, random
         self._products = design @ design.T
+        self._log_odds_ratios = np.zeros(self._products.shape)
+        """For each level's row, the last fit, from which the next starts."""
         self._predicts = np.arange(len(design)) < always
         for each in equations:
             self._predicts[each.rows] = each.column.predicts and not len(each.recipients)
@@ -113,14 +123,9 @@ class _Chain:
         self._predicts[rows] = False
         pool, others = np.flatnonzero(equation.donors), x[~equation.donors]
         products = self._products - others.T @ others
-        donors, undecided = np.empty(len(recipients), np.intp), np.arange(len(recipients))
-        for row in rows:
-            donors[undecided] = self._match(row, products, pool, recipients[undecided])
-            if row != rows[-1]:
-                # Those matched with this level keep it. The rest choose among the commoner levels.
-                undecided, has_level = undecided[x[donors[undecided], row] < 0], x[pool, row] > 0
-                decided = x[pool[has_level]]
-                pool, products = pool[~has_level], products - decided.T @ decided
+        donors = self._draw_levels(rows, products, pool, recipients) if equation.column.is_category else None
+        if donors is None:
+            donors = self._match_in_turn(rows, products, pool, recipients)
         filled = x[recipients]
         before = filled[:, rows].T @ filled
         filled[:, rows] = x[donors[:, None], rows]
@@ -128,6 +133,37 @@ class _Chain:
         self._products[rows] += filled[:, rows].T @ filled - before
         self._products[:, rows] = self._products[rows].T
         self._predicts[rows] = equation.column.predicts
+        return donors
+
+    def _draw_levels(
+        self, rows: Integers, products: Floats, pool: Integers, recipients: Integers
+    ) -> Integers | None:
+        """From a draw of a multinomial regression's coefficients. None if that fit would be too vague."""
+        used = self._predictors(rows[0], products, len(pool))
+        known, own = self._x[pool], np.ix_(rows, used)
+        levels, start = known[:, rows].T > 0, self._log_odds_ratios[own]
+        fit = _multinomial(known.T[used], levels, start) if start.size <= _MOST_COEFFICIENTS else None
+        self._log_odds_ratios[rows] = 0
+        if fit is None:
+            return None
+        beta, root = fit
+        self._log_odds_ratios[own] = beta
+        beta = beta + lapack.dtrtrs(root, self._random.standard_normal(beta.size))[0].reshape(beta.shape)
+        chances = _chances(beta, self._x[recipients].T[used])
+        level = (self._random.random(len(recipients)) > chances.cumsum(axis=0)).sum(axis=0)
+        return pool[np.append(levels.argmax(axis=1), levels.any(axis=0).argmin())[level]]
+
+    def _match_in_turn(
+        self, rows: Integers, products: Floats, pool: Integers, recipients: Integers
+    ) -> Integers:
+        """A number has one row. A category's recipients keep a level, or go on to the commoner ones."""
+        x, donors, undecided = self._x, np.empty(len(recipients), np.intp), np.arange(len(recipients))
+        for row in rows:
+            donors[undecided] = self._match(row, products, pool, recipients[undecided])
+            if row != rows[-1]:
+                undecided, has_level = undecided[x[donors[undecided], row] < 0], x[pool, row] > 0
+                decided = x[pool[has_level]]
+                pool, products = pool[~has_level], products - decided.T @ decided
         return donors
 
     def _match(self, row: int, products: Floats, pool: Integers, recipients: Integers) -> Integers:
@@ -153,6 +189,34 @@ class _Chain:
         strength = covariance**2 / np.maximum(variance, _RIDGE)
         strength[: self._always] = np.inf
         return used[np.argsort(-strength, kind="stable")[:most]]
+
+
+def _chances(beta: Floats, x: Floats) -> Floats:
+    """Levels by patients, without the commonest level, whose log odds are 0."""
+    return softmax(np.vstack([beta @ x, np.zeros(x.shape[1])]), axis=0)[:-1]
+
+
+def _multinomial(x: Floats, levels: Flags, beta: Floats) -> tuple[Floats, Floats] | None:
+    """The coefficients and the Cholesky root of their information, by Newton's method from `beta`."""
+    terms, needed = len(x), _INFORMATION_A_TERM * len(x)
+    if levels.sum(axis=1).min() < needed:
+        return None
+    for _ in range(_MOST_STEPS):
+        chances = _chances(beta, x)
+        if np.vecdot(chances, 1 - chances).min() < needed:
+            return None
+        weighted = (chances[:, None] * x).reshape(beta.size, -1)
+        information = _PRIOR_PRECISION * np.eye(beta.size) - weighted @ weighted.T
+        for start in range(0, beta.size, terms):
+            own = slice(start, start + terms)
+            information[own, own] += weighted[own] @ x.T
+        root = lapack.dpotrf(information)[0]
+        gradient = (levels - chances) @ x.T - _PRIOR_PRECISION * beta
+        score = lapack.dtrtrs(root, gradient.ravel(), trans=1)[0]
+        beta = beta + lapack.dtrtrs(root, score)[0].reshape(beta.shape)
+        if score @ score < 0.25:  # that step was half a standard error at most, so the next is negligible
+            return beta, root
+    return None
 
 
 def nearest_donors(donors: Floats, wanted: Floats, random: np.random.Generator) -> Integers:

@@ -49,12 +49,10 @@ def _cautions(fit: CovariateModel) -> list[Block]:
         label = lower_first(fitted.terms[int(shares.argmax())].label)
         said.append(f"The gaps cost most for {label}: {formats.percent(shares.max())} of its variance.")
     products = [
-        lower_first(sample.label(effect.name))
+        sample.label(effect.name)
         for effect in fitted.effects
         if set(effect.parents) & sample.imputed.gaps.keys()
     ]
     if products:
-        said.append(
-            f"The imputation model has no interactions, so it weakens that of {formats.listed(products)}."
-        )
+        said.append(f"The imputation model has no interactions, so it weakens: {'; '.join(products)}.")
     return [components.asides(said)]
