@@ -16,6 +16,7 @@ from explorer.figures.kaplan_meier import kaplan_meier, steps
 from explorer.figures.validation.discrimination import discrimination
 from explorer.figures.validation.flow_diagram import flow_diagram
 from explorer.figures.validation.measures import measures
+from explorer.figures.validation.reclassified import crossing
 from explorer.figures.validation.subgroups import subgroups
 from explorer.figures.validation.summary import summary
 from explorer.stats import kaplan_meier as estimators
@@ -70,6 +71,21 @@ def test_ribbons_are_as_thick_as_the_moves_that_they_stand_for(report):
         (event.sum(), (new > old)[event].sum(), (new < old)[event].sum()),
         (free.sum(), (new < old)[free].sum(), (new > old)[free].sum()),
     )
+
+
+def test_the_headline_says_why_the_nri_is_not_what_its_counts_give(report):
+    moves = report.moves("sam")
+    events, free = moves.counts.events, moves.counts.event_free
+    up = np.sign(np.subtract.outer(range(3), range(3))).T
+    by_counts = (up * events).sum() / events.sum() - (up * free).sum() / free.sum()
+    said = f"allows for the {moves.counts.censored.sum()} censored. These counts alone give {by_counts:.2f}."
+    assert said in words(crossing(report, moves))
+
+
+def test_subgroups_plot_their_forest(report):
+    table = report.subgroups("depth")
+    own = table[table["against"].isna() & (table["measure"] == "harrell_c") & (table["model"] == "sam")]
+    assert list(table.plot().data[-1].x) == own["estimate"].tolist()
 
 
 def test_any_pair_has_the_interval_that_it_would_have_with_its_first_model_as_the_reference(report):

@@ -103,7 +103,7 @@ def _worded(caveat: Caveat) -> str:
         case "unanchored":
             return f"Nothing anchors the curve of {names} before year {details[0]}."
         case "competing":
-            return f"{details[0].capitalize()} ({caveat.count:,}). {details[1]}"
+            return f"{details[0].capitalize()} ({caveat.count:,}{details[2]}). {details[1]}"
         case "apparent_risks":
             return (
                 f"The risks of {names} were fitted on {patients}, so {its} calibration here is flattered "
@@ -111,7 +111,7 @@ def _worded(caveat: Caveat) -> str:
             )
         case "apparent_ranking":
             return (
-                f"{names} {was} fitted on {patients}, so {its} figures here are flattered and decide nothing."
+                f"{names} {was} fitted on {patients}, so {its} figures here are apparent, and decide nothing."
             )
         case "apparent_groups":
             return f"The groups and curves of {names} were fitted on {patients}, so they are flattered."

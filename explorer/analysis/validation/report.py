@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ from explorer.analysis.validation.reclassification import (
     default_cuts,
 )
 from explorer.analysis.validation.scored_cohort import Missing, Options, ScoredCohort
+from explorer.analysis.validation.subgroups import Subgroups, SubgroupTable
 from explorer.analysis.validation.summary import Summary, caveats_of, summarise
 from explorer.analysis.validation.variables import Classes
 from explorer.analysis.validation.verdicts import Verdicts, verdicts
@@ -304,7 +305,7 @@ class Report(Shown):
         """What the reader must bear in mind, each with its `.kind` and `.text`."""
         return caveats_of(self._comparison, self.options.missing == "settled")
 
-    def parts(self, column: str) -> dict[str, "Report"]:
+    def parts(self, column: str) -> "Subgroups[Report]":
         """A report, without the bootstrap, on each level or third of a column."""
 
         def divide() -> dict[str, Comparison]:
@@ -312,19 +313,17 @@ class Report(Shown):
             return {label: self._comparison.take(members) for label, members in classes.members()}
 
         parts = self._comparison.once(("parts", column), divide)
-        return {label: Report(self._scored, part, self.cuts, 0, self.seed) for label, part in parts.items()}
+        reports = {
+            label: Report(self._scored, part, self.cuts, 0, self.seed) for label, part in parts.items()
+        }
+        return Subgroups(reports).with_context(self, column)
 
-    def subgroups(self, column: str, labelled: bool = True) -> pd.DataFrame:
+    def subgroups(self, column: str, labelled: bool = True) -> SubgroupTable:
         """`table` without the bootstrap, within each level or third of a column.
 
         It begins with the columns subgroup, patients and events.
         """
-        tables = []
-        for label, part in self.parts(column).items():
-            table = part.table(labelled=labelled)
-            about: dict[str, Any] = {"subgroup": label, "patients": part.patients, "events": part.events}
-            tables.append(table.assign(**about)[[*about, *table.columns]])
-        return pd.concat(tables, ignore_index=True)
+        return SubgroupTable.of(self.parts(column), labelled)
 
     @cached_property
     def subgroup_columns(self) -> dict[str, str]:

@@ -167,8 +167,8 @@ def _about_cohort(comparison: Comparison) -> list[Caveat]:
 
 def _about_outcomes(comparison: Comparison) -> list[Caveat]:
     outcomes, observation, found = comparison.outcomes, comparison.observation, []
+    when = f" by {years(comparison.horizon)}" if comparison.horizon else ""
     if outcomes.event_count < FEW_EVENTS:
-        when = f" by {years(comparison.horizon)}" if comparison.horizon else ""
         found.append(Caveat("few_events", count=outcomes.event_count, details=(when,)))
     try:
         if outcomes.horizon:
@@ -179,5 +179,5 @@ def _about_outcomes(comparison: Comparison) -> list[Caveat]:
         found.append(Caveat("fixed_time", details=(years(comparison.horizon),)))
     if observation.label:
         count = int(comparison.with_competing.competing.sum())
-        found.append(Caveat("competing", count=count, details=(observation.label, observation.meaning)))
+        found.append(Caveat("competing", count=count, details=(observation.label, observation.meaning, when)))
     return found

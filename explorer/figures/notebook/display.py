@@ -26,6 +26,7 @@ VIEWS = {
     "Calibration": "validation:calibration",
     "DecisionCurves": "validation:decision_curves",
     "Reclassification": "validation:moves",
+    "Subgroups": "validation:subgroups",
     "Regression": "building:regression",
     "CoxModel": "building:cox_model",
     "LogisticModel": "building:logistic_model",

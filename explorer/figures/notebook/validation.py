@@ -7,12 +7,14 @@ from explorer.analysis.validation.curves import Calibration, DecisionCurves
 from explorer.analysis.validation.groups import GroupSurvival, Incidence, PredictedObserved
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
+from explorer.analysis.validation.subgroups import Subgroups
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block
 from explorer.figures.kaplan_meier import kaplan_meier
 from explorer.figures.notebook.sankey import sankey
 from explorer.figures.validation import calibration as calibration_views
 from explorer.figures.validation import components, discrimination, labels, patients, reclassified, usefulness
+from explorer.figures.validation import subgroups as subgroup_views
 from explorer.figures.validation import survival as survival_views
 from explorer.figures.validation.measures import measures
 from explorer.figures.validation.summary import summary
@@ -76,6 +78,10 @@ def calibration(_: Calibration, report: Report, name: str) -> list[Block]:
 
 def decision_curves(found: DecisionCurves, report: Report) -> list[Block]:
     return usefulness.curves(report, found)
+
+
+def subgroups(_: Subgroups[Report], report: Report, column: str) -> list[Block]:
+    return subgroup_views.subgroups(report, column)
 
 
 def moves(found: Reclassification, report: Report) -> list[Block]:

@@ -141,6 +141,7 @@ def _test(test: ChiSquare | None) -> str:
 
 
 def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
+    report = report.first_imputation
     found, title = report.predicted_observed(name), components.title(report, name)
     if not found.groups:
         return [html.notice(f"{title} gives none of these patients a curve.")]

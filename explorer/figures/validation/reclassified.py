@@ -70,7 +70,18 @@ def _headline(report: Report, moves: Reclassification) -> Markup:
         return Markup()
     cases, non_cases = tallies(moves)
     nri = components.estimate(found.today["nri"])
-    return html.template("validation/nri_headline", nri=nri, cases=cases, non_cases=non_cases)
+    by_counts = None
+    if cases.patients and non_cases.patients:
+        by_counts = sum((tally.right - tally.wrong) / tally.patients for tally in (cases, non_cases))
+    censored = int(moves.counts.censored.sum())
+    return html.template(
+        "validation/nri_headline",
+        nri=nri,
+        cases=cases,
+        non_cases=non_cases,
+        censored=censored,
+        by_counts=by_counts,
+    )
 
 
 def _notes(report: Report, moves: Reclassification, pick: bool) -> list[str]:

@@ -84,7 +84,7 @@ class Analysis(Study):
         if not self.cohort.has_events:
             self._fail(
                 NotReady(
-                    "This cohort records no outcome, so no model can be judged on it. Its patients "
+                    "This cohort has no follow-up and status, so no model can be judged on it. Its patients "
                     "can still be scored: see the Download tab."
                 )
             )
