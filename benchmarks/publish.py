@@ -9,7 +9,9 @@ from pathlib import Path
 from benchmarks.browser import Browser, Tab, chromium
 from benchmarks.pages import CURVE, MOVES, SAM, SLIDER, VISITS, kernel_id, stock_site
 from benchmarks.timing import duration, print_table, verdict
+from explorer.publish.bytecode import compiler
 from explorer.publish.page import web_page
+from explorer.publish.runtime import PYTHON_VERSION
 from explorer.scoring.inputs import defaults
 from tests.browser import launch
 from tests.server.visitor import end_kernel
@@ -82,7 +84,8 @@ def run() -> None:
     ]
     rows.append(["One file", f"{megabytes:.1f} MB", "", "", "15 MB", verdict(megabytes <= 15)])
     header = ["", "Published", "Stock, default Voilà", "Sooner", "Target", ""]
-    print_table("The sarcoma page, with an empty browser cache", header, rows)
+    carried = "bytecode" if compiler() else f"source, for want of python{PYTHON_VERSION} on PATH"
+    print_table(f"The sarcoma page with an empty browser cache, carrying {carried}", header, rows)
 
 
 if __name__ == "__main__":

@@ -82,11 +82,15 @@ def _copy(folder: Path) -> None:
 
 
 def _publish(models: list[str], output: str) -> None:
+    from explorer.publish.bytecode import compiler
+    from explorer.publish.runtime import PYTHON_VERSION
     from explorer.publish.site import publish
 
     files = publish(models, output, _show_progress)
     megabytes = sum(path.stat().st_size for path in files) / 1e6
     print(f"Wrote {output} ({megabytes:.1f} MB). To see it, open {files[0]} in a browser.")
+    if compiler() is None:
+        print(f"Its controls would start sooner if you published it with python{PYTHON_VERSION} on PATH.")
 
 
 def _show_progress(fetched: int, total: int) -> None:

@@ -21,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.14" # Pyodide's, so that the pages carry bytecode
       - uses: actions/cache@v4
         with:
           path: ~/explorer-cache

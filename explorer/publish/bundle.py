@@ -4,39 +4,22 @@ A script is the one kind of file that a page opened from disk may load, so a sin
 same ones. Each hands its content to static/start.js.
 """
 
+import ast
 import base64
 import gzip
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from importlib.metadata import distribution
 from pathlib import Path
 
+from explorer.publish.bytecode import compiled
 from explorer.publish.runtime import FILES, PinnedFile
 
 PACKAGE = Path(__file__).parents[1]
 _NEVER_IMPORTED = ["*/", "*.pyi", "*.dist-info/*"]
-# Of this package, the parts that the disease page is made from.
-_OWN_FILES = [
-    "*.py",
-    "analysis/*.py",
-    "analysis/patient/*.py",
-    "catalog/diseases/*.toml",
-    "catalog/examples/*.toml",
-    "catalog/models/*.toml",
-    "cohorts/__init__.py",
-    "cohorts/examples/*.py",
-    "figures/*.py",
-    "figures/patient/*.py",
-    "figures/templates/**/*.j2",
-    "publish/*.py",
-    "scoring/**/*.py",
-    "stats/*.py",
-    "widgets/*.py",
-    "widgets/core/*.py",
-    "widgets/explore/*.py",
-]
+_OWN_DATA = ["catalog/diseases/*.toml", "catalog/examples/*.toml", "catalog/models/*.toml", "figures/**/*.j2"]
 
 
 def static(name: str) -> str:
@@ -48,8 +31,8 @@ def scripts() -> dict[str, str]:
     libraries = {name: data for wheel in _wheels() for name, data in _members(wheel).items()}
     contents = {
         **{name: FILES[name].path.read_bytes() for name in ("loader", "lock", "module", "wasm")},
-        "standard_library": _archive(_members(FILES["standard_library"])),
-        "packages": _archive(libraries | own_files()),
+        "standard_library": _archive(compiled(_members(FILES["standard_library"]))),
+        "packages": _archive(compiled(libraries | own_files())),
     }
     # plotly.js is left as it is, so that the first curve waits for no unpacking.
     plotly = FILES["plotly"].path.read_text(encoding="utf-8")
@@ -90,14 +73,38 @@ def _members(file: PinnedFile) -> dict[str, bytes]:
 
 
 def own_files() -> dict[str, bytes]:
-    paths = sorted(path for pattern in _OWN_FILES for path in PACKAGE.glob(pattern))
-    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    """Of this package, the modules that a page's session can come to import, and the data that they read."""
+    paths = {path for pattern in _OWN_DATA for path in PACKAGE.glob(pattern)}
+    waiting = ["explorer.publish.session"]
+    while waiting:
+        name = waiting.pop()
+        place = PACKAGE.parent.joinpath(*name.split("."))
+        path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        # Some of what is imported is no module, and on some disks "Model" would find model.py.
+        if name.split(".")[0] == PACKAGE.name and name.islower() and path.is_file() and path not in paths:
+            paths.add(path)
+            waiting += [name.rpartition(".")[0], *_imported(ast.parse(path.read_bytes()))]
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def _imported(node: ast.AST) -> Iterator[str]:
+    """The full name of all that is imported within a node, except for type checkers."""
+    match node:
+        case ast.Import(names):
+            yield from (each.name for each in names)
+        case ast.ImportFrom(str(module), names):
+            yield from (module, *(f"{module}.{each.name}" for each in names))
+        case ast.If(ast.Name("TYPE_CHECKING")):
+            pass
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _imported(child)
 
 
 def _archive(members: Mapping[str, bytes]) -> bytes:
     """A line of JSON with each file's name and size, then the files.
 
-    Python compiles a module twice to import it from a zip, so static/worker.js writes each out as a file.
+    Python loads a module twice to import it from a zip, so static/worker.js writes each out as a file.
     """
     sizes = [(name, len(data)) for name, data in members.items()]
     return b"".join([json.dumps(sizes).encode(), b"\n", *members.values()])

@@ -20,6 +20,8 @@ Progress = Callable[[int, int], object]
 
 NPM_FILES = "https://cdn.jsdelivr.net/npm"
 _PINS = tomllib.loads(Path(__file__).with_name("runtime.toml").read_text(encoding="utf-8"))
+PYTHON_VERSION: str = _PINS["python"]
+BYTECODE_MAGIC: str = _PINS["bytecode_magic"]
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,6 @@ def _download_wheel(name: str, output: str, _: object) -> None:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pip", "download", f"{package}=={version}", f"--dest={folder}"]
         options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1"]
-        target = [f"--platform={platform}", f"--python-version={_PINS['python']}"]
+        target = [f"--platform={platform}", f"--python-version={PYTHON_VERSION}"]
         subprocess.run([*command, *options, *target], check=True, capture_output=True)
         shutil.copyfile(next(Path(folder).iterdir()), output)

@@ -10,7 +10,7 @@ import explorer
 from explorer.analysis.patient.result import quotes_risk
 from explorer.cli import main
 from explorer.formats import whole
-from explorer.publish import bundle
+from explorer.publish import bundle, bytecode
 from explorer.publish.page import Page
 from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.diseases import disease_ids, load_disease
@@ -248,6 +248,16 @@ def test_the_button_on_a_disease_page_publishes_it_without_the_patient_on_screen
     page.goto(path.as_uri())
     expect_state(page, "live")
     expect_prediction(page, SAM, PATIENT)
+
+
+def test_a_page_made_where_no_python_can_compile_it_gives_the_same(new_page, tmp_path, monkeypatch):
+    need_runtime()
+    monkeypatch.setattr(bytecode, "compiler", lambda: None)
+    (path := tmp_path / "page.html").write_bytes(explorer.web_page("sam"))
+    page = new_page()
+    page.goto(f"{path.as_uri()}#{links.write_query({'patient': PATIENT | {'size_cm': 2}}, 'sarcoma')}")
+    expect_state(page, "live")
+    expect_prediction(page, SAM, PATIENT | {"size_cm": 2})
 
 
 def test_in_firefox(one_file, tmp_path):
