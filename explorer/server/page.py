@@ -69,6 +69,7 @@ def _page_config(page_config: dict[str, Any], base_url: str, **_: object) -> dic
         "fullLabextensionsUrl": f"{root}/extensions",
         "themeUrl": f"{root}/theme.css",
         "plotlyUrl": f"{root}/plotly.min.js",
-        # Voilà cannot be told to do without MathJax, so it is given an empty script: see internals.html.
-        "fullMathjaxUrl": "data:text/javascript,//",
+        # The page fills these in, once it knows whether it has a formula: see internals.html.
+        "fullMathjaxUrl": "",
+        "mathjaxConfig": "",
     }

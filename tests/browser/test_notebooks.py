@@ -22,7 +22,7 @@ DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAh
 OUTPUTS = [
     "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2]), {'title': '</script> Bars'})",
     "go.Figure(go.Scatter(y=[1, 2])).show()",
-    "from IPython.display import Image, Math\nImage('dot.png', alt='From code')",
+    "from IPython.display import Image, Math\nImage('dot.png')",
     "import pandas as pd\npd.DataFrame({'patients': [686]})",
     r"Math(r'\frac{a}{b}')",
 ]
@@ -100,8 +100,8 @@ def test_figures_pictures_tables_and_latex_show_with_nothing_from_outside(open_p
     page = open_page("outputs", site=voila)
     expect(page.locator(".barlayer .point")).to_have_count(2)
     expect(page.locator(".scatterlayer .point")).to_have_count(2)
-    for picture in ("From text", "From code"):
-        expect(page.get_by_alt_text(picture)).to_have_js_property("naturalWidth", 1)
+    for picture in (page.get_by_alt_text("From text"), page.locator(".jp-RenderedImage img")):
+        expect(picture).to_have_js_property("naturalWidth", 1)
     expect(page.get_by_role("cell", name="686")).to_be_visible()
     expect(page.locator("mjx-container:visible")).to_have_count(3)
     expect(page.locator("mjx-merror")).to_have_count(0)

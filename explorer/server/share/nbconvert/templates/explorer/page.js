@@ -128,7 +128,6 @@
     observer.observe(cells, { childList: true, subtree: true });
     reveal();
   });
-  explorerInternals.withoutMathJax(config.fullMathjaxUrl);
 
   // The token has set its cookie, and should not stay on a projected screen or in a copied link.
   const address = new URL(location);
@@ -153,19 +152,18 @@
 
   // As in Pandoc, the dollars of a formula touch it, and so "$1 or $2" is none.
   const LATEX = /\$[^\s$]([^$]*[^\s$])?\$(?!\d)|\$\$|\\begin\{/;
-  window.explorerCellsArrived = async () => {
+  addEventListener("DOMContentLoaded", async () => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const content = (script) => JSON.parse(script.textContent);
     // MathJax is slow to load, so only a page with a formula gets it.
     const prose = all("div.explorer-prose").filter((each) => LATEX.test(each.textContent));
     const outputs = all(".explorer-output > script").map((script) => content(script).data);
-    if (prose.length || outputs.some((data) => data["text/latex"] || LATEX.test(data["text/markdown"] ?? ""))) {
-      explorerInternals.withMathJax(prose);
-    }
+    const hasLatex = (data) => data["text/latex"] || LATEX.test(data["text/markdown"] ?? "");
+    explorerInternals.chooseMathJax(prose.length > 0 || outputs.some(hasLatex), prose);
     for (const script of all(".explorer-figure > script")) {
       const figure = content(script);
-      const config = { responsive: true, displaylogo: false, ...figure.config };
+      const config = { responsive: true, displaylogo: false, showSendToCloud: false, ...figure.config };
       (await window.explorerPlotly).newPlot(script.parentElement, { ...figure, config });
     }
-  };
+  });
 })();
