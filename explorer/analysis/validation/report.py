@@ -427,6 +427,7 @@ class Report(Shown):
     def excluded(self) -> pd.DataFrame:
         """row and reason: the cohort's own exclusions, then the patients whom a model cannot score."""
         parts = [self.cohort.excluded, description.unscored(self._comparison)]
+        parts = [part[["row", "reason"]] for part in parts]
         return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
     def describe(self, model: Name | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
