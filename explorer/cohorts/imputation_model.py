@@ -108,7 +108,7 @@ class ImputationModel:
         if self.data[name].dtype.kind in "mM" or self.is_identifying(name):
             raise _Unusable("it holds dates, or values that tell patients apart")
         values, is_category, gaps = self._coded(name)
-        for bound in self.data.columns.intersection(bound_columns(name)):
+        for bound in self.data.columns.intersection([*bound_columns(name)]):
             gaps = gaps & self.data[bound].isna().to_numpy()  # "<2" is no gap: a donor might contradict it
         if condition := self._conditions.get(name):
             codes = encode(self.data, {each: self.inputs[each] for each in condition})[0]

@@ -134,7 +134,8 @@ def pool_fits(parts: Sequence[Fit]) -> PooledFit:
         part.level + np.nan_to_num(part.coefficients) @ (means - part.means)
         for part in cast(Sequence[LogisticFit], parts)
     ]
-    return PooledLogisticFit(**found | {"level": float(np.mean(levels))})
+    found["level"] = float(np.mean(levels))
+    return PooledLogisticFit(**found)
 
 
 def _generalised_inverse(covariance: Floats) -> Floats:

@@ -25,6 +25,10 @@ class _ScoredSetting(NamedTuple):
     horizon: float | None
     filled: None = None
 
+    @property
+    def imputed_columns(self) -> list[str]:
+        return []
+
 
 class Downloads:
     def __init__(self, state: Analysis, panel: Panel) -> None:
