@@ -228,6 +228,7 @@ def test_the_site_leads_to_every_disease_and_they_share_one_runtime(new_page, ho
         page.goto(f"{address}/")
         page.get_by_role("main").get_by_role("link", name=load_disease(id).name).click()
         expect(page.locator(".pe-answer")).to_be_visible()
+        page.wait_for_load_state()
         runtimes.add(page.evaluate("[...document.scripts].map((script) => script.src).join()"))
     assert len(runtimes) == 1
     assert all(path.startswith(f"/{SUB_PATH}/") for path in host[1])
