@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.cohorts.cohort import Cohort
+from explorer.cohorts.imputation_model import may_hold
 from explorer.cohorts.privacy import SMALLEST_GROUP
+from explorer.scoring.model import Model
 from explorer.scoring.patients import encode
 
 MOST_PATTERNS = 6
@@ -32,12 +34,19 @@ class Patterns(NamedTuple):
     patients: int
 
 
-def patterns(cohort: Cohort, columns: Sequence[str]) -> Patterns:
-    """No pattern that only a few patients have is shown, so the result is safe to share."""
+def patterns(cohort: Cohort, columns: Sequence[str], models: Sequence[Model] = ()) -> Patterns:
+    """No pattern that only a few patients have is shown, so the result is safe to share.
+
+    An input is no gap where one of the `models` says that it does not apply.
+    """
     values = {str(column.name): column for column in map(cohort.column, columns)}
     inputs = {name: input_spec for name, input_spec in cohort.inputs.items() if name in values}
     values |= {name: pd.Series(codes) for name, codes in encode(cohort.data, inputs)[0].items()}
     gaps = {name: own.isna().to_numpy() for name, own in values.items() if own.hasnans}
+    for spec in (model.spec for model in models):
+        for name in gaps.keys() & spec.applies.keys():
+            gaps[name] = gaps[name] & may_hold(spec.applies[name], cohort.data, spec.inputs)
+    gaps = {name: own for name, own in gaps.items() if own.any()}
     names = sorted(gaps, key=lambda name: -gaps[name].sum())
     if not names:
         return Patterns({}, {}, [], len(cohort.data))

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from explorer.cohorts.imputation_model import ImputationModel
+from explorer.cohorts.imputation_model import ImputationModel, may_hold
 from explorer.errors import InputError
 from explorer.formats import counted, listed
-from explorer.scoring.conditions import holds, lower_first
+from explorer.scoring.conditions import lower_first
 from explorer.scoring.patients import encode
 from explorer.scoring.schema import ModelFile
 from explorer.stats import chained
@@ -123,10 +123,7 @@ class Imputation:
         gaps = self.gaps_in([column for column in columns.values() if column in data])
         for name, condition in spec.applies.items():
             if columns.get(name) in gaps:
-                codes = encode(data, {each: spec.inputs[each] for each in condition})[0]
-                is_open = np.isnan(list(codes.values())).any(axis=0)
-                known = {each: np.nan_to_num(own) for each, own in codes.items()}
-                gaps[columns[name]] &= is_open | holds(condition, known, spec.inputs)
+                gaps[columns[name]] &= may_hold(condition, data, spec.inputs)
         return {name: own for name, own in gaps.items() if own.any()}
 
     def _require_columns(self, names: Sequence[str]) -> None:

@@ -19,6 +19,13 @@ FEWEST_KNOWN = 10
 MOST_LEVELS = 20
 
 
+def may_hold(condition: Condition, data: pd.DataFrame, inputs: Mapping[str, Input]) -> Flags:
+    """Where a condition holds, or cannot be judged for a gap."""
+    codes = encode(data, {name: inputs[name] for name in condition})[0]
+    is_open = np.isnan(list(codes.values())).any(axis=0)
+    return is_open | holds(condition, {name: np.nan_to_num(own) for name, own in codes.items()}, inputs)
+
+
 class _Unusable(Exception):
     """Why a column is left out of the imputation model."""
 
@@ -111,8 +118,7 @@ class ImputationModel:
         for bound in self.data.columns.intersection([*bound_columns(name)]):
             gaps = gaps & self.data[bound].isna().to_numpy()  # "<2" is no gap: a donor might contradict it
         if condition := self._conditions.get(name):
-            codes = encode(self.data, {each: self.inputs[each] for each in condition})[0]
-            may_apply = self._holds(condition, codes) | np.isnan(list(codes.values())).any(axis=0)
+            may_apply = may_hold(condition, self.data, self.inputs)
             values, gaps = np.where(may_apply, values, np.nan), gaps & may_apply
         known = values[~np.isnan(values)]
         if len(known) < FEWEST_KNOWN:

@@ -9,14 +9,15 @@ from explorer.cohorts.imputation import ITERATIONS
 from explorer.figures import html
 from explorer.figures.blocks import Block
 from explorer.scoring.conditions import lower_first
+from explorer.scoring.model import Model
 from explorer.stats.chained import DONORS
 
 
-def gaps(cohort: Cohort, columns: Sequence[str]) -> list[Block]:
+def gaps(cohort: Cohort, columns: Sequence[str], models: Sequence[Model] = ()) -> list[Block]:
     """The pattern of gaps: a row for each column that has some, and a column for each combination."""
-    found = patterns(cohort, columns)
+    found = patterns(cohort, columns, models)
     if not found.unknown:
-        return ["Every one of these is known for every patient."]
+        return ["No patient has a gap in what is analysed."]
     return [
         html.template(
             "missing_data/pattern", found=found, simulated=bool(cohort.simulated_from), title=_pattern_title

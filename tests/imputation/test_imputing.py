@@ -68,6 +68,8 @@ def test_an_input_is_filled_only_where_it_applies():
     for each in cohort.impute(3).completed():
         assert each.data["nodes"].notna().all()
         assert each.data["node_burden"].isna().equals(each.data["nodes"] == "n0")
+    lacking = patterns(cohort, ["node_burden"], [explorer.load_model("ata2015")]).unknown["node_burden"]
+    assert lacking == (cohort.data["node_burden"].isna() & (cohort.data["nodes"] != "n0")).sum()
 
 
 def test_a_value_known_by_a_bound_is_no_gap():

@@ -18,8 +18,8 @@ _MOST_LISTED = 200
 def patients(report: Report, by: str | None = None) -> list[Block]:
     """`by` is the model whose groups divide the cohort table: by default, the reference."""
     return [
-        *components.attempt(cohort_table, report, by),
-        Row([flow(report), case_mix(report)], "pe-grid"),
+        *components.attempt(cohort_table, report.first_imputation, by),
+        Row([flow(report), case_mix(report.first_imputation)], "pe-grid"),
         *gaps(report),
         *components.attempt(correlations, report),
     ]
@@ -29,7 +29,8 @@ def gaps(report: Report) -> list[Block]:
     """The pattern of gaps in what the models read, if there are any."""
     cohort, sources = report.cohort, [each.source for each in report.predictions.values()]
     incomplete = [name for name in columns_read(cohort, sources) if cohort.data[name].hasnans]
-    return missing_data.gaps(cohort, incomplete) if incomplete else []
+    models = [each.model for each in report.predictions.values() if each.model]
+    return missing_data.gaps(cohort, incomplete, models) if incomplete else []
 
 
 def overview(report: Report) -> str:
@@ -119,13 +120,14 @@ def correlations(report: Report) -> list[Block]:
         for at, second in enumerate(names, 1)
     ]
     header, tests = ["", *map(str, range(1, len(names)))], counted(int(numbers["p"].count()), "pair")
+    caption = "Pearson's r, of the recorded values alone" if report.imputed_columns else "Pearson's r"
     notes = [f"* P below {_SIGNIFICANT} after Bonferroni's correction for {tests}."]
     if numbers["r"].isna().any():
         notes.append(f"At a {formats.MISSING}, one of the two does not vary, or too few patients have both.")
     return [
         components.topic("Correlations between the variables", "correlation"),
         Row(
-            [components.table(report, "correlations", "Pearson's r", header, rows, numbers)],
+            [components.table(report, "correlations", caption, header, rows, numbers)],
             "pe-stack pe-matrix",
         ),
         components.asides(notes),

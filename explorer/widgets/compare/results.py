@@ -59,6 +59,8 @@ class Results:
 
     def with_all_intervals(self, progress: Progress) -> "Results":
         self.final.estimates(progress)
+        if self.final.complete_cases:
+            self.final.complete_cases.estimates(progress)
         return replace(self, report=self.final)
 
     def subgroup(self, study: Study) -> str | None:
