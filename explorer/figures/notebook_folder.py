@@ -40,16 +40,16 @@ def pages_in(folder: Path) -> list[str]:
 
 
 def describe(folder: Path, page: str) -> Notebook:
-    """Its title is the heading that opens its text, else `title` in its metadata, else its name."""
-    title, text = page.replace("-", " ").capitalize(), ""
+    """Its title is `title` in its metadata, else the heading that opens its text, else its name."""
+    title = text = ""
     try:
         content = json.loads((folder / f"{page}.ipynb").read_bytes())
-        title = str(content["metadata"].get("title") or title)
+        title = str(content["metadata"].get("title") or "")
         text = next(
             ("".join(cell["source"]) for cell in content["cells"] if cell["cell_type"] == "markdown"), ""
         )
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass  # One damaged notebook must not take the navigation from the others.
     if heading := _HEADING.match(text):
-        title, text = heading[1].strip(), text[heading.end() :]
-    return Notebook(page, title, text.partition("\n\n")[0])
+        title, text = title or heading[1].strip(), text[heading.end() :]
+    return Notebook(page, title or page.replace("-", " ").capitalize(), text.partition("\n\n")[0])

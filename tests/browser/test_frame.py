@@ -54,7 +54,8 @@ def expect_following(page, number):
 
 def test_a_page_loads_links_on_and_ends_its_kernel(open_page, site):
     page = open_page("index", "b=2", site=site)
-    assert (page.title(), page.locator("html").get_attribute("lang")) == ("Prognosis Explorer", "en")
+    assert page.title() == "Costs $1 or $2 · Prognosis Explorer"
+    assert page.locator("html").get_attribute("lang") == "en"
     assert page.evaluate("location.search") == "?b=2"
     assert page.evaluate("explorerPlotly.then(plotly => typeof plotly.react)") == "function"
     assert page.evaluate("typeof MathJax") == "undefined"
