@@ -19,7 +19,7 @@ def cohorts(count: int) -> list[Cohort]:
 
 def ours(count: int) -> w.Widget:
     from explorer.widgets.compare.dashboard import Compare
-    from explorer.widgets.core.layout import page
+    from explorer.widgets.layout import page
 
     each, swap = cycle(cohorts(count)), w.Button(description="Swap")
     dashboard = Compare(next(each), MODELS)

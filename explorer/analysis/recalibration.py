@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 
-from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.effects import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.new_curve import (
     Competing,

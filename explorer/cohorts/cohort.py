@@ -42,7 +42,9 @@ class Cohort(Shown):
         `time` (years) and `event` (0 censored, 1 event, 2 competing event) if there are outcomes, then the
         other columns. A patient keeps their index through every restriction.
     excluded : DataFrame
-        Each row left out: its `row` in the file, the `reason` in words, and the `kind` of `Exclusion`.
+        Each row left out: its `row` in the file, and the `reason` in words.
+    exclusions : DataFrame
+        The same, with the `kind` of each `Exclusion`.
     name : str
         An example's id, the file's name, or the name given to `read_cohort`.
     restrictions : tuple of Restriction
@@ -56,7 +58,7 @@ class Cohort(Shown):
     """
 
     data: pd.DataFrame
-    excluded: pd.DataFrame = field(default_factory=exclusion_table)
+    exclusions: pd.DataFrame = field(default_factory=exclusion_table)
     name: str = "cohort"
     description: str = ""
     disease: str | None = None
@@ -84,6 +86,8 @@ class Cohort(Shown):
     """The user's own table, with every row as it was given. An example has none."""
     source_inputs: pd.DataFrame | None = None
     """The inputs of every row of `source`, so that a patient with no usable outcome can still be scored."""
+    source_outcomes: Mapping[str, pd.Series] = field(default_factory=dict)
+    """The columns that gave `time` and `event`, under the file's names and in its own units and codes."""
     call: str = "explorer.read_cohort(table)"
     """The Python that made the cohort, before any restriction."""
     restrictions: tuple[Restriction, ...] = ()
@@ -94,6 +98,10 @@ class Cohort(Shown):
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name}: {self.summary}>"
+
+    @property
+    def excluded(self) -> pd.DataFrame:
+        return self.exclusions[["row", "reason"]]
 
     @property
     def has_outcomes(self) -> bool:
@@ -193,6 +201,10 @@ class Cohort(Shown):
         hidden = {"time", "event", *(bound for name in self.data.columns for bound in bound_columns(name))}
         return [name for name in self.data.columns if name not in hidden]
 
+    def is_outcome(self, name: str) -> bool:
+        """Whether a column is the follow-up or the status, by our name or the file's."""
+        return name in ("time", "event", *self.source_outcomes)
+
     def column_name(self, name: str) -> str:
         """A column's name in `data`, given that name or the one in the file."""
         if name in self.data or name in self.unclear:
@@ -210,6 +222,8 @@ class Cohort(Shown):
         name = self.column_name(name)
         if name in self.unclear:
             raise InputError(self.unclear[name])
+        if name in self.source_outcomes:
+            return self.source_outcomes[name].loc[self.data.index]
         if name not in self.data:
             offered = ", ".join(map(str, self.columns[:60]))
             raise InputError(f"There is no column {name!r}. Choose from: {offered}.")
@@ -375,8 +389,9 @@ class Cohort(Shown):
         )
 
     def _unrestricted_column(self, name: str) -> pd.Series:
-        everyone = self.unrestricted().data
-        return everyone[name] if name in everyone else self.column(name)
+        everyone = self.unrestricted()
+        is_held = name in everyone.data or name in everyone.source_outcomes
+        return everyone.column(name) if is_held else self.column(name)
 
     def _where(self, name: str, test: Any) -> "Cohort":
         values = self.column(name)
@@ -397,6 +412,8 @@ class Cohort(Shown):
             Exclusion(RESTRICTION, name, f"restricted to {restriction.text}; value unknown"),
         ]
         excluded = exclusion_table(self.rows[~kept], reasons, which=unknown[~kept])
-        if len(self.excluded):
-            excluded = pd.concat([self.excluded, excluded], ignore_index=True)
-        return replace(self.take(kept), excluded=excluded, restrictions=(*self.restrictions, restriction))
+        if len(self.exclusions):
+            excluded = pd.concat([self.exclusions, excluded], ignore_index=True)
+        remarks = tuple(note for note in self.remarks if note.holds_for(self.data.index[kept]))
+        restrictions = (*self.restrictions, restriction)
+        return replace(self.take(kept), exclusions=excluded, remarks=remarks, restrictions=restrictions)

@@ -4,7 +4,7 @@ Code decides by a record's fields. Its `text` is for readers, and is safe in any
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -71,15 +71,22 @@ class Note:
         A sentence that quotes no patient's value.
     serious
         Whether it may bias results, so that every summary, fit and report has to show it.
+    patient_of
+        If it warns of repeats: for each row, a number that one patient's rows share.
     """
 
     kind: str
     text: str
     serious: bool = False
+    patient_of: pd.Series | None = field(default=None, compare=False, repr=False)
+
+    def holds_for(self, rows: pd.Index) -> bool:
+        """A restriction to one row of each patient, such as one endpoint's, ends a warning of repeats."""
+        return self.patient_of is None or not self.patient_of.loc[rows].is_unique
 
 
 def exclusion_table(rows: Any = (), exclusions: Sequence[Exclusion] = (), which: Any = None) -> pd.DataFrame:
-    """The table of `Cohort.excluded`: row, reason, kind.
+    """The table of `Cohort.exclusions`: row, reason, kind.
 
     Parameters
     ----------

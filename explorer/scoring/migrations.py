@@ -4,6 +4,7 @@ Format 1 said in sentences what is now in fields. This is the only code that rea
 quotes them as they were released.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -75,6 +76,12 @@ def _changes(fields: Fields) -> list[Fields]:
     for note in _notes(fields):
         if note.startswith("Recalibrated from "):
             changes.append({"kind": "recalibrated", "text": note})
+    curve = fields.get("curve")
+    curve = curve if isinstance(curve, dict) else {}
+    is_anchored = curve.get("sum") == "log_hazard" and not changes
+    is_own = str(fields.get("citation")).startswith("Built with Prognosis Explorer")
+    if is_anchored and not is_own and (fit := re.match(r"Cox fit on (.+?\))\.( |$)", str(curve.get("note")))):
+        changes.append({"kind": "anchored", "text": f"Its risks were fitted on {fit[1]}."})
     if str(fields.get("summary")).startswith("Edited by the user."):
         changes.append({"kind": "edited", "text": "Some of its numbers were edited by the user."})
     return changes

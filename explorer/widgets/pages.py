@@ -11,8 +11,8 @@ from explorer.figures.front_page import front_page
 from explorer.scoring.catalog import load_model, model_ids
 from explorer.scoring.diseases import disease_ids
 from explorer.scoring.model import Patient
-from explorer.widgets.core.layout import page
 from explorer.widgets.core.panel import Panel
+from explorer.widgets.layout import page
 
 if TYPE_CHECKING:
     from explorer.widgets.explore.case import Case

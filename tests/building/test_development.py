@@ -294,3 +294,40 @@ def test_predict_keeps_its_strata_and_treatments_when_recalibrated():
 def test_a_mistake_gets_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_stratified_c_counts_what_the_strata_tell_as_validation_does():
+    random = np.random.default_rng(0)
+    ward, x = np.arange(400) % 2, random.normal(size=400)
+    time = random.exponential(np.exp(1.5 - 1.5 * ward - 0.3 * x))
+    frame = pd.DataFrame({"time": time.clip(max=2), "event": 1 * (time < 2), "ward": ward, "x": x})
+    fit = explorer.fit_cox(explorer.Cohort(frame), ["x"], horizon=2, strata="ward")
+    report = explorer.validate(fit.sample.cohort, [fit.to_model()], 2, resamples=0, cross_validate=False)
+    found = fit.optimism(20)
+    assert found.apparent_c == pytest.approx(report.table().set_index("measure")["estimate"]["harrell_c"])
+    assert found.apparent_c - 0.02 < found.corrected_c
+    assert found.corrected_slope == pytest.approx(1, abs=0.2)
+
+
+def test_a_model_says_which_stratum_ends_its_curves():
+    frame = pd.DataFrame({"time": np.arange(1, 201) / 20, "event": 1, "x": np.arange(200) % 7})
+    frame["ward"] = np.where((frame["time"] < 3) & (frame.index % 2 == 0), "acute", "other")
+    spec = explorer.fit_cox(explorer.Cohort(frame), ["x"], strata="ward").to_model().spec
+    assert any("ends at 2 years" in note and "acute" in note for note in spec.notes)
+
+
+def test_two_causes_in_whole_years_follow_the_observed_incidence():
+    random = np.random.default_rng(0)
+    own, other = random.exponential([[2], [5]], (2, 2000))
+    time, cause = np.ceil(np.minimum(own, other)), np.where(own < other, 1, 2)
+    frame = pd.DataFrame({"time": time, "event": cause, "x": random.normal(size=2000)})
+    model = explorer.fit_cause_specific(explorer.Cohort(frame), ["x"]).to_model()
+    observed = np.mean((time <= 3) & (cause == 1))
+    assert model.predict(frame, 3)["risk"].mean() == pytest.approx(observed, abs=0.015)
+
+
+def test_two_causes_get_one_verdict_on_size_and_no_guess_at_what_competes():
+    few = explorer.Cohort(DATA.head(120))
+    spec = explorer.fit_cause_specific(few, ["age", "size"]).to_model().spec
+    assert sum(note.startswith("Too few patients") for note in spec.notes) == 1
+    assert "competing event" in spec.assumption

@@ -164,4 +164,17 @@ def test_a_fit_that_kept_no_outcomes_is_still_apparent_on_its_own_patients():
     fitted = CoxPHSurvivalAnalysis().fit(columns, Surv.from_dataframe("died", "days", FRAME))
     cohort = read_cohort(FRAME, time="days", event="died", time_unit="days")
     report = validate(cohort, [import_model(fitted, columns, time_unit="days")], horizon=3)
-    assert "apparent" in report.table().to_string().casefold()
+    assert "fitted on these patients" in report.table()["note"][0]
+
+
+def test_a_stratified_curve_stays_within_each_stratum_and_hides_its_few_events():
+    frame = FRAME.assign(ward=np.where(np.arange(len(FRAME)) % 10 == 0, "rare", "usual"))
+    frame = frame[(frame["ward"] == "usual") | (frame["days"] < 1200)]
+    fitted = CoxPHFitter().fit(frame, "days", "died", formula="age", strata="ward")
+    anchors = np.r_[0, import_model(fitted, frame, time_unit="days").spec.curve.times]
+    rare = frame[frame["ward"] == "rare"]
+    assert anchors[-1] * 365.25 <= rare["days"].max()
+    events = np.histogram(rare.query("died == 1")["days"] / 365.25, anchors)[0]
+    assert not ((np.diff(anchors) < 0.5 - 1e-9) & (events > 0) & (events < 5)).any()
+    with pytest.raises(InputError, match="within follow-up"):
+        import_model(fitted, frame, time_unit="days", times=[1, 5])

@@ -120,7 +120,7 @@ def test_several_rows_for_a_patient(id_name):
     assert "40 patients" in question(frame).ask
     first = explorer.read_cohort(frame, repeats="first")
     assert_whole(first)
-    assert (set(first.excluded["kind"]), len(first.excluded), first.warnings) == ({"repeat"}, 39, ())
+    assert (set(first.exclusions["kind"]), len(first.excluded), first.warnings) == ({"repeat"}, 39, ())
     kept = explorer.read_cohort(frame, repeats="keep")
     assert (len(kept.data), [warning.kind for warning in kept.warnings]) == (79, ["repeats"])
 
@@ -219,7 +219,46 @@ def test_an_outcome_with_no_follow_up():
     frame = pd.DataFrame({"died": [1, 0, None, 1], "age": [70, 50, 60, 81], "time": [9, 14, 8, 22]})
     cohort = explorer.read_cohort(frame, event="died", time=False, name="Leeds")
     assert (cohort.name, cohort.has_time, listed(cohort.data["event"])) == ("Leeds", False, [1, 0, 1])
-    assert cohort.excluded["kind"].tolist() == ["status"]
+    assert cohort.exclusions["kind"].tolist() == ["status"]
     assert "time=False" in cohort.to_python()
     with pytest.raises(InputError):
         explorer.fit_cox(cohort, ["age"])
+
+
+def test_a_column_of_diagnoses_is_no_rival_to_the_status():
+    frame = table(days=DAYS, disease=np.resize(["GN", "AN", "PKD"], 40))
+    assert explorer.read_cohort(frame).data["event"].sum() == DIED.sum()
+    assert "more than one" in question(frame.assign(disease=np.resize(["yes", "no"], 40))).ask
+
+
+def test_a_recurrence_is_not_timed_by_death_though_a_few_were_last_examined_earlier():
+    examined = np.where(DIED | (np.arange(40) == 2), DAYS - 90, DAYS)
+    frame = pd.DataFrame({"recur": 1 * DIED, "t1": examined, "t2": DAYS})
+    assert "“t1” is shorter" in question(frame, time="t2", event="recur", time_unit="days").ask
+
+
+@pytest.mark.parametrize("scores", [[0, 1, 2], [0, 1, 2, 3]])
+def test_a_her2_score_is_an_ordinary_column_until_it_is_mapped(scores):
+    frame = table(days=DAYS, her2=np.resize(scores, 40))
+    cohort = explorer.read_cohort(frame, disease="breast")
+    assert (cohort.column("her2").max(), cohort.unclear, cohort.inputs) == (scores[-1], {}, {})
+    assert any("ordinary column" in note for note in cohort.notes)
+    levels = {"her2": {score: score == scores[-1] for score in scores}}
+    assert "her2" in explorer.read_cohort(frame, disease="breast", levels=levels).inputs
+
+
+def test_time_and_status_answer_to_their_names_in_the_files_own_units_and_codes():
+    frame = pd.DataFrame({"days": DAYS, "status": 1 + DIED, "x": np.arange(40) % 7})
+    cohort = explorer.read_cohort(frame, event_values=[2])
+    assert len(cohort.where(days={"at_most": DAYS[9]}).data) == 10
+    assert cohort.where(x=[1, 2]).where(status=2).data["event"].unique().tolist() == [1]
+    for name in ("days", "status"):
+        with pytest.raises(InputError, match="is the outcome"):
+            explorer.fit_cox(cohort, [name])
+
+
+def test_a_restriction_to_one_row_of_each_patient_ends_the_warning_of_repeats():
+    rows = [table(id=np.arange(40), days=DAYS + kind, etype=kind) for kind in (1, 2)]
+    cohort = explorer.read_cohort(pd.concat(rows), repeats="keep")
+    assert cohort.where(id={"below": 20}).warnings
+    assert not cohort.where(etype=2).warnings

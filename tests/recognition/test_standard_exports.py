@@ -67,7 +67,7 @@ def test_redcap():
         "1,,,NASK,12,1\n1,visit,1,,,\n2,,,60,30,0\n3,,,71,44,NI\n"
     )
     assert (outcome(cohort, 12), listed(cohort.data["age"])) == ([(12, 1), (30, 0)], [None, 60])
-    assert cohort.excluded["kind"].tolist() == ["repeat", "status"]
+    assert cohort.exclusions["kind"].tolist() == ["repeat", "status"]
 
 
 def test_castor():

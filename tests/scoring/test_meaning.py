@@ -34,6 +34,15 @@ def test_format_1_opens_with_its_meaning(file, outcome, changes, fitted):
     assert (spec.development and spec.development.fitted) == fitted
 
 
+def test_a_curve_that_format_1_anchored_is_called_anchored_and_not_edited():
+    fields = tomllib.loads((FORMAT_1 / "ajcc8.toml").read_text(encoding="utf-8"))
+    note = "Cox fit on 364 patients of mine.csv (38 events). IVA, IVB share one curve."
+    fields["curve"] |= {"note": note, "fitted_on": "mine.csv"}
+    [change] = load_model(fields).changes
+    assert change.kind == "anchored"
+    assert change.text == "Its risks were fitted on 364 patients of mine.csv (38 events)."
+
+
 @pytest.mark.parametrize("id", ["sam", "pittsburgh", "ajcc8", "ata2015", "macis", "rotterdam"])
 def test_a_released_copy_of_a_built_in_model_means_what_it_does_today(id):
     fields = {"outcome", "assumes", "event", "event_free", "applies", "point_score", "changes"}

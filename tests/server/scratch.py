@@ -32,7 +32,8 @@ import ipywidgets as w
 from markupsafe import Markup
 from explorer.errors import InputError
 from explorer.figures.actions import action
-from explorer.widgets.core.layout import box, button, page
+from explorer.widgets.core.layout import box, button
+from explorer.widgets.layout import page
 from explorer.widgets.core.panel import Panel
 from explorer.widgets.core.upload import Upload
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.effects import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.new_curve import (
     Competing,

@@ -46,13 +46,13 @@ def follow_up_end(sample: Sample) -> float:
 
 def curve_end(sample: Sample) -> float:
     """The horizon if anyone reached it, else the last round time with a few followed in each stratum."""
-    end = min(map(_last_round_time, sample.by_stratum()))
+    end = min(map(last_round_time, sample.by_stratum()))
     if not 0 < end <= _LONGEST:
         raise InputError(f"Follow-up lasts {end:g} years, which cannot give a curve. Check the unit of time.")
     return end
 
 
-def _last_round_time(sample: Sample) -> float:
+def last_round_time(sample: Sample) -> float:
     if sample.outcomes.reaches_horizon or not len(sample):
         return sample.horizon or math.inf
     late = float(np.sort(sample.outcomes.time)[-min(max(len(sample) // 10, 1), SMALLEST_GROUP)]) + 1e-9

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.covariates import Covariate, Effect, effect_of, round_cut, wording
+from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.effects import Effect, effect_of, wording
 from explorer.analysis.building.fitted import Fitted
+from explorer.analysis.building.places import round_cut
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError

@@ -11,7 +11,8 @@ import pandas as pd
 from explorer.analysis.building.anchor_times import curve_end
 from explorer.analysis.building.calibration import CorrectedCalibration, calibrate
 from explorer.analysis.building.cause_pair import CausePair
-from explorer.analysis.building.covariates import Covariate, Effect
+from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
@@ -19,6 +20,7 @@ from explorer.analysis.building.recipe import Predictors, Recipe, recipe_for
 from explorer.analysis.building.regression import CoxModel
 from explorer.analysis.building.sample import Sample, require_outcomes
 from explorer.analysis.building.to_model_file import (
+    curve_notes,
     new_model,
     stored_fit,
     unused_name,
@@ -221,7 +223,7 @@ class CauseSpecificModel(Plotted):
         fields = new_model([self.event.fitted, self.competing.fitted], name, summary, curve, parameters)
         competing_sum = unused_name("competing_score", fields["inputs"])
         fields |= {
-            "notes": list(dict.fromkeys([*self.warnings, *fields["notes"]])),
+            "notes": [*self.warnings, *curve_notes(self.sample, curve)],
             "sums": {"score": terms, competing_sum: competing_terms},
             "competing": competing_curve
             | {"sum": competing_sum, "event": "have had a competing event first"},

@@ -21,7 +21,7 @@ _FARTHEST = 3
 def input_for(cohort: Cohort, name: str) -> Input:
     """The disease's own input for a column, or else one that fits its values."""
     column, name = cohort.column(name).dropna(), cohort.column_name(name)
-    if name in ("time", "event"):
+    if cohort.is_outcome(name):
         raise InputError(f"{name} is the outcome, so it cannot also be a covariate.")
     if name in cohort.inputs:
         return cohort.inputs[name]

@@ -12,7 +12,8 @@ import pandas as pd
 from explorer.analysis.building import assumptions
 from explorer.analysis.building.anova import anova
 from explorer.analysis.building.calibration import CorrectedCalibration, calibrate
-from explorer.analysis.building.covariates import Covariate, Effect
+from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, stdtr, stdtrit
 
-from explorer.analysis.building.covariates import Effect, wording
+from explorer.analysis.building.effects import Effect, wording
 from explorer.analysis.building.sample import Sample
 from explorer.errors import InputError
 from explorer.formats import counted

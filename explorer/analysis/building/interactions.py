@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.effects import Effect, term
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.factors import Factor
 from explorer.scoring.terms import Term

@@ -10,7 +10,7 @@ import pandas as pd
 
 from explorer.analysis.building.anchor import anchor
 from explorer.analysis.building.columns import fitted_to, input_for, usable_inputs
-from explorer.analysis.building.covariates import Effect, term
+from explorer.analysis.building.effects import Effect, term
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.new_curve import scored_sample
 from explorer.analysis.building.odds_ratios import Ratios, input_named, score_terms

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from explorer.analysis.building.covariates import term, wording
+from explorer.analysis.building.effects import term, wording
 from explorer.errors import InputError
 from explorer.scoring.conditions import Bounds, Condition
 from explorer.scoring.inputs import Input, Value, plain, typed_number

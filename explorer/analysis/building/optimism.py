@@ -18,9 +18,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.covariates import Effect
+from explorer.analysis.building.anchor_times import follow_up_end
+from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.to_model_file import usual_horizon
 from explorer.errors import InputError
 from explorer.stats.batches import harrell_rows
 from explorer.stats.bootstrap import Progress
@@ -28,6 +30,8 @@ from explorer.stats.followup import Floats, Integers
 
 MOST_RESAMPLES = 10_000
 _BATCH_PATIENTS = 12_000
+_NO_HAZARD = 1e-6
+"""Stands for the hazard of a stratum with no event by the horizon, which has no logarithm."""
 
 
 class Predictor(Protocol):
@@ -189,7 +193,9 @@ def optimism(
     trials: list[_Trial] = []
     for source, target, batches in rounds(sample, resamples, seed):
         judge = judge_on(target)
-        together = _Together(final, source, target) if fixed and isinstance(final, Fitted) else None
+        together = None
+        if fixed and isinstance(final, Fitted) and not sample.strata:
+            together = _Together(final, source, target)
         for batch in batches:
             refits = []
             for patients, refit in zip(
@@ -211,7 +217,7 @@ def optimism(
         "had a term without an estimate, which was left out of them": sum(each.partial for each in trials),
         "gave no slope": sum(math.isnan(each.slope) for each in trials),
     }
-    judge, index = judge_on(sample), np.array([final.index(each) for each in sample.completed])
+    judge, index = judge_on(sample), np.array([_ranking(final, each) for each in sample.completed])
     apparent_c = float(judge.c(index, np.ones_like(index)[None]).mean())
     return Optimism(
         apparent_c=apparent_c,
@@ -228,16 +234,28 @@ def optimism(
     )
 
 
+def _ranking(made: Predictor, patients: Sample) -> Floats:
+    """The index or, with strata, the log cumulative hazard at the horizon, as `validate` ranks such a model.
+
+    The slope is fitted within strata, so it is the same for both.
+    """
+    if not isinstance(made, Fitted) or patients.stratum is None:
+        return made.index(patients)
+    horizon = min(usual_horizon(patients), follow_up_end(patients))
+    hazards = made.hazards_by_stratum(np.array([horizon]))[:, 0]
+    return (made.index(patients) + np.log(np.maximum(hazards, _NO_HAZARD))[patients.stratum]).round(10)
+
+
 def _refit(
     procedure: Callable[[Sample], Predictor], source: Sample, target: Sample, patients: Integers
 ) -> _Refit:
     made = procedure(source.take(patients))
     counts, own = (
         np.bincount(patients, minlength=len(source)),
-        None if target is source else made.index(source),
+        None if target is source else _ranking(made, source),
     )
     return _Refit(
-        counts, made.index(target), own, [effect.name for effect in made.effects], bool(made.problem)
+        counts, _ranking(made, target), own, [effect.name for effect in made.effects], bool(made.problem)
     )
 
 

@@ -11,11 +11,11 @@ from explorer.scoring.schema import ModelFile
 
 WORDING = ("assumes", "event", "event_free")
 _USUAL_YEARS = 5
-_BESIDE_DEATH = {
+_UNNAMED_RIVAL = {
     NET: "This supposes that the competing event never comes first. In real life it does for some.",
     REAL_WORLD: "Those without the event include people who had the competing event first.",
 }
-"""Where the event is any death, what competes with it is not another death, but a transplant or the like."""
+"""Where the event is any death, or is not stated, what competes with it may be a transplant or the like."""
 
 
 def _built_in_models(disease: str | None) -> list[ModelFile]:
@@ -53,13 +53,15 @@ def outcome_fields(disease: str | None, endpoint: str | None, kind: OutcomeKind)
         words = {"event": "have the event", "event_free": "do not have the event"}
         return {"endpoint": endpoint or "the event", "outcome": kind.id} | words
     fields = {"endpoint": endpoint or "event-free survival", "outcome": kind.id}
-    if plain(endpoint) in ("overallsurvival", "os") and kind in _BESIDE_DEATH:
+    if plain(endpoint) in ("overallsurvival", "os") and kind in _UNNAMED_RIVAL:
         event_free = "are alive" if kind is NET else "have not died before any competing event"
-        return fields | {"assumes": _BESIDE_DEATH[kind], "event_free": event_free}
+        return fields | {"assumes": _UNNAMED_RIVAL[kind], "event_free": event_free}
     for spec in _built_in_models(disease):
         # "Alive and free of recurrence" is true only of an outcome that counts every death.
         if spec.endpoint == endpoint and (spec.outcome_kind is ALL_CAUSE) == (kind is ALL_CAUSE):
             return fields | {"event_free": spec.event_free, "event": spec.event}
+    if endpoint is None and kind in _UNNAMED_RIVAL:
+        fields["assumes"] = _UNNAMED_RIVAL[kind]
     if kind is REAL_WORLD:
         return fields | {"event_free": "have not had the event"}
     return fields

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Covariate, Effect, covariates_from, effect_of, wording
+from explorer.analysis.building.covariates import Covariate, covariates_from
+from explorer.analysis.building.effects import Effect, effect_of, wording
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.interactions import interaction
 from explorer.analysis.building.sample import MOST_COVARIATES, Sample, Stratum, read_columns

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Covariate, Effect, compared, searched_cut, wording
+from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.effects import Effect, compared, wording
+from explorer.analysis.building.places import searched_cut
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.privacy import SMALLEST_GROUP
 from explorer.errors import InputError

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.covariates import Effect
+from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.sample import Sample
 from explorer.stats.distinct import distinct

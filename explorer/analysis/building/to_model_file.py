@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.anchor_times import anchor_times
+from explorer.analysis.building.anchor_times import anchor_times, last_round_time
 from explorer.analysis.building.columns import above_zero, fitted_to, levels_seen
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.origin import development
@@ -115,6 +115,19 @@ def sample_notes(sample: Sample) -> list[str]:
     return [SIMULATED, *notes] if sample.cohort.simulated_from else notes
 
 
+def curve_notes(sample: Sample, curve: Fields) -> list[str]:
+    """`sample_notes`, and why the curves of some strata end before their follow-up does."""
+    notes = sample_notes(sample)
+    if sample.strata:
+        ends = [last_round_time(each) for each in sample.by_stratum()]
+        if curve["times"][-1] == min(ends) < max(ends):
+            notes.append(
+                f"Every curve ends at {min(ends):g} years, because too few patients of the stratum "
+                f"“{sample.strata[int(np.argmin(ends))].label}” were followed for longer."
+            )
+    return notes
+
+
 def usual_horizon(sample: Sample) -> float:
     return sample.horizon or disease_horizon(sample.cohort.disease)
 
@@ -148,7 +161,7 @@ def new_model(fits: Sequence[Fitted], name: str, summary: str, curve: Fields, pa
         "eligible": f"Patients like the {sample.summary}.",
         "citation": CITATION,
         "summary": f"{summary} {SIMULATED if cohort.simulated_from else _UNTESTED}",
-        "notes": [*sample.warnings_for(parameters), *sample_notes(sample)],
+        "notes": [*sample.warnings_for(parameters), *curve_notes(sample, curve)],
         "inputs": inputs,
         "development": development(sample, parameters, ranking=True),
         "cautions": [each for column, spec in inputs.items() for each in _beyond(column, spec, sample)],

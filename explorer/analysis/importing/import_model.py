@@ -1,7 +1,7 @@
 """`import_model`: a fit from lifelines, scikit-survival or statsmodels, as a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.analysis.building.anchor_times import anchor_times
 from explorer.analysis.building.outcome_fields import disease_horizon
-from explorer.analysis.building.sample import Sample
+from explorer.analysis.building.sample import Sample, Stratum
 from explorer.analysis.building.to_model_file import Fields, naming
 from explorer.analysis.importing.design_columns import Product, Unreadable, read_column
 from explorer.analysis.importing.libraries import ForeignFit, describe
@@ -24,7 +24,7 @@ from explorer.scoring.model import Model
 from explorer.scoring.outcomes import BINARY, kind_of_endpoint
 from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.scoring.terms import Term
-from explorer.stats.followup import follow_up
+from explorer.stats.followup import Integers, follow_up
 
 _UNITS_A_YEAR = {"days": DAYS_A_YEAR, "weeks": DAYS_A_YEAR / 7, "months": 12.0, "years": 1.0}
 _AGREEMENT = 1e-7
@@ -103,7 +103,7 @@ def import_model(
     per_year = _units_a_year(time_unit)
     assert fit.time is not None
     outcomes = Cohort(pd.DataFrame({"time": fit.time / per_year, "event": np.asarray(fit.event, np.int8)}))
-    anchors = _anchors(outcomes, times)
+    anchors = _anchors(outcomes, fit.stratum, times)
     curve = _curve(fit, inputs, patients, scores, anchors * per_year) | {"times": anchors.tolist()}
     horizon = min(disease_horizon(None), float(anchors[-1]))
     model = model_from_fields(fields | _development(fit, outcomes) | {"curve": curve, "horizon": horizon})
@@ -206,10 +206,14 @@ def _units_a_year(time_unit: str | None) -> float:
     return _UNITS_A_YEAR[unit]
 
 
-def _anchors(outcomes: Cohort, times: Sequence[float] | None) -> Floats:
+def _anchors(outcomes: Cohort, stratum: Integers | None, times: Sequence[float] | None) -> Floats:
+    """Within every stratum's follow-up, and showing no single patient of any."""
     count = len(outcomes.data)
     followed = follow_up(outcomes.data["time"].to_numpy(), outcomes.data["event"].to_numpy())
-    return anchor_times(Sample(outcomes, {}, {}, followed, np.zeros(count, bool), np.arange(count)), times)
+    sample = Sample(outcomes, {}, {}, followed, np.zeros(count, bool), np.arange(count))
+    if stratum is not None:
+        sample = replace(sample, strata=(Stratum("", {}),) * (stratum.max() + 1), stratum=stratum)
+    return anchor_times(sample, times)
 
 
 def _curve(fit: ForeignFit, inputs: Inputs, patients: pd.DataFrame, scores: Floats, times: Floats) -> Fields:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
+from explorer.stats.followup import Integers
 
 ACCEPTED = (
     "a lifelines CoxPHFitter, a scikit-survival CoxPHSurvivalAnalysis, "
@@ -31,6 +32,8 @@ class ForeignFit:
     strata: list[str] = field(default_factory=list)
     time: Floats | None = None
     event: Floats | None = None
+    stratum: Integers | None = None
+    """For each of `time`, the position of its stratum."""
     has_outcomes: bool = True
     """False where `time` and `event` are only the distinct times, and whether anyone had the event then."""
     sd_ddof: int = 1
@@ -76,7 +79,13 @@ def _lifelines(fitted: Any) -> ForeignFit:
         strata=np.atleast_1d(fitted.strata or []).tolist(),
         time=fitted.durations.to_numpy(dtype=float),
         event=fitted.event_observed.to_numpy(dtype=float),
+        stratum=_lifelines_strata(fitted) if fitted.strata else None,
     )
+
+
+def _lifelines_strata(fitted: Any) -> Integers:
+    """lifelines keeps its patients in order of stratum, and their strata only beside their fitted hazards."""
+    return np.asarray(fitted._predicted_partial_hazards_.index.factorize()[0])
 
 
 def _scikit_survival(cox: Any, whole: Any, data: pd.DataFrame) -> ForeignFit:

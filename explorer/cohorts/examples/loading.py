@@ -132,7 +132,7 @@ def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
         data = data[[name for name in data.columns if name in wanted]]
     return Cohort(
         data.assign(**file.assume),
-        cohort.excluded.replace({"kind": {RESTRICTION: STUDY_RULE}}).reset_index(drop=True),
+        cohort.exclusions.replace({"kind": {RESTRICTION: STUDY_RULE}}).reset_index(drop=True),
         endpoint=cohort.endpoint,
         unclear={name: ask for name, ask in cohort.unclear.items() if file.keep is None or name in file.keep},
         remarks=cohort.warnings,
@@ -144,4 +144,4 @@ def _from_file(file: CohortFile, folder: Path, disease: str | None) -> Cohort:
 
 def _without(cohort: Cohort, is_out: pd.Series, rule: Exclusion) -> Cohort:
     left_out = exclusion_table(cohort.rows[is_out], [rule] * int(is_out.sum()))
-    return replace(cohort.take(~is_out), excluded=pd.concat([cohort.excluded, left_out]))
+    return replace(cohort.take(~is_out), exclusions=pd.concat([cohort.exclusions, left_out]))

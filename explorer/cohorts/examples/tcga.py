@@ -38,7 +38,7 @@ def from_folder(folder: Path | str) -> Cohort:
     data = pd.DataFrame({"time": kept["PFI.time"] / DAYS_A_YEAR, "event": kept["PFI"].astype(int)})
     return Cohort(
         data.join(_inputs(kept, _variants(folder))),
-        excluded=exclusion_table(patients.index[is_out] + 1, rules, which=failed_step[is_out]),
+        exclusions=exclusion_table(patients.index[is_out] + 1, rules, which=failed_step[is_out]),
         name=example.id,
         example=example.id,
         example_title=example.title,

@@ -1,6 +1,6 @@
 """The last stage: a reading with no question left becomes a cohort."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,7 @@ def assemble(reading: Reading, name: str | None = None) -> Cohort:
         codes=_codes(reading, read, labels),
         source=table,
         source_inputs=everyone[[column for each in read for column in each.columns()]],
+        source_outcomes=_source_outcomes(reading, taken=everyone.columns),
         call=_call(reading, name),
     )
 
@@ -108,6 +109,18 @@ def _columns(reading: Reading, read: list[InputColumn], labels: Mapping[str, str
     return columns
 
 
+def _source_outcomes(reading: Reading, taken: Collection[str]) -> dict[str, pd.Series]:
+    outcome, found = reading.outcome, {}
+    for name in outcome.columns:
+        profile = reading.profiles[name]
+        is_status = outcome.status is not None and name == outcome.status.column
+        is_duration = not (is_status or profile.is_dated or profile.cells.dtype.kind == "m")
+        if name not in taken:
+            values = profile.numbers.values if is_duration else profile.cells.array
+            found[name] = pd.Series(values, profile.cells.index, name=name, copy=False)
+    return found
+
+
 def _factor(read: InputColumn) -> float:
     scale = scale_of(read.spec.unit)
     return scale[read.unit] / scale[read.spec.unit] if read.unit in scale else 1
@@ -121,6 +134,8 @@ def _codes(
     codes: dict[str, Mapping[Any, Any]] = {
         label: profiles[name].codes for name, label in labels.items() if profiles[name].codes
     }
+    if (status := reading.outcome.status) and status.column != "event" and profiles[status.column].codes:
+        codes[status.column] = profiles[status.column].codes
     for each in read:
         if each.spec.kind != "number":
             levels = {one.text: each.spec.decode(one.code) for one in each.spellings if one.code is not None}

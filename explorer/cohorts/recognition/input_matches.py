@@ -86,7 +86,8 @@ def is_another_kind(profile: Profile, name: str, spec: Input) -> bool:
     if spec.kind != "number" and sum(not _could_be_code(value) for value in first) > len(first) / 4:
         return True
     small_codes = {cells.key(value) for value in profile.sample} & set("012345678")
-    if spec.kind == "boolean" and len(small_codes) > _SPARE_CODES:
+    most_codes = 2 if words.wording_of(name).scored else _SPARE_CODES
+    if spec.kind == "boolean" and len(small_codes) > most_codes:
         return True  # A score, such as HER2 from 0 to 3.
     # Under any other name it can be both kept and asked about.
     is_coarser = spec.kind == "category" and len(spec.levels) > 2 and is_yes_or_no(profile)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from explorer.cohorts.cohort import OUTCOMES
 from explorer.cohorts.io.table import Table
@@ -10,6 +11,7 @@ from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.follow_up import FollowUp
 from explorer.cohorts.recognition.input_columns import InputColumn
 from explorer.cohorts.recognition.input_levels import is_four_tier
+from explorer.cohorts.recognition.input_matches import is_another_kind
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.profiles import Mask
 from explorer.cohorts.recognition.reading import Reading
@@ -30,6 +32,7 @@ def describe(reading: Reading) -> Iterator[Note]:
     yield from _repeats(reading)
     for each in reading.inputs.values():
         yield from (Note("input", text) for text in _input(each, table))
+    yield from (Note("input", text) for text in _namesakes(reading))
     yield from (Note("column", each.note) for each in reading.extras.values() if each.note)
     for name, values in reading.choices.unknown.items():
         said = f"{cells.quoted(values, 12)} as unknown" if values else "its values as they stand"
@@ -47,6 +50,17 @@ def mapping(read: InputColumn) -> str:
     if is_four_tier(read.name, spec) and is_regraded:
         sentence += " The model was built on four tiers; mapping FNCLCC or other grades onto them is assumed."
     return sentence
+
+
+def _namesakes(reading: Reading) -> Iterator[str]:
+    """A model may do without an input, so nothing else would say that its column went unused."""
+    for name, spec in reading.recognised.inputs.items():
+        is_unread = name in reading.extras and name not in (*reading.inputs, *reading.choices.columns)
+        if reading.recognised.disease and is_unread and is_another_kind(reading.profiles[name], name, spec):
+            yield (
+                f"“{name}” is kept as an ordinary column. It is not read as the input {spec.label}, "
+                f"which is {spec.expected}."
+            )
 
 
 def _layout(reading: Reading) -> Iterator[str]:
@@ -129,7 +143,8 @@ def _repeats(reading: Reading) -> Iterator[Note]:
         text = (
             f"{finding}. All are kept, so some patients count more than once, and results look too certain."
         )
-        yield Note("repeats", text, serious=True)
+        patient_of = pd.Series(repeats.groups, reading.profiles.table.cells.index)
+        yield Note("repeats", text, serious=True, patient_of=patient_of)
     else:
         differing = (
             f" The others differ from it in {cells.quoted(repeats.differing)}." if repeats.differing else ""

@@ -145,10 +145,13 @@ class _Check:
             return
         if is_later.sum() >= 2 and not is_earlier.any() and self._is_whole_follow_up:
             yield self._ask.later(other, int(is_later.sum()))
-        is_for_events = is_earlier.sum() >= 2 and not (is_later | (is_earlier & self.censored)).any()
-        if is_for_events and self._kind != "death":
+        # A few without the event were last examined for it before they were last heard of.
+        is_only = not (is_earlier & self.censored).any()
+        is_for_events = is_only or _mainly_for(is_earlier, self.events, self.censored)
+        if is_for_events and is_earlier.sum() >= 2 and not is_later.any() and self._kind != "death":
             ask = (
-                f"“{other.name}” is shorter than the follow-up only for those with the event. "
+                f"“{other.name}” is shorter than the follow-up {'only' if is_only else 'mainly'} "
+                "for those with the event. "
                 "Does it time them?"
             )
             yield self._ask.event_time(ask, other)

@@ -61,10 +61,18 @@ def _unqualified(header: Header) -> Header:
 def status_columns(free: list[Profile]) -> list[str]:
     """The columns that are named like a status and could be one; else those whose values or dates say so."""
     named = [each for each in free if headers.names_event(_unqualified(each.header)) and _holds_codes(each)]
+    named = [each for each in named if _is_plain_status(each)] or named
     if not any(status.event_kind(each) != "recurrence" for each in named):
         named += [each for each in free if each not in named and status.says_dead_or_alive(each)]
     dated = (each for each in free if _is_plain_end(each) and each.holds_dates and _times_only_events(each))
     return [each.name for each in named or dated]
+
+
+def _is_plain_status(profile: Profile) -> bool:
+    """`Disease` may say which disease it is, unless its values say whether there was any."""
+    header = profile.header
+    is_named = header.event_kind or header.has(words.STATUS_WORDS | words.REVERSED_WORDS)
+    return bool(is_named or status.has_meanings(profile))
 
 
 def _holds_codes(profile: Profile) -> bool:

@@ -26,6 +26,7 @@ _MOST_ROWS_EACH = 100
 class Repeats:
     column: str | None
     """The id, or None where whole rows repeat."""
+    groups: Groups
     surplus: Mask
     """Every row of a patient but the one that stands for them."""
     patients: int
@@ -220,5 +221,5 @@ def _repeats(profiles: Profiles, outcome: Outcome, column: str | None, groups: G
     differing = [each.name for each in profiles if each.name != column and differs(each)] if column else []
     patients = int((outcome.in_scope & ~surplus).sum())
     return Repeats(
-        column, surplus, patients, differing, convention.repeats_rows and column is not None and agree
+        column, groups, surplus, patients, differing, convention.repeats_rows and column is not None and agree
     )

@@ -60,6 +60,11 @@ def says_dead_or_alive(profile: Profile) -> bool:
     return bool(said & words.DEATHS and said & words.ALIVE)
 
 
+def has_meanings(profile: Profile) -> bool:
+    """Whether any value says by itself that there was an event, or that there was none."""
+    return any(_meaning(value, profile.header) is not None for value in profile.sample[:MOST_CODES])
+
+
 def _word(value: Any, header: Header) -> str:
     """A value's word: from the key to the codes, or after the code in cBioPortal's 1:DECEASED."""
     return cells.key(_LEADING_CODE.sub("", cells.tidy(header.legend.get(cells.key(value), value))))

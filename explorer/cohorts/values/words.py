@@ -50,6 +50,8 @@ class InputWording(Part):
     """Names that do not say what a 1 or a "yes" under them would mean."""
     thresholds: dict[str, str] = {}
     """Names of yes/no columns, each with the bound that a yes sets on this input."""
+    scored: bool = False
+    """Whether a yes/no input is as often recorded as a score, so that a third code is not its "unknown"."""
     common: bool = False
     """Whether a table about any cancer may hold it."""
 

@@ -8,7 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer import formats
-from explorer.analysis.building.covariates import Effect
+from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.selection import REMOVAL_P, Selection

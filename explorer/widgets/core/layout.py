@@ -1,4 +1,4 @@
-"""The frame of a page, and the small controls that all pages share."""
+"""The theme, and the small controls that all pages share."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -8,7 +8,6 @@ import ipywidgets as w
 from anywidget import AnyWidget
 from markupsafe import Markup
 
-from explorer.figures.front_page import header
 from explorer.figures.html import stylesheet
 from explorer.widgets.core.panel import script
 
@@ -81,10 +80,3 @@ def choice(label: str, options: Any, style: str = "", **settings: Any) -> Any:
     names = [str(option[0] if isinstance(option, tuple) else option) for option in options]
     kind = w.RadioButtons if fits_as_buttons(names) else w.Dropdown
     return make(kind, f"pe-choice {style}", description=label, options=list(options), **settings)
-
-
-def page(title: str, children: Sequence[w.Widget], current: str = "") -> w.Box:
-    """A whole page: the theme, the header with `current` marked in its navigation, and `children`."""
-    return box(
-        [Theme(), text(header(title, current), "pe-top"), box(children, "pe-stack pe-body")], "pe-page"
-    )
