@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from explorer.analysis.sample_size import sample_size as sample_size
     from explorer.analysis.validation.predictions import Column as Column
     from explorer.analysis.validation.report import Report as Report
-    from explorer.analysis.validation.report import validate as validate
+    from explorer.analysis.validation.validate import validate as validate
     from explorer.cohorts.cohort import Cohort as Cohort
     from explorer.cohorts.examples.loading import list_examples as list_examples
     from explorer.cohorts.examples.loading import load_example as load_example
@@ -84,7 +84,7 @@ _HOMES = {
     "recalibrate": "explorer.analysis.recalibration",
     "sample_size": "explorer.analysis.sample_size",
     "score_cohort": "explorer.cohorts.scored",
-    "validate": "explorer.analysis.validation.report",
+    "validate": "explorer.analysis.validation.validate",
     "web_page": "explorer.publish.page",
 }
 

@@ -22,7 +22,7 @@ def test_examples_run_in_order(page, tmp_path, monkeypatch):
     names = {}
     for block in examples(page):
         exec(compile(block, page, "exec"), names)
-    assert "explorer" in names
+    assert re.search(r"^(import|from) explorer", "".join(examples(page)), re.M)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -21,7 +21,8 @@ from explorer.analysis.building.new_curve import (
 )
 from explorer.analysis.building.sample import Sample, require_events
 from explorer.analysis.building.to_model_file import Stored, naming, stored_fit
-from explorer.analysis.validation.report import Report, validate
+from explorer.analysis.validation.report import Report
+from explorer.analysis.validation.validate import validate
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.presentation import Plotted

@@ -54,7 +54,7 @@ def test_a_rare_level_gives_the_same_optimism_with_and_without_the_quick_path(mo
     patients = drawn(120, rare=np.arange(120) < 4)
     fit = explorer.fit_cox(patients, ["x", "z", "rare"])
     quick = fit.optimism(60)
-    monkeypatch.setattr(optimism, "_refit_together", lambda _, batch: [None] * len(batch))
+    monkeypatch.setattr(optimism._Together, "refit", lambda _, batch: [None] * len(batch))
     slow = fit.optimism(60)
     assert "had a term without an estimate" in quick.note == slow.note
     assert (quick.corrected_c, quick.corrected_slope) == pytest.approx(

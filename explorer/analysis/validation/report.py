@@ -1,9 +1,9 @@
-"""`validate`, and the Report that it returns. Each result is computed when first asked for."""
+"""The Report that `validate` returns. Each result is computed when first asked for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,31 +11,26 @@ import pandas as pd
 from explorer.analysis.validation import curves, description, estimation, groups, published, resampling
 from explorer.analysis.validation.arguments import (
     MOST_RESAMPLES,
-    Source,
-    check_cohort,
     checked_horizon,
     checked_whole,
-    loaded_sources,
 )
 from explorer.analysis.validation.caveats import FEW_EVENTS, FIRST_IMPUTATION, Caveat, texts
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measure import MOVE
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
-from explorer.analysis.validation.observation import COUNTED, Competing, chosen_competing
+from explorer.analysis.validation.observation import COUNTED
 from explorer.analysis.validation.predictions import Column
-from explorer.analysis.validation.predictors import predicted_kind
 from explorer.analysis.validation.reclassification import (
     CutOffs,
     Reclassification,
     checked_cuts,
     default_cuts,
 )
-from explorer.analysis.validation.scored_cohort import Missing, Options, ScoredCohort
+from explorer.analysis.validation.scored_cohort import ScoredCohort
 from explorer.analysis.validation.subgroups import Subgroups, SubgroupTable
 from explorer.analysis.validation.summary import Summary, caveats_of, summarise
 from explorer.analysis.validation.variables import Classes
 from explorer.analysis.validation.verdicts import Verdicts, verdicts
-from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.presentation import Shown, present
@@ -55,85 +50,6 @@ _LABELS = {
     "imputed": "Pooled over multiple imputations.",
     "few_events": f"Under {FEW_EVENTS} events.",
 }
-
-
-def validate(
-    cohort: Cohort,
-    models: Source | Iterable[Source],
-    horizon: float | None = None,
-    cuts: Sequence[float] | None = None,
-    resamples: int = 1000,
-    seed: int = 0,
-    *,
-    competing: Competing | None = None,
-    missing: Missing = "exclude",
-    anchor: bool = False,
-    cross_validate: bool = True,
-    progress: Progress | None = None,
-) -> "Report":
-    """Judge one or more models on the same patients of a cohort.
-
-    Parameters
-    ----------
-    cohort
-        From `read_cohort` or `load_example`, with outcomes. If it is imputed, the measures are pooled.
-    models
-        Ids, paths of model files, models or `Column`s. The first is the reference.
-    horizon
-        In years. None uses all follow-up, and gives only the measures that need no horizon. A binary
-        outcome needs none, unless a model with a curve is to give its risk by the time of that outcome.
-    cuts
-        The risks that divide patients into classes. By default the disease's own, or else tertiles.
-    resamples
-        Of the bootstrap. 0 skips the intervals that need it.
-    seed
-        Of the bootstrap and of the cross-validation.
-    competing
-        "count" judges risks against the cumulative incidence, with a competing event as a non-case.
-        "censor" judges them against 1 - Kaplan-Meier. The default counts if any model gives a real-world
-        risk.
-    missing
-        "exclude" keeps the patients whose inputs are all known. "favourable" is a sensitivity analysis in
-        which an unknown input takes its best level. "settled" also keeps those whose result no unknown
-        input could change, which flatters the models.
-    anchor
-        Whether each model without a curve, and each score, is given risks by a fit on this cohort.
-    cross_validate
-        Whether a model just fitted on some of these patients is refitted without each tenth of them.
-        Otherwise, and for a model read from a file, its figures are apparent and give no verdict.
-    progress
-        Called with the refits done and their total. It stops the work by raising.
-
-    Returns
-    -------
-    Report
-        Each of its results is computed when first asked for.
-
-    References
-    ----------
-    McLernon et al., Ann Intern Med 2023;176:105. van Geloven et al., BMJ 2022;377:e069249.
-
-    Examples
-    --------
-    >>> report = explorer.validate(explorer.load_example("gbsg"), "rotterdam", horizon=5)
-    >>> print(report.summary())
-    """
-    check_cohort(cohort)
-    horizon, chosen_cuts = checked_horizon(horizon), None if cuts is None else checked_cuts(cuts)
-    resamples, seed = (
-        checked_whole(resamples, "resamples", MOST_RESAMPLES),
-        checked_whole(seed, "seed", 2**64),
-    )
-    if missing not in get_args(Missing):
-        raise InputError(f'missing must be "exclude", "favourable" or "settled", not {missing!r}.')
-    if missing == "favourable" and cohort.imputation:
-        raise InputError("Unknown inputs can be imputed or counted as favourable, but not both. Choose one.")
-    sources = loaded_sources(models)
-    options = Options(
-        chosen_competing(competing, map(predicted_kind, sources)), missing, anchor, cross_validate
-    )
-    scored = ScoredCohort(cohort, sources, options, seed, progress)
-    return Report(scored, scored.at(horizon), chosen_cuts, resamples, seed)
 
 
 class Report(Shown):

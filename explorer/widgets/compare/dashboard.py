@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.validation.report import Source
+from explorer.analysis.validation.arguments import Source
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.examples.loading import load_example
 from explorer.figures.blocks import Block

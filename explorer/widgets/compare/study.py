@@ -11,7 +11,8 @@ from explorer.analysis.validation.eligibility import Offer, Source
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.ready import ReadyComparison, ready_comparisons
 from explorer.analysis.validation.reclassification import checked_cuts
-from explorer.analysis.validation.report import Report, validate
+from explorer.analysis.validation.report import Report
+from explorer.analysis.validation.validate import validate
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.imputation import TooManyColumns
 from explorer.cohorts.scored import models_for

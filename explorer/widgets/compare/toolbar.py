@@ -19,8 +19,8 @@ class Toolbar(w.Box):
             make(w.RadioButtons, "pe-tabs", description="View"),
             state,
             "view",
-            options=lambda: [(label, view) for view, label in VIEWS.items()],
-            follows=["view"],
+            options=self._views,
+            follows=["view", "cohort"],
         )
         self.pair = bind(
             dropdown("From"),
@@ -78,6 +78,10 @@ class Toolbar(w.Box):
     def _pair_has_risks(self) -> bool:
         moves, predictions = self._state.results.moves, self._state.report.predictions
         return all(predictions[name].risk is not None for name in (moves.against, moves.model))
+
+    def _views(self) -> list[tuple[str, str]]:
+        labels = VIEWS if self._state.cohort.has_time else VIEWS | {"survival": "Groups"}
+        return [(label, view) for view, label in labels.items()]
 
     def _pairs(self) -> Options:
         titles = {name: each.title for name, each in self._state.report.predictions.items()}

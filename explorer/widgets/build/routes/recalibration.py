@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from explorer.analysis.building.anchor import anchor
 from explorer.analysis.recalibration import recalibrate
 from explorer.analysis.validation.eligibility import offer
-from explorer.analysis.validation.report import validate
+from explorer.analysis.validation.validate import validate
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.scored import models_for
 from explorer.errors import InputError
