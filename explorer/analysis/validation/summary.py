@@ -77,8 +77,8 @@ def _ranks_better(pair: PairVerdict, label: str) -> str:
             return f"{ahead} and {behind} cannot be compared. {pair.difference.note}"
         case "apparent":
             return (
-                f"No verdict between {ahead} and {behind} (apparent {label} {first} against {second}). "
-                "Compare them on patients whom neither was fitted on."
+                f"No verdict between {ahead} and {behind} ({label} {first} against {second}): "
+                "an apparent figure decides nothing. Compare them on patients whom neither was fitted on."
             )
         case "equal":
             return (
