@@ -12,6 +12,7 @@ AREAS = [
     "validation",
     "building",
     "imputation",
+    "functions",
     "pages",
     "sliders",
     "publish",
