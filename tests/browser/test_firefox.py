@@ -17,6 +17,7 @@ from tests.conftest import unavailable
 ANSWER = "document.querySelector('.pe-answer')?.textContent"
 # The kernel fills these boxes after it has sent the answer.
 TYPED = "[...document.querySelectorAll('.pe-form input[type=text]')].map((box) => Number(box.value)).join()"
+IN_ADDRESS = "[...new URLSearchParams(location.search).values()].map(Number)"
 TROUBLE = """[document.body.dataset.trouble, ...document.querySelectorAll('.pe-error, .pe-toast[role=alert]')]
   .filter((each) => each && (each.checkVisibility?.() ?? true)).map((each) => each.textContent ?? each)"""
 
@@ -96,6 +97,8 @@ def test_a_disease_page_follows_its_sliders_and_keeps_them_on_reload(tab, diseas
             slider.send_keys(key)
         values = [float(slider.get_attribute(end)) for slider in sliders]
         tab.wait_for(f"{TYPED} === {json.dumps(values)}.join()")
+        # The address follows a moment later.
+        tab.wait_for(f"{json.dumps(values)}.every((value) => {IN_ADDRESS}.includes(value))")
         return tab.evaluate(ANSWER)
 
     lowest, highest = move_all(Keys.HOME, "aria-valuemin"), move_all(Keys.END, "aria-valuemax")
