@@ -390,8 +390,10 @@ class Cohort(Shown):
 
     def _unrestricted_column(self, name: str) -> pd.Series:
         everyone = self.unrestricted()
-        is_held = name in everyone.data or name in everyone.source_outcomes
-        return everyone.column(name) if is_held else self.column(name)
+        if name in everyone.data:
+            # Its values can be judged while a question about them is open.
+            return everyone.data[name]
+        return everyone.column(name) if name in everyone.source_outcomes else self.column(name)
 
     def _where(self, name: str, test: Any) -> "Cohort":
         values = self.column(name)

@@ -62,11 +62,13 @@ class CoxFit(Fit):
         last = np.cumsum(sets.deaths)[np.maximum(passed - 1, 0)] - 1
         hazard = np.cumsum(steps)[last]
         shift = 0 if at is None else self.coefficients @ (np.asarray(at, dtype=float) - self.means)
+        # Under separation the hazard can vanish.
+        divisor = np.maximum(hazard, 1e-150)
         return Baseline(
             times=times,
             hazard=np.where(passed > 0, hazard * np.exp(shift), 0),
-            variance=np.cumsum(steps * steps)[last] / hazard**2,
-            centres=(np.cumsum(means * steps, axis=1)[:, last] / hazard).T + self.means,
+            variance=np.cumsum(steps * steps)[last] / divisor**2,
+            centres=(np.cumsum(means * steps, axis=1)[:, last] / divisor).T + self.means,
         )
 
 

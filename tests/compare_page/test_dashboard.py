@@ -174,7 +174,7 @@ def test_a_model_says_what_it_lacks_and_the_sensitivity_analysis_is_labelled():
 
 def test_a_cohort_without_outcomes_gets_an_explanation_and_no_old_numbers(page):
     page.cohort = explorer.read_cohort(sarcoma_table().drop(columns=["years", "event"]), disease="sarcoma")
-    assert "records no outcome" in words(page.summary.blocks)
+    assert "no follow-up and status" in words(page.summary.blocks)
     assert not [*page.panel.blocks, *page.details.blocks]
 
 
