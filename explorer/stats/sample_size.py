@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri, xlogy
 
 from explorer.stats.concordance import concordance
@@ -101,6 +100,9 @@ def precision_binary(c: float, prevalence: float) -> Precision:
 
 def precision_survival(c: float, event_rate: float, mean_follow_up: float, horizon: float) -> Precision:
     """From one large simulated study: a normal index, constant hazards, and censoring at a constant rate."""
+    # Every fit imports this module, and scipy.optimize is slow to load.
+    from scipy.optimize import brentq
+
     rng = np.random.default_rng(0)
     index = _index_spread(c) * rng.standard_normal(_SIMULATED)
     risk = -math.expm1(-event_rate * horizon)
