@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -110,14 +111,7 @@ class ModelPredictor:
             is_open = np.isnan([each for each in results if each is not None]).any(axis=0)
             lacking, left_out = found.open_inputs, is_open & ~scored.withheld
         causes = np.where(scored.impossible != 0, -scored.impossible, lacking)
-        return Unscored(left_out, causes[left_out], self._worded)
-
-    def _worded(self, cause: int, with_columns: bool) -> str:
-        inputs, names = self.model.spec.inputs, self.model.input_names(abs(cause))
-        labels = [f"{inputs[name].label} ({name})" if with_columns else inputs[name].label for name in names]
-        return (
-            f"{self._ranked.title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"
-        )
+        return Unscored(left_out, causes[left_out], partial(_needs, self.model, self._ranked.title))
 
     def can_cross_validate(self, included: Flags) -> bool:
         """Whether the fit is at hand, and has seen some of these patients."""
@@ -226,3 +220,9 @@ def _numbers(column: Column, cohort: Cohort) -> Floats:
         with suppress(TypeError, ValueError):
             return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
     raise InputError(f"{column.name} does not hold numbers. Recode it as numbers, with higher meaning worse.")
+
+
+def _needs(model: Model, title: str, cause: int, with_columns: bool) -> str:
+    inputs, names = model.spec.inputs, model.input_names(abs(cause))
+    labels = [f"{inputs[name].label} ({name})" if with_columns else inputs[name].label for name in names]
+    return f"{title} needs {listed(labels)}: {'unknown' if cause > 0 else 'impossible value'}"

@@ -116,11 +116,14 @@ class Report(Shown):
     def is_pooled(self) -> bool:
         return bool(self._comparison.imputations)
 
-    @cached_property
+    @property
     def first_imputation(self) -> "Report":
         """What cannot be pooled is drawn from this, and labelled so. Without imputation, it is the report."""
-        if not self.is_pooled:
-            return self
+        # Kept on itself, a report and its arrays would outlive their use until a full garbage collection.
+        return self._unpooled if self.is_pooled else self
+
+    @cached_property
+    def _unpooled(self) -> "Report":
         return Report(self._scored, self._comparison.imputations[0], self.cuts, 0, self.seed)
 
     def _same_part(self, comparison: Comparison) -> Comparison:
