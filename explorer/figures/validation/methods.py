@@ -31,17 +31,6 @@ _WITHOUT_FOLLOW_UP = {
 }
 
 
-def data(report: Report) -> list[Block]:
-    """Where the patients come from, and how their file was read."""
-    cohort = report.cohort
-    blocks: list[Block] = [cohort.description]
-    if cohort.notes:
-        blocks += [html.heading("How the file was read", 3), html.bullets(cohort.notes)]
-    if cohort.mappings:
-        blocks += [html.heading("Mappings that the user confirmed", 3), html.bullets(cohort.mappings)]
-    return blocks
-
-
 def models(report: Report) -> list[Block]:
     """Each model's source, purpose and version."""
     blocks: list[Block] = []
