@@ -262,6 +262,7 @@ def recalibrate(
         other = _refit(spec.competing.sum, others, slope)
         if other.fitted.problem:
             other = _refit(spec.competing.sum, others, slope=False)
+        event, other = (each._replace(fitted=each.fitted.as_one_of_two_causes()) for each in (event, other))
     return Recalibration(model, event, other, real_world, missing)
 
 

@@ -4,7 +4,7 @@ A coefficient that the data cannot give is NaN, and `problems` says why. The oth
 """
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,6 +33,16 @@ class CoxFit(Fit):
     """One Cox or Fine-Gray fit. Its patients are in the order of `sets`."""
 
     sets: Sets = field(repr=False)
+    one_of_two_causes: bool = field(default=False, kw_only=True)
+    """Whether the baseline is to be joined with the competing event's: see `as_one_of_two_causes`."""
+
+    def as_one_of_two_causes(self) -> Self:
+        """With a baseline in which Efron's rule is applied to the tied events of both causes together.
+
+        A cause's own baseline keeps those with a tied competing event at risk for the whole of that step.
+        Two such baselines leave too many patients free of both, so each incidence would be too low.
+        """
+        return replace(self, one_of_two_causes=True)
 
     @property
     def risk(self) -> Floats:
@@ -57,18 +67,26 @@ class CoxFit(Fit):
         sets = self.sets
         assert isinstance(sets, RiskSets)
         times = sets.times if times is None else np.atleast_1d(np.asarray(times, dtype=float))
-        steps, means = sets.shares(self.centred, self.risk)
-        passed = sets.steps_until(times)
-        last = np.cumsum(sets.deaths)[np.maximum(passed - 1, 0)] - 1
-        hazard = np.cumsum(steps)[last]
+        exits, centred, risk = sets, self.centred, self.risk
+        own: Floats | float = 1.0
+        if self.one_of_two_causes:
+            exits = RiskSets(sets.time, sets.event | sets.competing)
+            centred, risk = centred[:, exits.order], risk[exits.order]
+            own = (exits.by_time(1.0 * sets.event[exits.order][exits.failed]) / exits.deaths)[exits.slot]
+        steps, means = exits.shares(centred, risk)
+        own_steps, passed = own * steps, exits.steps_until(times)
+        # Before the cause's first event, its first step stands in, so that the variance is defined.
+        first = exits.steps_until(sets.times[:1])
+        last = np.cumsum(exits.deaths)[np.maximum(passed, first) - 1] - 1
+        hazard = np.cumsum(own_steps)[last]
         shift = 0 if at is None else self.coefficients @ (np.asarray(at, dtype=float) - self.means)
         # Under separation the hazard can vanish.
         divisor = np.maximum(hazard, 1e-150)
         return Baseline(
             times=times,
-            hazard=np.where(passed > 0, hazard * np.exp(shift), 0),
-            variance=np.cumsum(steps * steps)[last] / divisor**2,
-            centres=(np.cumsum(means * steps, axis=1)[:, last] / divisor).T + self.means,
+            hazard=np.where(passed >= first, hazard * np.exp(shift), 0),
+            variance=np.cumsum(own_steps * steps)[last] / divisor**2,
+            centres=(np.cumsum(means * own_steps, axis=1)[:, last] / divisor).T + self.means,
         )
 
 

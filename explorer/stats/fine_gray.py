@@ -21,7 +21,6 @@ class CompetingSets(RiskSets):
 
     def __init__(self, time: ArrayLike, event: ArrayLike) -> None:
         super().__init__(time, event)
-        self._competing = np.asarray(event)[self.order] == 2
         self._weigh(np.ones(len(self.time)))
 
     def resampled(self, counts: Floats) -> Self:
@@ -33,14 +32,14 @@ class CompetingSets(RiskSets):
         """Estimate G just before each time. At a tie, events of either kind come before censorings."""
         new = np.diff(self.time, prepend=-np.inf) > 0
         edges = np.flatnonzero(new)
-        censored = np.add.reduceat(counts * ~(self.event | self._competing), edges, axis=-1)
+        censored = np.add.reduceat(counts * ~(self.event | self.competing), edges, axis=-1)
         followed = np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1].take(edges[1:], axis=-1)
         uncensored = np.ones(censored.shape)
         staying = np.where(followed > 0, followed / np.maximum(followed + censored[..., :-1], 1), 1)
         np.cumprod(staying, axis=-1, out=uncensored[..., 1:])
         at_own_time = uncensored.take(np.cumsum(new) - 1, axis=-1)
         self._of_time = at_own_time.take(self.starts, axis=-1)
-        self._of_patient = self._competing / at_own_time
+        self._of_patient = self.competing / at_own_time
 
     def carried(self, values: Floats) -> Floats:
         return self._of_time * np.cumsum(values * self._of_patient, axis=-1).take(self.starts, axis=-1)

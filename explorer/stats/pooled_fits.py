@@ -5,7 +5,7 @@ the gaps as well. Arrays over patients are those of the first imputation.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self, cast
 
@@ -59,6 +59,9 @@ class PooledFit(Fit):
 @dataclass(frozen=True)
 class PooledCoxFit(PooledFit, CoxFit):
     parts: Sequence[CoxFit] = field(repr=False)
+
+    def as_one_of_two_causes(self) -> Self:
+        return replace(self, parts=[part.as_one_of_two_causes() for part in self.parts])
 
     @cached_property
     def strata(self) -> list[CoxFit]:

@@ -27,6 +27,7 @@ class RiskSets:
         outcomes = follow_up(time, event)
         self.order = np.argsort(2 * outcomes.slot + ~outcomes.event, kind="stable")
         self.time, self.event = outcomes.time[self.order], outcomes.event[self.order]
+        self.competing = np.asarray(event)[self.order] == 2
         self.failed = np.flatnonzero(self.event)
         """The position of each patient with the event."""
         new = np.diff(self.time[self.failed], prepend=-np.inf) > 0

@@ -36,10 +36,13 @@ competing <- function(d, long) {
   both <- coxph(Surv(time + 1, state) ~ age + size + marker, d, id = id, ties = "breslow")
   causes <- lapply(1:2, function(k) coxph(Surv(time, event == k) ~ age + size + marker, d))
   # Within a step the causes share those who leave in the ratio of their hazards, as in survfit's multi-state curves.
+  # Efron's rule takes the tied events of both causes together, and each cause has its share of that step.
   incidence <- function(fits) sapply(1:3, function(row) {
     steps <- sapply(fits, function(fit) {
-      curve <- survfit(fit, d[row, ], se.fit = FALSE)
-      diff(c(0, curve$cumhaz[curve$time <= 2 + 1e-9]))
+      exits <- coxph(update(formula(fit), Surv(time, event > 0) ~ .), d, init = coef(fit), iter.max = 0, model = TRUE)
+      curve <- survfit(exits, d[row, ], se.fit = FALSE)
+      share <- survfit(fit, d[row, ], se.fit = FALSE)$n.event / pmax(curve$n.event, 1)
+      (diff(c(0, curve$cumhaz)) * share)[curve$time <= 2 + 1e-9]
     })
     total <- rowSums(steps)
     colSums(steps / pmax(total, 1e-300) * exp(total - cumsum(total)) * (1 - exp(-total)))

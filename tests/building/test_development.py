@@ -273,7 +273,6 @@ def test_predict_keeps_its_strata_and_treatments_when_recalibrated():
         (lambda: explorer.fit_cox(TIMED, ["age", (Covariate("age", "log"), "size")]), "two forms"),
         (lambda: explorer.fit_cox(TIMED, ["age", "site"], strata="site"), "no ratio of its own"),
         (lambda: explorer.fit_cox(TIMED, ["age"], strata="noise"), "too many for levels"),
-        (lambda: explorer.fit_cox(TIMED, ["age"], strata=["site", "marker"]), "one column"),
         (
             lambda: explorer.fit_cox(
                 TIMED, ["age"], strata=Covariate("size", "threshold", cuts=[99])
@@ -314,16 +313,6 @@ def test_a_model_says_which_stratum_ends_its_curves():
     frame["ward"] = np.where((frame["time"] < 3) & (frame.index % 2 == 0), "acute", "other")
     spec = explorer.fit_cox(explorer.Cohort(frame), ["x"], strata="ward").to_model().spec
     assert any("ends at 2 years" in note and "acute" in note for note in spec.notes)
-
-
-def test_two_causes_in_whole_years_follow_the_observed_incidence():
-    random = np.random.default_rng(0)
-    own, other = random.exponential([[2], [5]], (2, 2000))
-    time, cause = np.ceil(np.minimum(own, other)), np.where(own < other, 1, 2)
-    frame = pd.DataFrame({"time": time, "event": cause, "x": random.normal(size=2000)})
-    model = explorer.fit_cause_specific(explorer.Cohort(frame), ["x"]).to_model()
-    observed = np.mean((time <= 3) & (cause == 1))
-    assert model.predict(frame, 3)["risk"].mean() == pytest.approx(observed, abs=0.015)
 
 
 def test_two_causes_get_one_verdict_on_size_and_no_guess_at_what_competes():

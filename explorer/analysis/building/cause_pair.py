@@ -24,6 +24,11 @@ class CausePair:
     competing: Fitted
     horizon: float
 
+    @classmethod
+    def of(cls, event: Fitted, competing: Fitted, horizon: float) -> "CausePair":
+        """From each cause's own fit."""
+        return cls(event.as_one_of_two_causes(), competing.as_one_of_two_causes(), horizon)
+
     @property
     def sample(self) -> Sample:
         return self.event.sample

@@ -11,7 +11,7 @@ import pandas as pd
 from explorer.analysis.building.anchor_times import curve_end
 from explorer.analysis.building.calibration import CorrectedCalibration, calibrate
 from explorer.analysis.building.cause_pair import CausePair
-from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.covariates import Covariates
 from explorer.analysis.building.effects import Effect
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
@@ -196,12 +196,12 @@ class CauseSpecificModel(Plotted):
 
     def _refitted(self, resample: Sample) -> CausePair:
         competing = _competing_model(self.competing.recipe, resample, self.competing.candidates)[0]
-        return CausePair(self.event.refitted(resample), competing.fitted, self._pair.horizon)
+        return CausePair.of(self.event.refitted(resample), competing.fitted, self._pair.horizon)
 
     @cached_property
     def _pair(self) -> CausePair:
         horizon = min(usual_horizon(self.sample), curve_end(self.sample))
-        return CausePair(self.event.fitted, self.competing.fitted, horizon)
+        return CausePair.of(self.event.fitted, self.competing.fitted, horizon)
 
     def to_model(self, name: str = "My cause-specific model", times: Sequence[float] | None = None) -> Model:
         """A model that gives the real-world `risk` of the event, and the `competing_risk`.
@@ -214,8 +214,8 @@ class CauseSpecificModel(Plotted):
         times : list of float, optional
             The years at which to store the curves. By default they are placed by each cause's events.
         """
-        terms, curve = stored_fit(self.event.fitted, times)
-        competing_terms, competing_curve = stored_fit(self.competing.fitted, times)
+        terms, curve = stored_fit(self.event.fitted.as_one_of_two_causes(), times)
+        competing_terms, competing_curve = stored_fit(self.competing.fitted.as_one_of_two_causes(), times)
         if not competing_terms:
             competing_terms = [terms[0] | {"coefficient": 0, "se": 0}]
         summary = "A Cox model of the event and another of the competing event, which give real-world risks."
@@ -256,12 +256,14 @@ def fit_cause_specific(
     select: bool = False,
     progress: Progress | None = None,
     *,
-    strata: str | Covariate | None = None,
+    strata: Covariates | None = None,
 ) -> CauseSpecificModel:
     """Fit a Cox model to the event, and another to the competing event.
 
     Together they give the real-world risk of each, as R's multi-state `survfit` does (Putter et al.,
-    Stat Med 2007;26:2389). Each cause has its own selection and its own searched cut-points.
+    Stat Med 2007;26:2389). Where events of both causes are tied, as in whole years, they leave the risk
+    set together, so that the risks follow the Aalen-Johansen estimate. Each cause has its own selection
+    and its own searched cut-points.
 
     Parameters
     ----------

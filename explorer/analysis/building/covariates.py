@@ -1,6 +1,6 @@
 """Covariates and their forms, as a user asks for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -95,7 +95,7 @@ Covariates = Sequence[str | Covariate] | str | Covariate
 
 def covariates_from(given: Covariates, cohort: Cohort) -> list[Covariate]:
     """Each as a Covariate, under the cohort's own name for its column."""
-    listed = [given] if isinstance(given, str | Covariate) else given
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if odd := [each for each in listed if not isinstance(each, str | Covariate)]:
         raise InputError(f"Give a column's name or a Covariate, not {odd[0]!r}.")
     covariates = [each if isinstance(each, Covariate) else Covariate(each) for each in listed]

@@ -82,6 +82,10 @@ class Fitted:
         fit = whole.fit.with_coefficients(whole.fit.coefficients * factor, whole.fit.covariance * factor**2)
         return replace(whole, fit=fit, shrinkage=factor, original=whole)
 
+    def as_one_of_two_causes(self) -> "Fitted":
+        """With the baseline that, joined with the other cause's, gives real-world risks."""
+        return replace(self, fit=self.cox.as_one_of_two_causes())
+
     @cached_property
     def terms(self) -> list[Term]:
         return [term for effect in self.effects for term in effect.terms]

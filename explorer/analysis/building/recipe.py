@@ -1,20 +1,18 @@
 """A regression as the user asked for it, which can be repeated on other patients."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from explorer.analysis.building.covariates import Covariate, covariates_from
-from explorer.analysis.building.effects import Effect, effect_of, wording
+from explorer.analysis.building.covariates import Covariate, Covariates, covariates_from
+from explorer.analysis.building.effects import Effect, effect_of
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.interactions import interaction
-from explorer.analysis.building.sample import MOST_COVARIATES, Sample, Stratum, read_columns
+from explorer.analysis.building.sample import MOST_COVARIATES, Sample, read_columns
 from explorer.analysis.building.selection import Selection, backward
+from explorer.analysis.building.strata import checked_strata, levels_effect, stratified
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
-from explorer.scoring.conditions import holds
 from explorer.stats.bootstrap import Progress
 
 Predictors = Sequence[str | Covariate | tuple[str | Covariate, str | Covariate]] | str | Covariate
@@ -37,7 +35,7 @@ class Recipe:
     interactions: Sequence[tuple[str, str]] = ()
     horizon: float | None = None
     select: bool = False
-    strata: Covariate | None = None
+    strata: Sequence[Covariate] = ()
     subdistribution: bool = False
     """Whether the final fit is Fine and Gray's. Selection is by the Cox likelihood all the same."""
     shrinkage: float = 1
@@ -50,7 +48,7 @@ class Recipe:
     @property
     def columns(self) -> list[str]:
         """All that must be known of a patient."""
-        return [each.name for each in (*self.main_effects, self.strata) if each]
+        return [each.name for each in (*self.main_effects, *self.strata)]
 
     @property
     def is_fixed(self) -> bool:
@@ -60,20 +58,7 @@ class Recipe:
     def sample(self, cohort: Cohort) -> Sample:
         """The patients for whom every column is known, in their strata."""
         sample = read_columns(cohort, self.columns, self.horizon).complete_cases(self.columns)
-        if self.strata is None:
-            return sample
-        effect = self._strata_effect(sample)
-        assert effect.reference
-        levels = [effect.reference, *(term.when for term in effect.terms)]
-        labels = [effect.reference_label or wording(effect.reference, sample.inputs)]
-        labels += [term.label for term in effect.terms]
-        strata = tuple(
-            Stratum(label[:1].upper() + label[1:], when) for label, when in zip(labels, levels, strict=True)
-        )
-        return sample.stratified(
-            strata,
-            lambda each: np.argmax([holds(level, each.codes, each.inputs) for level in levels], axis=0),
-        )
+        return stratified(sample, self.strata) if self.strata else sample
 
     def effects(self, sample: Sample, earlier: Sequence[Effect] = ()) -> list[Effect]:
         """Every candidate. A resample keeps those of the `earlier` that its patients have no say in."""
@@ -84,9 +69,10 @@ class Recipe:
             each.name: kept[each.name] if kept and not each.adapts else effect_of(each, sample)
             for each in self.main_effects
         }
+        stratifying = {each.name: each for each in self.strata}
 
         def parent(name: str) -> Effect:
-            return main[name] if name in main else self._strata_effect(sample)
+            return main[name] if name in main else levels_effect(stratifying[name], sample)
 
         return [*main.values(), *(interaction(*map(parent, pair)) for pair in self.interactions)]
 
@@ -105,22 +91,18 @@ class Recipe:
             )
         return Followed(fitted.shrunk(self.shrinkage), candidates, selection)
 
-    def _strata_effect(self, sample: Sample) -> Effect:
-        assert self.strata
-        return effect_of(replace(self.strata, form=self.strata.form or "category"), sample)
-
 
 def recipe_for(
     cohort: Cohort,
     covariates: Predictors,
     horizon: float | None = None,
     select: bool = False,
-    strata: str | Covariate | None = None,
+    strata: Covariates | None = None,
 ) -> Recipe:
     """Check a fit function's arguments. A column named only in an interaction gets its own effect too."""
     listed = [covariates] if isinstance(covariates, str | Covariate) else list(covariates)
     main = covariates_from([each for each in listed if not isinstance(each, tuple)], cohort)
-    stratifying = _stratifying(strata, cohort, main)
+    stratifying = checked_strata(strata, cohort, main)
     pairs: list[tuple[str, str]] = []
     for given in (each for each in listed if isinstance(each, tuple)):
         members = covariates_from(given, cohort)
@@ -130,7 +112,7 @@ def recipe_for(
         if any(set(pair) == set(names) for pair in pairs):
             raise InputError(f"The interaction of {' and '.join(names)} is given twice. Give it once.")
         for member in members:
-            same = next((each for each in (*main, stratifying) if each and each.name == member.name), None)
+            same = next((each for each in (*main, *stratifying) if each.name == member.name), None)
             if same is None:
                 main.append(member)
             elif member not in (same, Covariate(member.name)):
@@ -141,21 +123,3 @@ def recipe_for(
     if not main:
         raise InputError(f"Choose from 1 to {MOST_COVARIATES} covariates, not 0.")
     return Recipe(main, pairs, horizon, bool(select), stratifying)
-
-
-def _stratifying(
-    strata: str | Covariate | None, cohort: Cohort, main: Sequence[Covariate]
-) -> Covariate | None:
-    if strata is None:
-        return None
-    found = covariates_from(strata, cohort)
-    if len(found) != 1:
-        raise InputError("strata is one column. To use two, combine them into one first.")
-    column = found[0]
-    if column.adapts or column.form not in (None, "category", "threshold"):
-        raise InputError(f"Strata are the values of {column.name}, or its bands between cuts that you give.")
-    if column.name in (each.name for each in main):
-        raise InputError(
-            f"{column.name} makes the strata, so it has no ratio of its own. Take it out of the covariates."
-        )
-    return column

@@ -8,7 +8,7 @@ import pandas as pd
 
 from explorer.analysis.building import assumptions
 from explorer.analysis.building.covariate_model import CovariateModel
-from explorer.analysis.building.covariates import Covariate
+from explorer.analysis.building.covariates import Covariates
 from explorer.analysis.building.recipe import Predictors, recipe_for
 from explorer.analysis.building.sample import require_outcomes
 from explorer.cohorts.cohort import Cohort
@@ -85,7 +85,7 @@ def fit_cox(
     select: bool = False,
     progress: Progress | None = None,
     *,
-    strata: str | Covariate | None = None,
+    strata: Covariates | None = None,
 ) -> CoxModel:
     """Fit a Cox model to the patients with every covariate known.
 
@@ -106,8 +106,9 @@ def fit_cox(
         Remove covariates backwards, by likelihood ratio at P ≥ 0.1.
     progress : callable, optional
         Called after each step of selection. It stops the work by raising.
-    strata : str or Covariate, optional
-        A column whose levels or bands each have a baseline of their own, and so no ratio.
+    strata : str, Covariate or a list of them, optional
+        Columns whose levels or bands each have a baseline of their own, and so no ratio. With several
+        columns, each combination has one.
 
     Returns
     -------
@@ -128,7 +129,7 @@ def fit_fine_gray(
     covariates: Predictors,
     horizon: float | None = None,
     *,
-    strata: str | Covariate | None = None,
+    strata: Covariates | None = None,
 ) -> FineGrayModel:
     """Fit a regression of the event's cumulative incidence (Fine and Gray, JASA 1999;94:496).
 

@@ -218,9 +218,11 @@ class Sample:
     def require_events_in_each_stratum(self) -> None:
         for stratum, patients in zip(self.strata, self.by_stratum(), strict=False):
             if not patients.events:
+                lack = f"in the stratum “{stratum.label}” had the event"
+                if not len(patients):
+                    lack = f"is in the stratum “{stratum.label}”"
                 raise InputError(
-                    f"No patient in the stratum “{stratum.label}” had the event, so it has no curve. "
-                    "Merge it with another, or use more patients."
+                    f"No patient {lack}, so it has no curve. Merge it with another, or use more patients."
                 )
 
     def cut_at(self, horizon: float) -> "Sample":

@@ -131,8 +131,9 @@ def ratio_name(sample: Sample) -> str:
 
 def fit_details(fitted: Fitted) -> str:
     """The end of a headline: any strata and shrinkage."""
-    columns = {name for stratum in fitted.sample.strata for name in stratum.when}
-    details = [f"stratified by {lower_first(fitted.sample.label(name))}" for name in columns]
+    columns = dict.fromkeys(name for stratum in fitted.sample.strata for name in stratum.when)
+    labels = [lower_first(fitted.sample.label(name)) for name in columns]
+    details = [f"stratified by {formats.listed(labels)}"] if labels else []
     if fitted.shrinkage != 1:
         details.append(f"shrunk by {formats.number(fitted.shrinkage)}")
     return "".join(f", {detail}" for detail in details)

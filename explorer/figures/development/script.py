@@ -17,7 +17,7 @@ def to_python(fit: DevelopedFit, name: str, resamples: int, seed: int) -> str:
     if recipe.horizon:
         arguments.append(f"horizon={recipe.horizon!r}")
     if recipe.strata:
-        arguments.append(f"strata={_covariate(recipe.strata)}")
+        arguments.append(f"strata=[{', '.join(map(_covariate, recipe.strata))}]")
     is_selected_by_cox = recipe.subdistribution and recipe.select
     if recipe.select:
         arguments.append("select=True")
