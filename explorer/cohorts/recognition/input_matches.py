@@ -1,6 +1,7 @@
 """The proposal for the inputs: which columns could be which, by name and by the kind of their values."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -82,8 +83,9 @@ def is_another_kind(profile: Profile, name: str, spec: Input) -> bool:
         return False
     if profile.holds_numbers and len(profile.sample) > spec.limits[1] + 1 + _SPARE_CODES:
         return share_fitting(profile, name, spec) < 0.5
-    first = profile.cells.iloc[:100].tolist()
-    if spec.kind != "number" and sum(not _could_be_code(value) for value in first) > len(first) / 4:
+    first = Counter(profile.cells.iloc[:100].tolist())
+    measurements = sum(count for value, count in first.items() if not _could_be_code(value))
+    if spec.kind != "number" and measurements > first.total() / 4:
         return True
     small_codes = {cells.key(value) for value in profile.sample} & set("012345678")
     most_codes = 2 if words.wording_of(name).scored else _SPARE_CODES

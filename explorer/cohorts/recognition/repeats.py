@@ -106,6 +106,9 @@ def _is_coded(profile: Profile, position: int) -> bool | None:
 
 def _groups(profile: Profile, rows: Mask) -> Groups:
     """Rows without a value, and those out of scope, are each a group of their own."""
+    if profile.cells.dtype.kind in "iuf" and np.diff(np.sort(profile.numbers.values)).all():
+        # No number comes twice. Sorting shows that in a fraction of the time that listing them takes.
+        return np.arange(len(rows))
     distinct = profile.distinct
     codes = distinct.codes.astype(np.intp)
     if len(codes) <= _TYPED_ROWS:
