@@ -98,7 +98,6 @@ presentation.register(
         "brief_text": "explorer.figures.notebook.display:brief_text",
         "notebook_html": "explorer.figures.notebook.display:notebook_html",
         "plotly_figure": "explorer.figures.notebook.display:plotly_figure",
-        "patient_figure": "explorer.figures.notebook.models:patient_figure",
         "write_development_report": "explorer.figures.development.report:write",
         "observed_figure": "explorer.figures.notebook.observed:observed_figure",
         "web_page": "explorer.publish.page:web_page",

@@ -62,3 +62,11 @@ class Plotted(Shown):
         """
         figure: Figure = present("plotly_figure", self)
         return figure
+
+
+class View(Plotted):
+    """A part of a page. It shows as its tables, and `plot()` gives its chart."""
+
+    def __init__(self, name: str, *context: Any) -> None:
+        """`name` is listed in figures/notebook/display.py, with the function that takes `context`."""
+        self.name, self.context = name, context

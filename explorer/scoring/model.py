@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.formats import listed
-from explorer.presentation import Shown, present
+from explorer.presentation import Shown, View
 from explorer.scoring import variants
 from explorer.scoring.assessment import Assessment, Scored, checked_times
 from explorer.scoring.explain import Explanation, explain
@@ -209,7 +209,7 @@ class Model(Shown):
         return explain(self.formula, self.possibilities, read_patients(self._one(patient), inputs), chosen)
 
     def plot(self, patient: Patient | None = None, horizon: float | None = None) -> "Figure":
-        """One patient's curve with its range, as a disease's page draws it.
+        """One patient's curve as a disease's page draws it: stacked if there are two causes or treatments.
 
         Parameters
         ----------
@@ -222,8 +222,45 @@ class Model(Shown):
         -------
         plotly.graph_objects.Figure
         """
-        figure: Figure = present("patient_figure", self, patient, horizon)
-        return figure
+        return View("patient", self, patient, horizon).plot()
+
+    def nomogram(self, patient: Patient | None = None, horizon: float | None = None) -> View:
+        """The model as rulers of points, with the patient marked. `.plot()` draws it.
+
+        Parameters
+        ----------
+        patient, horizon
+            As for `plot`.
+        """
+        return View("nomogram", self, copy.copy(patient), horizon)
+
+    def what_if(
+        self,
+        patient: Patient | None = None,
+        horizon: float | None = None,
+        *,
+        against: Patient | None = None,
+        across: str | None = None,
+        hazard_ratio: float | None = None,
+    ) -> View:
+        """One of the questions under a disease page's What if. `.plot()` draws its chart.
+
+        Parameters
+        ----------
+        patient, horizon
+            As for `plot`.
+        against : dict, optional
+            Another patient to compare with. That one is A, and `patient` is B.
+        across : str, optional
+            The name of an input to run through its range.
+        hazard_ratio : float, optional
+            That of a supposed treatment, for a model with no treatments of its own.
+        """
+        questions = {"against": against, "across": across, "hazard_ratio": hazard_ratio}
+        asked = [name for name, value in questions.items() if value is not None]
+        if len(asked) != 1:
+            raise InputError("Give one of against, across and hazard_ratio.")
+        return View(asked[0], self, copy.copy(patient), horizon, copy.copy(questions[asked[0]]))
 
     def explain(self, patient: "Patient | pd.DataFrame", reference: Patient | None = None) -> "pd.DataFrame":
         """What each input adds to one patient's score, and the rule that decided their group.

@@ -86,7 +86,7 @@ def test_each_widget_styles_itself_works_and_leaves_the_rest_alone(page):
     cut_off.fill("35")
     cut_off.press("Enter")
     expect(page.locator(".pe-cross").first).to_contain_text("35 to under 60%")
-    expect(page.locator(".sankey-link").first).to_be_attached()
+    expect(page.locator(".annotation-text", has_text="With the event")).to_be_attached()
     expect(page.locator(".pe-result")).to_have_count(5)
     expect(page.locator(".pe-error:visible")).to_have_count(0)
 

@@ -15,7 +15,7 @@ from explorer.figures.notebook import display
 from explorer.figures.validation.calibration import calibration
 from explorer.figures.validation.survival import survival
 from explorer.figures.validation.usefulness import usefulness
-from explorer.presentation import Plotted, Shown
+from explorer.presentation import Plotted, Shown, View
 from explorer.widgets import Explorer
 from tests.compare.helpers import HOSTILE, charts, read, sarcoma_table
 
@@ -78,10 +78,10 @@ def test_a_plot_is_of_the_result_that_was_asked_for():
     assert list(REPORT.decision_curves([0.1, 0.3]).plot().data[0].x) == [0.1, 0.3]
     assert {trace.name for trace in REPORT.roc("sin").plot().data} == {"Chance", "SIN"}
     moves = REPORT.moves("sam", cuts=[0.35], against="sin")
-    cases, non_cases = moves.plot().data
-    assert list(cases.link.value) == [count for count in moves.counts.events.flat if count]
-    assert sum(non_cases.link.value) == moves.counts.non_cases.sum()
-    assert "35%" in cases.node.label[0]
+    ribbons = [trace.text for trace in moves.plot().data if trace.text]
+    counts = [count for count in [*moves.counts.events.flat, *moves.counts.non_cases.flat] if count]
+    assert [int(text.split()[0]) for text in ribbons] == counts
+    assert "35%" in ribbons[0]
 
 
 def test_a_models_plot_is_its_pages_curve_and_ends_at_its_prediction():
@@ -155,7 +155,9 @@ def test_whatever_a_method_returns_prints_briefly(holder):
 def test_every_class_that_shows_has_a_view():
     for name in explorer.__all__:
         getattr(explorer, name)
-    kinds = [kind for base in (Shown, Plotted) for kind in base.__subclasses__() if kind is not Plotted]
+    kinds = [
+        kind for base in (Shown, Plotted) for kind in base.__subclasses__() if kind not in (Plotted, View)
+    ]
     assert {kind.__name__ for kind in kinds} <= set(display.VIEWS)
 
 

@@ -12,6 +12,7 @@ from explorer.analysis.validation.measure import RISK, Measure
 from explorer.analysis.validation.measures import MEASURES
 from explorer.analysis.validation.pair import gains, tallies
 from explorer.figures import report as written
+from explorer.figures.charts import faint
 from explorer.figures.kaplan_meier import kaplan_meier, steps
 from explorer.figures.validation.discrimination import discrimination
 from explorer.figures.validation.flow_diagram import flow_diagram
@@ -60,8 +61,9 @@ def test_ribbons_are_as_thick_as_the_moves_that_they_stand_for(report):
     def thickness(paths):
         return sum(float(re.search(r"v([^c]+)", path["d"])[1]) for path in paths)
 
-    green = picture.find(string="✓ right").parent.find_previous("rect")["fill"]
-    share = 2 * thickness(picture("path", fill=green)) / thickness(picture("path"))
+    ribbons = [title.parent for title in picture("title")]
+    green = faint("#009E73", 0.65)
+    share = 2 * thickness(path for path in ribbons if path["fill"] == green) / thickness(ribbons)
     old, new = (np.digitize(report.predictions[name].risk, [0.2, 0.6]) for name in ("sin", "sam"))
     data = report.cohort.data
     event, free = (data["event"] == 1) & (data["time"] <= 10), data["time"] > 10

@@ -120,7 +120,7 @@ def proportional_hazards(model: CoxModel, suffix: str = "", coarse: bool = False
         "In a log-minus-log plot, proportional hazards give curves that keep the same distance apart.",
         Row(
             [
-                _log_minus_log(model, effect.name, suffix, coarse)
+                log_minus_log(model, effect.name, suffix, coarse)
                 for effect in model.fitted.effects
                 if not effect.parents
             ],
@@ -129,7 +129,7 @@ def proportional_hazards(model: CoxModel, suffix: str = "", coarse: bool = False
     ]
 
 
-def _log_minus_log(model: CoxModel, name: str, suffix: str, coarse: bool) -> list[Block]:
+def log_minus_log(model: CoxModel, name: str, suffix: str, coarse: bool) -> list[Block]:
     sample, traces = model.sample, []
     for (level, curve), colour in zip(model.log_minus_log(name).items(), cycle(charts.PALETTE)):
         time, survival, _, _ = steps(curve, coarse)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer import formats
+from explorer.analysis.building.covariate_model import CovariateModel
 from explorer.analysis.building.regression import CoxModel
 from explorer.cohorts.privacy import shareable_range
 from explorer.figures import charts, html
@@ -15,6 +16,7 @@ from explorer.figures.building import checks, common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import group_colours
 from explorer.formats import counted
+from explorer.scoring.schema import ModelFile
 
 _CURVES = {"10th centile": 0.1, "mean (the baseline)": None, "90th centile": 0.9}
 
@@ -52,9 +54,8 @@ def fine_gray(model: CoxModel) -> list[Block]:
     ]
 
 
-def baseline(model: CoxModel) -> list[Block]:
-    sample, index, spec = model.fitted.sample, model.index().to_numpy(), model.to_model().spec
-    assert spec.curve
+def index_chart(model: CovariateModel) -> Chart:
+    index = model.index().to_numpy()
     lowest, highest = shareable_range(index)
     counts, edges = np.histogram(index, 24, (lowest, highest))
     bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": counts, "marker": {"color": common.COLOUR}}
@@ -65,7 +66,13 @@ def baseline(model: CoxModel) -> list[Block]:
         f"The index lies between {formats.number(lowest, 1)} and {formats.number(highest, 1)}.",
         "prognostic index",
     )
+    return common.stamped(model.sample, spread, "top right")
 
+
+def baseline_chart(model: CoxModel, spec: ModelFile) -> Chart:
+    """`spec` is the model's file, whose stored curve is drawn."""
+    sample, index = model.sample, model.index().to_numpy()
+    assert spec.curve
     times = np.r_[0, spec.curve.times]
     bases = [np.r_[1, each.baseline] for each in spec.curve.unstratified]
     if sample.strata:
@@ -84,6 +91,11 @@ def baseline(model: CoxModel) -> list[Block]:
         for (name, curve), colour in zip(curves.items(), colours, strict=True)
     ]
     frame = charts.layout(charts.axis("Years"), charts.percent_axis(spec.endpoint.capitalize()))
+    return common.stamped(sample, Chart(lines, frame, end, "baseline"), "bottom left")
+
+
+def baseline(model: CoxModel) -> list[Block]:
+    sample, spec = model.sample, model.to_model().spec
     numbers = pd.DataFrame({"term": model.table()["term"], "coefficient": model.fitted.fit.coefficients})
     numbers["mean"] = model.fitted.fit.means
     rows = [
@@ -93,12 +105,7 @@ def baseline(model: CoxModel) -> list[Block]:
     return [
         "A patient's prognostic index is the sum of coefficient × (value − mean). Their survival is the "
         "baseline curve raised to the power exp(index), so an index of 0 gives the baseline itself.",
-        Row(
-            [
-                common.stamped(sample, spread, "top right"),
-                common.stamped(sample, Chart(lines, frame, end, "baseline"), "bottom left"),
-            ]
-        ),
+        Row([index_chart(model), baseline_chart(model, spec)]),
         html.aside(spec.assumption) if spec.assumption else "",
         common.table(sample, "The prognostic index", ["", "Coefficient", "Mean"], rows, numbers),
     ]

@@ -99,11 +99,11 @@ def screening(found: RiskGrades) -> list[Block]:
             "Trying many cut-points finds a small P by luck. The corrected P is how often the same search "
             f"does as well after the outcomes are shuffled. A covariate passes below {SCREENING_P}."
         ),
-        Row([_search(sample, row) for row in found.screened if row.search], "pe-grid"),
+        Row([search(sample, row) for row in found.screened if row.search], "pe-grid"),
     ]
 
 
-def _search(sample: Sample, row: Screened) -> list[Block]:
+def search(sample: Sample, row: Screened) -> list[Block]:
     assert row.search
     input_spec, size = sample.inputs[row.name], np.abs(row.search.z)
     shown = np.union1d(np.linspace(0, len(size) - 1, 300).astype(int), [row.search.best])
@@ -117,6 +117,11 @@ def _search(sample: Sample, row: Screened) -> list[Block]:
         traces, charts.layout(charts.axis(input_spec.title), down, 250), text, f"cut-points {row.name}"
     )
     return [html.heading(input_spec.label, 3), common.stamped(sample, chart)]
+
+
+def factors_chart(found: RiskGrades) -> Chart:
+    labels = [term.label for term in found.fitted.terms]
+    return common.forest_plot(found.sample, labels, {"Together": found.table()}, "Hazard ratio")
 
 
 def selection(found: RiskGrades) -> list[Block]:
@@ -149,7 +154,7 @@ def selection(found: RiskGrades) -> list[Block]:
         Row(
             [
                 [final, common.references(found.fitted.effects), *common.term_notes(found.fitted)],
-                common.forest_plot(sample, labels, {"Together": numbers}, "Hazard ratio"),
+                factors_chart(found),
             ]
         ),
     ]

@@ -42,20 +42,19 @@ def cut_off(score: LiteratureScore) -> list[Block]:
         if score.searched
         else "The cut-off is yours."
     )
-    survival = kaplan_meier(score.curves(), title="Risk", name="risk groups")
     return [
-        Row(
-            [
-                common.stamped(sample, Chart(traces, frame, text, "roc")),
-                common.stamped(sample, survival, "bottom left"),
-            ]
-        ),
+        Row([common.stamped(sample, Chart(traces, frame, text, "roc")), groups_chart(score)]),
         f"{text} {how}",
         html.aside(
             "As in the thyroid paper, the ROC curve sets those seen to have the event against everyone else, "
             "however briefly followed. The model's survival curve is a Cox fit on the score."
         ),
     ]
+
+
+def groups_chart(score: LiteratureScore) -> Chart:
+    survival = kaplan_meier(score.curves(), title="Risk", name="risk groups")
+    return common.stamped(score.sample, survival, "bottom left")
 
 
 def points(score: LiteratureScore) -> list[Block]:

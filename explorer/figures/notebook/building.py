@@ -7,10 +7,11 @@ from explorer.analysis.building.covariate_model import CovariateModel, Regressio
 from explorer.analysis.building.grades import RiskGrades
 from explorer.analysis.building.literature import LiteratureScore
 from explorer.analysis.building.logistic import LogisticModel
-from explorer.analysis.building.regression import CoxModel
+from explorer.analysis.building.regression import CoxModel, FineGrayModel
+from explorer.analysis.building.screening import Screened
 from explorer.analysis.recalibration import Recalibration
 from explorer.figures.blocks import Block
-from explorer.figures.building import cause_specific, checks, common, cox, grades, logistic, scores
+from explorer.figures.building import cause_specific, checks, common, cox, grades, imputed, logistic, scores
 from explorer.figures.validation import labels
 
 
@@ -23,6 +24,13 @@ def regression(fit: Regression) -> list[Block]:
         common.references(effects),
         *common.term_notes(fit.fitted),
     ]
+
+
+def fine_gray_model(fit: FineGrayModel, beside: CoxModel | None = None) -> list[Block]:
+    """One that came from a Cox fit shows beside it, if competing events set them apart."""
+    if beside is None or not fit.sample.competing.any():
+        return regression(fit)
+    return cox.fine_gray(beside)
 
 
 def cox_model(fit: CoxModel) -> list[Block]:
@@ -55,3 +63,35 @@ def recalibration(found: Recalibration) -> list[Block]:
 
 def linearity(_: Linearity, fit: CovariateModel, name: str) -> list[Block]:
     return [*checks.deciles(fit, name, ""), labels.badges(fit.sample)]
+
+
+def index(fit: CovariateModel) -> list[Block]:
+    return [cox.index_chart(fit)]
+
+
+def baseline(fit: CoxModel) -> list[Block]:
+    return [cox.baseline_chart(fit, fit.to_model().spec)]
+
+
+def log_minus_log(fit: CoxModel, name: str) -> list[Block]:
+    return checks.log_minus_log(fit, name, "", coarse=False)
+
+
+def complete_cases(fit: CovariateModel | CauseSpecificModel) -> list[Block]:
+    return imputed.imputed_fit(fit) or ["No value was imputed, so this is the fit of the complete cases."]
+
+
+def typical_risks(fit: CauseSpecificModel) -> list[Block]:
+    return cause_specific.risks(fit)
+
+
+def cut_points(fit: RiskGrades, row: Screened) -> list[Block]:
+    return grades.search(fit.sample, row)
+
+
+def factors(fit: RiskGrades) -> list[Block]:
+    return [grades.factors_chart(fit)]
+
+
+def score_groups(score: LiteratureScore) -> list[Block]:
+    return [scores.groups_chart(score)]

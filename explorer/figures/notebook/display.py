@@ -9,8 +9,9 @@ from markupsafe import Markup
 from explorer.errors import InputError
 from explorer.figures.blocks import Block, Row, serialise
 from explorer.figures.charts import Chart
+from explorer.figures.drawing import Picture
 from explorer.figures.html import stylesheet, template
-from explorer.presentation import Shown
+from explorer.presentation import Shown, View
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -28,6 +29,7 @@ VIEWS = {
     "Reclassification": "validation:moves",
     "Subgroups": "validation:subgroups",
     "Regression": "building:regression",
+    "FineGrayModel": "building:fine_gray_model",
     "CoxModel": "building:cox_model",
     "LogisticModel": "building:logistic_model",
     "CorrectedCalibration": "building:corrected_calibration",
@@ -41,11 +43,30 @@ VIEWS = {
 
 They are named and not imported, so that showing a model does not load the code that fits one.
 """
+PARTS = {
+    "patient": "models:curve",
+    "nomogram": "models:nomogram",
+    "against": "models:against",
+    "across": "models:across",
+    "hazard_ratio": "models:hazard_ratio",
+    "risk_groups": "validation:risk_groups",
+    "index": "building:index",
+    "baseline": "building:baseline",
+    "log_minus_log": "building:log_minus_log",
+    "complete_cases": "building:complete_cases",
+    "typical_risks": "building:typical_risks",
+    "cut_points": "building:cut_points",
+    "factors": "building:factors",
+    "score_groups": "building:score_groups",
+}
+"""The same by a `View`'s name. These functions take its context alone."""
 _MOST_PRINTED_ROWS = 12
 
 
 def blocks(result: Shown) -> list[Block]:
     """The view of the result's class, or of its nearest base class that has one."""
+    if isinstance(result, View):
+        return list(resolve_name(f"{__package__}.{PARTS[result.name]}")(*result.context))
     view = next(VIEWS[kind.__name__] for kind in type(result).__mro__ if kind.__name__ in VIEWS)
     return list(resolve_name(f"{__package__}.{view}")(result, *result.context))
 
@@ -55,6 +76,8 @@ def charts(view: Iterable[Block | list[Block]]) -> Iterator[Chart]:
     for block in view:
         if isinstance(block, Chart):
             yield block
+        elif isinstance(block, Picture):
+            yield block.drawing.chart()
         elif isinstance(block, Row | list):
             yield from charts(block.blocks if isinstance(block, Row) else block)
 
@@ -89,7 +112,8 @@ def brief_text(result: Shown) -> str:
     """The result's class, and the start and end of its view's first table."""
     from explorer.figures.validation.components import sheets
 
-    name, sheet = type(result).__name__, next(sheets(blocks(result)), None)
+    name = f"View {result.name}" if isinstance(result, View) else type(result).__name__
+    sheet = next(sheets(blocks(result)), None)
     if sheet is None:
         return f"<{name}>"
     table = sheet.frame()

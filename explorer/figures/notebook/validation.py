@@ -11,9 +11,9 @@ from explorer.analysis.validation.subgroups import Subgroups
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block
 from explorer.figures.kaplan_meier import kaplan_meier
-from explorer.figures.notebook.sankey import sankey
 from explorer.figures.validation import calibration as calibration_views
 from explorer.figures.validation import components, discrimination, labels, patients, reclassified, usefulness
+from explorer.figures.validation import risk_groups as risk_group_views
 from explorer.figures.validation import subgroups as subgroup_views
 from explorer.figures.validation import survival as survival_views
 from explorer.figures.validation.measures import measures
@@ -80,9 +80,13 @@ def decision_curves(found: DecisionCurves, report: Report) -> list[Block]:
     return usefulness.curves(report, found)
 
 
+def risk_groups(report: Report, name: str) -> list[Block]:
+    return risk_group_views.risk_groups(report.first_imputation, name)
+
+
 def subgroups(_: Subgroups[Report], report: Report, column: str) -> list[Block]:
     return subgroup_views.subgroups(report, column)
 
 
 def moves(found: Reclassification, report: Report) -> list[Block]:
-    return [*reclassified.crossing(report.using(resamples=0), found), sankey(report, found)]
+    return reclassified.crossing(report.using(resamples=0), found)

@@ -19,6 +19,7 @@ from explorer.formats import is_missing, percent, years
 from explorer.scoring.model import Model
 
 _ROUND_YEARS = (1, 3, 5, 10, 20)
+_HEIGHT = 270
 
 
 def card(result: PatientResult, colour: str, lead: Model) -> Markup:
@@ -126,12 +127,12 @@ def _comparison(
     )
 
 
-def _pictures(
+def pictures(
     results: Sequence[PatientResult],
     focus: PatientResult,
     benefit: Benefit | None,
     colours: Mapping[str, str],
-    height: int,
+    height: int = _HEIGHT,
 ) -> tuple[list[Block], list[Block]]:
     """The chart and icons that go with the sentence; and a chart for any other curves."""
     sets = sorted(curve_sets(results), key=lambda members: focus not in members)
@@ -148,11 +149,11 @@ def _pictures(
 
 
 def overview(
-    results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = 270
+    results: Sequence[PatientResult], focus: PatientResult, colours: Mapping[str, str], height: int = _HEIGHT
 ) -> tuple[list[Block], list[Block]]:
     """The answer of the model in focus, then every model's card; and, apart, the charts of other curves."""
     benefit = treatment_benefit(focus)
-    pictures, other_charts = _pictures(results, focus, benefit, colours, height)
+    drawn, other_charts = pictures(results, focus, benefit, colours, height)
     answer, treatment = words.sentence(focus), Markup()
     if benefit:
         answer += benefit_sentence(benefit)
@@ -162,7 +163,7 @@ def overview(
     cards = [card(result, colours[result.model.id], focus.model) for result in results]
     blocks: list[Block] = [
         answer,
-        Row(pictures, "pe-row pe-wide-first"),
+        Row(drawn, "pe-row pe-wide-first"),
         treatment,
         Row(cards, "pe-cards"),
         agreement(results) + cautions(results, focus),

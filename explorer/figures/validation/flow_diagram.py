@@ -1,116 +1,112 @@
-"""Ribbons from each patient's class by one model to their class by another.
-
-It is plain SVG, which follows a drag in a fraction of plotly's time and shows before plotly.js has loaded.
-"""
+"""Ribbons from each patient's class by one model to their class by another."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from markupsafe import Markup
 
 from explorer.analysis.class_labels import brief_risk_labels
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.analysis.validation.variables import Classes
 from explorer.figures.charts import GREY, INK, faint
-from explorer.figures.html import template
+from explorer.figures.drawing import Band, Drawing, Label, Picture
 from explorer.figures.validation import components, labels
 from explorer.formats import shortened
 
 _MOVES = {"unmoved": faint(GREY, 0.2), "✓ right": faint("#009E73", 0.65), "✗ wrong": faint("#D55E00", 0.65)}
 _UNJUDGED = faint("#0072B2", 0.3)
+_STAMP_COLOUR = "#7a4f00"
 # In pixels: the picture's width, all the ribbons of one outcome, the gap between classes, and a line of text.
 _WIDTH, _RIBBONS, _GAP, _LINE = 430, 74, 13, 20
+_BAR = 5
+"""The width of the bar that stands for a class."""
 
 
-class Bar(NamedTuple):
-    top: float
-    size: float
-    label: str
+class _Side(NamedTuple):
+    """One model's classes."""
+
+    names: list[str]
+    edge: float
+    """Where its bars meet the ribbons."""
 
 
-class Ribbon(NamedTuple):
-    start: float
-    end: float
-    size: float
-    fill: str
-    title: str
-
-
-class Flow(NamedTuple):
-    """The patients with one outcome."""
-
-    title: str
-    top: float
-    before: list[Bar]
-    after: list[Bar]
-    ribbons: list[Ribbon]
-
-
-def flow_diagram(report: Report, moves: Reclassification) -> Markup:
+def flow_diagram(report: Report, moves: Reclassification) -> Picture:
     """Those with the event above, and those known not to have had it below."""
     old, new = components.title(report, moves.against), components.title(report, moves.model)
-    each = _LINE + _RIBBONS + _GAP * (max(moves.counts.total.shape) - 1) + 6
-    flows = [
-        _flow(moves, "With the event", moves.counts.events, 1, 2 * _LINE),
-        _flow(moves, "Without it", moves.counts.non_cases, -1, 2 * _LINE + each),
+    rows, columns = _names(moves, moves.rows), _names(moves, moves.columns)
+    before, after = _Side(rows, _margin(rows)), _Side(columns, _WIDTH - _margin(columns))
+    marks: list[Band | Label] = [
+        Label(4, 15, shortened(old, 53 - min(len(new), 33)), size=13, weight=600),
+        Label(_WIDTH - 4, 15, shortened(new, 33), "end", size=13, weight=600),
     ]
-    stamp, bottom = labels.stamp(report), 2 * _LINE + 2 * each - 6
-    stamp_lines = textwrap.wrap(stamp, 62)
-    return template(
-        "validation/flow_diagram",
-        flows=flows,
-        old=shortened(old, 53 - min(len(new), 33)),
-        new=shortened(new, 33),
-        left=_margin(flows[0].before),
-        right=_WIDTH - _margin(flows[0].after),
-        width=_WIDTH,
-        bottom=bottom,
-        height=bottom + 5 + 15 * len(stamp_lines),
-        key=_MOVES if moves.cuts else {},
-        ink=INK,
-        stamp=stamp_lines,
-        name=labels.file_name(report, "reclassification flow"),
-        text=f"The reclassification table as ribbons, from {old} to {new}. {stamp}",
-    )
+    each = _LINE + _RIBBONS + _GAP * (max(len(rows), len(columns)) - 1) + 6
+    for outcome, counts, right_way, top in [
+        ("With the event", moves.counts.events, 1, 2 * _LINE),
+        ("Without it", moves.counts.non_cases, -1, 2 * _LINE + each),
+    ]:
+        title = f"{outcome} ({counts.sum():,})"
+        marks.append(Label((before.edge + after.edge) / 2, top - 6, title, "middle", size=13))
+        marks += _flow(counts, right_way if moves.cuts else None, before, after, top)
+
+    bottom, stamp = 2 * _LINE + 2 * each - 6, labels.stamp(report)
+    if moves.cuts:
+        marks += _key(before.edge, bottom)
+    for line in textwrap.wrap(stamp, 62):
+        bottom += 15
+        marks.append(Label(4, bottom, line, weight=600, colour=_STAMP_COLOUR))
+    return Drawing(
+        _WIDTH,
+        bottom + 5,
+        [mark for mark in marks if isinstance(mark, Band)],
+        [mark for mark in marks if isinstance(mark, Label)],
+        f"The reclassification table as ribbons, from {old} to {new}. {stamp}",
+        labels.file_name(report, "reclassification flow"),
+    ).picture()
 
 
-def _margin(bars: list[Bar]) -> int:
+def _names(moves: Reclassification, classes: Classes) -> list[str]:
+    return [shortened(name, 18) for name in (brief_risk_labels(moves.cuts) if moves.cuts else classes.labels)]
+
+
+def _margin(names: list[str]) -> int:
     """Wide enough for a class of risk, so that the ribbons stay put during a drag."""
-    return 14 + 7 * max(10, *(len(bar.label) for bar in bars))
+    return 14 + 7 * max(10, *map(len, names))
 
 
-def _flow(moves: Reclassification, outcome: str, counts: Any, right_way: int, top: float) -> Flow:
-    """`right_way` is 1 if a move to a worse class is right for this outcome, and -1 if it is wrong."""
+def _flow(
+    counts: Any, right_way: int | None, before: _Side, after: _Side, top: float
+) -> Iterator[Band | Label]:
+    """The patients with one outcome.
+
+    `right_way` is 1 if a move to a worse class is right for them, and -1 if it is wrong. It is None for
+    moves between two models' own groups, which are neither.
+    """
     sizes = counts * _RIBBONS / max(counts.sum(), 1)
-    before = list(_bars(sizes.sum(axis=1), _labels(moves, moves.rows), top))
-    after = list(_bars(sizes.sum(axis=0), _labels(moves, moves.columns), top))
-    above_in_row, above_in_column = sizes.cumsum(axis=1) - sizes, sizes.cumsum(axis=0) - sizes
-    ribbons = [
-        Ribbon(
-            before[row].top + above_in_row[row, column],
-            after[column].top + above_in_column[row, column],
-            sizes[row, column],
-            ribbon_colour(moves, row, column, right_way),
-            f"{counts[row, column]:,} from {before[row].label} to {after[column].label}",
-        )
-        for row, column in np.argwhere(counts)
-    ]
-    return Flow(f"{outcome} ({counts.sum():,})", top, before, after, ribbons)
+    row_sizes, column_sizes = sizes.sum(axis=1), sizes.sum(axis=0)
+    row_tops, column_tops = _tops(row_sizes, top), _tops(column_sizes, top)
+    starts = row_tops[:, None] + sizes.cumsum(axis=1) - sizes
+    ends = column_tops + sizes.cumsum(axis=0) - sizes
+    for row, column in np.argwhere(counts):
+        fill = _UNJUDGED if right_way is None else [*_MOVES.values()][np.sign(column - row) * right_way]
+        title = f"{counts[row, column]:,} from {before.names[row]} to {after.names[column]}"
+        start, end, size = starts[row, column], ends[row, column], sizes[row, column]
+        yield Band(before.edge, after.edge, start, end, size, fill, title)
+    for name, y, size in zip(before.names, row_tops.tolist(), row_sizes.tolist(), strict=True):
+        yield Band(before.edge - _BAR, before.edge, y, y, size, INK)
+        yield Label(before.edge - _BAR - 4, y + size / 2 + 4, name, "end")
+    for name, y, size in zip(after.names, column_tops.tolist(), column_sizes.tolist(), strict=True):
+        yield Band(after.edge, after.edge + _BAR, y, y, size, INK)
+        yield Label(after.edge + _BAR + 4, y + size / 2 + 4, name)
 
 
-def ribbon_colour(moves: Reclassification, row: int, column: int, right_way: int) -> str:
-    """Moves between two models' own groups are neither right nor wrong."""
-    return [*_MOVES.values()][int(np.sign(column - row)) * right_way] if moves.cuts else _UNJUDGED
+def _tops(sizes: Any, top: float) -> Any:
+    return top + (sizes + _GAP).cumsum() - (sizes + _GAP)
 
 
-def _bars(sizes: Any, labels: Sequence[str], top: float) -> Iterator[Bar]:
-    for size, label in zip(sizes.tolist(), labels, strict=True):
-        yield Bar(top, size, shortened(label, 18))
-        top += size + _GAP
-
-
-def _labels(moves: Reclassification, classes: Classes) -> list[str]:
-    return brief_risk_labels(moves.cuts) if moves.cuts else classes.labels
+def _key(left: float, baseline: float) -> Iterator[Band | Label]:
+    for position, (kind, fill) in enumerate(_MOVES.items()):
+        x = left + 88 * position
+        yield Band(x, x + 14, baseline - 9, baseline - 9, 10, fill)
+        yield Label(x + 18, baseline, kind)
