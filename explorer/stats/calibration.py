@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from explorer.stats.accuracy import brier
 from explorer.stats.estimates import (
     Estimate,
     NotEstimable,
@@ -13,6 +14,7 @@ from explorer.stats.estimates import (
     require_both_outcomes,
     require_events,
     require_horizon,
+    sample_scale,
     wilson,
 )
 from explorer.stats.fit import CONSTANT
@@ -39,6 +41,22 @@ def observed_over_expected(outcomes: FollowUp, risk: Floats) -> Statistic:
         return resamples.risk / np.where(expected > 0, expected, np.nan)
 
     return statistic
+
+
+def analytic_oe(outcomes: FollowUp, risk: Floats) -> Estimate:
+    """`observed_over_expected`, with an interval from each patient's influence on its logarithm.
+
+    Where the observed risk is 0 or 1, no patient has any influence, and that risk's own interval serves.
+    """
+    observed, expected = observed_risk(outcomes), float(risk.mean())
+    ratio = observed.value / expected
+    if not (0 < observed.value < 1 and outcomes.reaches_horizon):
+        return Estimate(ratio, observed.low / expected, observed.high / expected)
+    # The Brier score of predicting no event for anyone is the observed risk.
+    on_observed = brier(outcomes, np.zeros(len(risk))).influence / observed.value
+    on_expected = (risk / expected - 1) * sample_scale(len(risk)) / len(risk)
+    margin = float(np.exp(Z * np.linalg.norm(on_observed - on_expected)))
+    return Estimate(ratio, ratio / margin, ratio * margin)
 
 
 def observed_risk(outcomes: FollowUp) -> Estimate:

@@ -68,8 +68,36 @@ def calibration_verdicts(cohorts, resamples, patients=400):
     return pd.DataFrame(found).mean()
 
 
+def faults_found(cohorts, patients=400, resamples=0, rarity=1, binary=False):
+    """For the true model and three spoiled ones, the share of cohorts in which each is given that verdict."""
+    found = []
+    for seed in range(cohorts):
+        random = np.random.default_rng([seed, patients])
+        index = np.log(0.1 / rarity) + 0.9 * random.normal(size=patients)
+        end, lost = random.exponential(np.exp(-index)), random.exponential(8, patients)
+        outcomes = {"time": np.minimum(end, lost), "event": 1 * (end <= lost)}
+        stretched = index.mean() + 1.5 * (index - index.mean())
+        indices = {"true": index, "high": index + np.log(1.4), "low": index - np.log(1.4), "wide": stretched}
+        risks = {name: -np.expm1(-5 * np.exp(own)).clip(-1 + 1e-9) for name, own in indices.items()}
+        cohort = explorer.Cohort(pd.DataFrame(({"event": 1 * (end <= 5)} if binary else outcomes) | risks))
+        models = [explorer.Column(name, "risk") for name in risks]
+        report = explorer.validate(cohort, models, None if binary else 5, resamples=resamples, seed=seed)
+        true, high, low, wide = (each.faults for each in report.verdicts().risks)
+        found.append(
+            {
+                "true is faulted": bool(true),
+                "high is too high": "too high" in high,
+                "low is too low": "too low" in low,
+                "wide is too extreme": "too extreme" in wide,
+            }
+        )
+    return pd.DataFrame(found).mean()
+
+
 if __name__ == "__main__":
     print("Noise wins:", noise_wins(200))
     for missing in ("exclude", "settled"):
         print(f"Bias in c, and its error, with missing={missing!r}:", bias_from_gaps(100, missing))
     print(calibration_verdicts(200, resamples=200).to_string())
+    for options in ({}, {"patients": 100}, {"rarity": 20}, {"binary": True}):
+        print(options, faults_found(1000, **options).to_dict())

@@ -1,5 +1,6 @@
 """A verdict is given only where the data allow one."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -135,9 +136,42 @@ def test_pittsburgh_is_not_estimable_on_the_tcia_workbook(shared_data):
 def test_hazards_40_percent_too_high_are_called_too_high():
     found = simulations.calibration_verdicts(25, resamples=60)
     assert found["high is too high"] >= 0.8
-    assert found["true is faulted"] <= 0.25
+    assert found["true is faulted"] <= 0.12
     assert found["high is better"] == 0
     assert found["P is 1"] <= 0.1
+
+
+def test_a_right_model_is_faulted_in_about_5_percent_of_cohorts():
+    found = simulations.faults_found(300)
+    assert found["true is faulted"] <= 0.07
+    assert found["high is too high"] >= 0.83
+
+
+@pytest.mark.parametrize("resamples", [0, 100])
+def test_the_sentence_agrees_with_the_intervals_in_it(resamples):
+    """As the risks rise, the interval first holds 1, then gives a hint, and then a fault."""
+    data, seen = draw(np.random.default_rng(3), 400), set()
+    for factor in np.arange(1, 1.4, 0.005):
+        risk = 1 - (1 - data["true"]) ** factor
+        report = report_on(
+            data["time"], data["event"], 5, resamples=resamples, risk=risk.clip(None, 1 - 1e-9)
+        )
+        [verdict], [sentence] = report.verdicts().risks, report.summary().calibration[:1]
+        high = float(re.search(r"occurred \(95% interval [\d.]+ to ([\d.]+)", sentence)[1])
+        assert (high < 100) == ("too high" in sentence) == ("too high" in verdict.faults + verdict.hints)
+        assert ("hints" in sentence) == bool(verdict.hints)
+        seen.add((verdict.faults, verdict.hints))
+    assert seen == {((), ()), ((), ("too high",)), (("too high",), ())}
+
+
+def test_the_analytic_interval_of_oe_is_near_the_bootstraps():
+    data = draw(np.random.default_rng(0), 1000)
+    event = data["event"] * (1 + (np.arange(1000) % 4 == 0))
+    analytic, resampled = (
+        report_on(data["time"], event, 5, resamples=each, true=data["true"]).verdicts().risks[0].oe
+        for each in (0, 1000)
+    )
+    assert (analytic.low, analytic.high) == approx((resampled.low, resampled.high), abs=0.01)
 
 
 @pytest.mark.parametrize(

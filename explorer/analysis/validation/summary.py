@@ -96,12 +96,36 @@ def _calibrates(verdict: CalibrationVerdict) -> str:
     if verdict.finding == "apparent":
         return f"No verdict on the risks of {title} (apparent observed / expected {number(oe.value)})."
     judged = f"are {listed(verdict.faults)}" if verdict.faults else "show no clear fault"
-    evidence = f"for every 100 events predicted, {whole(oe.value)} occurred"
+    digits = _digits_apart_from(1, oe, 2) - 2
+    occurred, low, high = (_of_100(value, digits) for value in (oe.value, oe.low, oe.high))
+    evidence = f"for every 100 events predicted, {occurred} occurred"
     if not math.isnan(oe.low):
-        evidence += f" (95% interval {whole(oe.low)} to {whole(oe.high)})"
+        evidence += f" (95% interval {low} to {high})"
     if slope.high < 1 or slope.low > 1:
-        evidence += f", and the calibration slope is {number(slope.value)} ({_interval(slope, 1, 2)})"
-    return f"The risks of {title} {judged}: {evidence}."
+        digits = _digits_apart_from(0 if slope.high < 0 else 1, slope, 2)
+        evidence += (
+            f", and the calibration slope is {number(slope.value, digits)} ({_interval(slope, 1, digits)})"
+        )
+    sentence = f"The risks of {title} {judged}: {evidence}."
+    if verdict.hints:
+        also = "also " if verdict.faults else ""
+        sentence += (
+            f" This hints that they are {also}{listed(verdict.hints)}, but it is too weak to rule out "
+            "chance, since both their level and their spread were tested."
+        )
+    return sentence
+
+
+def _digits_apart_from(ideal: float, found: Estimate, digits: int) -> int:
+    """More digits if an interval that excludes `ideal` would otherwise seem to reach it."""
+    if found.high < ideal or found.low > ideal:
+        while digits < 6 and ideal in (round(found.low, digits), round(found.high, digits)):
+            digits += 1
+    return digits
+
+
+def _of_100(ratio: float, digits: int) -> str:
+    return number(100 * ratio, digits) if digits or math.isnan(ratio) else str(whole(ratio))
 
 
 def _calibrates_better(pair: PairVerdict) -> str:

@@ -1,7 +1,7 @@
 """What the table allows us to conclude, as records. `summary.py` puts them into words."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,12 +9,17 @@ import numpy as np
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.predictions import Prediction
-from explorer.stats.calibration import observed_risk
-from explorer.stats.estimates import Estimate
+from explorer.stats.calibration import analytic_oe
+from explorer.stats.estimates import Estimate, Z, attempt, wald
+from explorer.stats.pooling import LOG, PLAIN, Scale, pool_intervals
 
 Table = Callable[[MeasureKey], Estimate]
 """Gives one row, so that only the rows that decide a verdict need be worked out."""
 Finding = Literal["can tell", "cannot tell", "equal", "no interval", "apparent", "not estimable"]
+
+_LEVELS = {"oe": 0.04, "slope": 0.01}
+"""How the two tests share a 5% chance of faulting a model whose risks are right. O/E has the most, since
+risks that are too high or too low throughout mislead every patient."""
 
 
 class PairVerdict(NamedTuple):
@@ -39,6 +44,8 @@ class CalibrationVerdict(NamedTuple):
     oe: Estimate
     slope: Estimate
     ici: Estimate
+    hints: tuple[str, ...] = ()
+    """Like `faults`, where a 95% interval excludes 1 but not by enough to allow for making two tests."""
 
 
 class Verdicts(NamedTuple):
@@ -90,24 +97,60 @@ def _calibration(comparison: Comparison, model: Prediction, table: Table) -> Cal
         return CalibrationVerdict(model, "not estimable", (), oe, slope, ici)
     if oe.apparent:
         return CalibrationVerdict(model, "apparent", (), oe, slope, ici)
+    analytic = _analytic_oe(comparison, model.name)
     if math.isnan(oe.low):
-        # Without the bootstrap, the observed risk's own interval serves. It is a little wider.
-        observed, expected = observed_risk(comparison.with_risks.outcomes), comparison.risk(model.name).mean()
-        if comparison.imputations:
-            expected = np.mean([each.risk(model.name).mean() for each in comparison.imputations])
-        oe = Estimate(oe.value, float(observed.low / expected), float(observed.high / expected))
-    faults = []
-    if oe.high < 1:
-        faults.append("too high")
-    elif oe.low > 1:
-        faults.append("too low")
-    if slope.high < 0:
-        faults.append("in the wrong order")
-    elif slope.high < 1:
-        faults.append("too extreme")
-    elif slope.low > 1:
-        faults.append("too alike")
-    if not faults and math.isnan(oe.low):
+        oe = Estimate(oe.value, analytic.low, analytic.high)
+    suspected = {"oe": _level_fault(oe), "slope": _spread_fault(slope)}
+    # The test of O/E is analytic, so that the verdict does not turn on the bootstrap's seed.
+    rejected = _holm({"oe": _p_for_one(analytic, LOG), "slope": _p_for_one(slope, PLAIN)})
+    faults = tuple(fault for test, fault in suspected.items() if fault and test in rejected)
+    hints = tuple(fault for test, fault in suspected.items() if fault and test not in rejected)
+    if not faults and not hints and math.isnan(oe.low):
         unjudged = Estimate(note="The events are too few, or too many, for an interval.")
         return CalibrationVerdict(model, "not estimable", (), unjudged, slope, ici)
-    return CalibrationVerdict(model, "faults" if faults else "no clear fault", tuple(faults), oe, slope, ici)
+    return CalibrationVerdict(model, "faults" if faults else "no clear fault", faults, oe, slope, ici, hints)
+
+
+def _analytic_oe(comparison: Comparison, name: str) -> Estimate:
+    def of(each: Comparison) -> Estimate:
+        return attempt(lambda: analytic_oe(each.with_risks.outcomes, each.risk(name)))
+
+    def pooled() -> Estimate:
+        each = [of(one) for one in comparison.imputations]
+        return pool_intervals(each, LOG) if each else of(comparison)
+
+    return comparison.once(("analytic oe", name), pooled)
+
+
+def _level_fault(oe: Estimate) -> str:
+    if oe.high < 1:
+        return "too high"
+    return "too low" if oe.low > 1 else ""
+
+
+def _spread_fault(slope: Estimate) -> str:
+    if slope.high < 0:
+        return "in the wrong order"
+    if slope.high < 1:
+        return "too extreme"
+    return "too alike" if slope.low > 1 else ""
+
+
+def _p_for_one(found: Estimate, scale: Scale) -> float:
+    """The P for a true value of 1, from the side of the interval that faces it. NaN without an interval."""
+    limit = found.high if found.value < 1 else found.low
+    if min(found.value, limit) <= 0:
+        scale = PLAIN
+    value, limit, one = scale.forward(np.array([found.value, limit, 1])).tolist()
+    return wald(value - one, abs(limit - value) / Z).p
+
+
+def _holm(p_values: Mapping[str, float]) -> set[str]:
+    """The tests that Holm's weighted procedure rejects (Scand J Stat 1979;6:65).
+
+    A test that is rejected, or that cannot be made, passes its level on to the other.
+    """
+    rejected = {test for test, p in p_values.items() if p < _LEVELS[test]}
+    if rejected or any(map(math.isnan, p_values.values())):
+        return {test for test, p in p_values.items() if p < sum(_LEVELS.values())}
+    return rejected
