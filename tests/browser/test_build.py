@@ -244,9 +244,7 @@ def test_an_uploaded_test_cohort_outlasts_a_restriction_which_is_named(open_page
     page.get_by_role("radio", name="3 Compare").check()
     expect(page.get_by_text(re.compile("Built on .*restricted to .*3 cm"))).to_be_visible()
     expect(page.locator(".pe-cohort-line:visible")).to_contain_text("external.csv")
-    # Known fault: on this path ipywidgets logs that a message reached a removed view.
-    page.goto("about:blank")
-    page.problems[:] = [each for each in page.problems if "processLuminoMessage" not in each]
+    expect(page.get_by_role("slider", name="Cut-off 1")).to_be_visible()
 
 
 def test_after_an_outage_during_a_fit_the_screen_is_the_download(open_page, explorer_site):

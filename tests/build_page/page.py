@@ -1,8 +1,22 @@
 """The Build page, worked through its controls without a browser."""
 
+import explorer
 from explorer.widgets.build.dashboard import Build
 from tests.build_page.screen import Screen, fetched, widgets_in
 from tests.building.cohorts import example
+
+
+def own(gaps=False, binary=False):
+    """A user's file, on which nothing is suggested."""
+    data = example("gbsg").data.iloc[::3]
+    frame = data[["time", "event", "pgr"]].assign(
+        x=data["size_cm"], arm=data["postmenopausal"].map({True: "late", False: "early"})
+    )
+    if gaps:
+        frame["x"] = frame["x"].mask(frame.index % 4 == 0)
+    if binary:
+        return explorer.read_cohort(frame.drop(columns="time"), event="event", time=False, repeats="keep")
+    return explorer.read_cohort(frame, time_unit="years", repeats="keep")
 
 
 def on(cohort, method=None):

@@ -74,12 +74,27 @@ class Screen:
         assert found, f"No {option!r} among {list(offered)}"
         self.act(field, value=found[0])
 
+    def work(self, control, choose, texts):
+        """Press or toggle a control, or give it one of its options or of the texts."""
+        if control.name == "button":
+            self.act(control)
+        elif control.name == "select":
+            self.act(control, value=choose(control.find_all("option"))["value"])
+        elif control.get("type") == "checkbox":
+            self.act(control, value=not control.has_attr("checked"))
+        else:
+            self.act(control, value=choose(texts))
+
     def press(self, label):
         found = [
             each for each in self.soup.select("button:not([disabled])") if label_of(each).startswith(label)
         ]
         assert found, f"No button {label!r} on: {self.text[:600]}"
         self.act(found[0])
+
+
+def chosen(select):
+    return select.select_one("option[selected]")["value"]
 
 
 def label_of(element):

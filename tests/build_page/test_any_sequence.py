@@ -7,13 +7,20 @@ import pytest
 
 import explorer
 from explorer.errors import InputError
-from tests.build_page.page import download, on, screen
-from tests.build_page.screen import Screen, label_of, widgets_in
+from explorer.widgets.build import study
+from tests.build_page.page import download, on, own, screen
+from tests.build_page.screen import Screen, chosen, label_of, widgets_in
 from tests.building.cohorts import example
 
 COHORTS = ["helsinki_simulated", "lund_simulated", "thyroid_simulated", "liver_simulated", "gbsg"]
 NUMBERS = ["", "1.5", "2", "4", "0.8", "lots"]
 OPENED = explorer.edit_model("sam", {"sums.score[2].ratio": 3}, "Theirs")
+REGRESSIONS = {
+    "cox": explorer.fit_cox,
+    "cause_specific": explorer.fit_cause_specific,
+    "logistic": explorer.fit_logistic,
+}
+CONTROLS = "[data-action=set], [data-action=add], [data-action=remove], [data-action=base_model]"
 
 
 def act(page, choose):
@@ -34,31 +41,34 @@ def act(page, choose):
     elif kind == "name":
         shown.type("Name", choose(["", "Mine", "Ours"]))
     else:
-        controls = "[data-action=set], [data-action=add], [data-action=remove], [data-action=base_model]"
-        # Shrinking and imputing are slow, and have tests of their own.
-        quick = [
-            each
-            for each in shown.soup.select(controls)
-            if not label_of(each).startswith(("Shrink", "Impute"))
-        ]
-        control = choose(quick)
-        if control.name == "button":
-            shown.act(control)
-        elif control.name == "select":
-            shown.act(control, value=choose(control.find_all("option"))["value"])
-        elif control["type"] == "checkbox":
-            shown.act(control, value=not control.has_attr("checked"))
-        else:
-            is_cut = label_of(control).startswith("Finding")
-            shown.act(control, value=choose(["> 3", "< 2"] if is_cut else NUMBERS))
+        # Shrinking and imputing are slow on these cohorts. `act_in_a_study` does both.
+        controls = shown.soup.select(CONTROLS)
+        control = choose([each for each in controls if not label_of(each).startswith(("Shrink", "Impute"))])
+        shown.work(control, choose, ["> 3", "< 2"] if label_of(control).startswith("Finding") else NUMBERS)
+
+
+def act_in_a_study(page, choose, cohorts):
+    """The same among the regressions, on small files with gaps or with no follow-up."""
+    shown, shop = Screen(*widgets_in(page, visible=True)), page.workshop
+    controls = shown.soup.select(CONTROLS)
+    kind = choose(["field"] * 4 + ["Add a covariate", "Impute", "Impute", "cohort", "restrict", "horizon"])
+    if kind == "cohort":
+        shop.cohorts.use(choose(cohorts))
+    elif kind == "restrict":
+        shop.cohorts.use(shop.cohorts.cohort.unrestricted().where(pgr={"above": choose([0, 20])}))
+    elif kind == "horizon" and shop.cohorts.cohort.has_time:
+        shop.horizon.choose(choose(shop.horizon.options)[1])
+    else:
+        named = [each for each in controls if label_of(each).startswith(kind)]
+        shown.work(choose(named or controls), choose, NUMBERS)
 
 
 def number(field):
     return float(field["value"]) if field and field["value"] else None
 
 
-def chosen(field):
-    return field.select_one("option[selected]")["value"]
+def is_ticked(shown, words):
+    return any(label_of(box).startswith(words) for box in shown.soup.select("input[checked]"))
 
 
 def rows(shown, kind):
@@ -99,19 +109,28 @@ def odds_ratios(page, shown):
     return ratios
 
 
+def regression(shown, method, cohort, horizon):
+    options = {"select": is_ticked(shown, "Remove the weak ones")}
+    if method != "logistic":
+        options |= {"horizon": horizon, "strata": chosen(shown.field("Strata")) or None}
+    covariates = [
+        covariate(column, row) for column, row in rows(shown, "covariates") if column != options.get("strata")
+    ]
+    pairs = [tuple(json.loads(key)) for key, _ in rows(shown, "interactions")]
+    if is_ticked(shown, "Impute"):
+        cohort = cohort.impute(study.IMPUTATIONS)
+    fit = REGRESSIONS[method](cohort, [*covariates, *pairs], **options)
+    return fit.shrink() if is_ticked(shown, "Shrink") else fit
+
+
 def from_the_library(page, shown, name):
     method, cohort, horizon = (
         page.workshop.method.value,
         page.workshop.cohorts.cohort,
         page.workshop.horizon.value,
     )
-    if method in ("cox", "cause_specific"):
-        fit = explorer.fit_cox if method == "cox" else explorer.fit_cause_specific
-        selects = shown.field("Remove the weak ones (backward selection)").has_attr("checked")
-        strata = chosen(shown.field("Strata")) or None
-        covariates = [covariate(column, row) for column, row in rows(shown, "covariates") if column != strata]
-        pairs = [tuple(json.loads(key)) for key, _ in rows(shown, "interactions")]
-        return fit(cohort, [*covariates, *pairs], horizon, selects, strata=strata).to_model(name)
+    if method in REGRESSIONS:
+        return regression(shown, method, cohort, horizon).to_model(name)
     if method == "grades":
         cuts = {column: number(row.select_one("input")) for column, row in rows(shown, "candidates")}
         candidates = [
@@ -139,20 +158,41 @@ def from_the_library(page, shown, name):
     return explorer.edit_model(model, changes, name) if changes or name != model.name else model
 
 
+def agrees(page):
+    """Check the page against the library. Returns whether there was a model to compare."""
+    shown = screen(page)
+    assert "went wrong" not in shown.text
+    if page.model is None:
+        assert shown.soup.select(".pe-notice")
+        with pytest.raises((InputError, ValueError)):
+            from_the_library(page, shown, "Any")
+        return False
+    name = shown.value("Name") or page.workshop.built.name
+    assert download(page) == from_the_library(page, shown, name).to_toml()
+    return True
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_download_is_the_librarys_model_for_the_controls_on_screen(seed):
     choose, page, compared = random.Random(seed).choice, on(COHORTS[seed % len(COHORTS)]), 0
     for _ in range(20):
         for _ in range(choose([1, 1, 3])):
             act(page, choose)
-        shown = screen(page)
-        assert "went wrong" not in shown.text
-        if page.model is None:
-            assert shown.soup.select(".pe-notice")
-            with pytest.raises((InputError, ValueError)):
-                from_the_library(page, shown, "Any")
-            continue
-        name = shown.value("Name") or page.workshop.built.name
-        assert download(page) == from_the_library(page, shown, name).to_toml()
-        compared += 1
+        compared += agrees(page)
+    assert compared
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_so_it_is_for_logistic_imputed_and_shrunk_models(seed, monkeypatch):
+    monkeypatch.setattr(study, "IMPUTATIONS", 2)
+    cohorts = [own(gaps=gaps, binary=binary) for gaps in (True, False) for binary in (True, False)]
+    choose, page, compared = random.Random(seed).choice, on(cohorts[seed % 2]), 0
+    for label in ("X", "Arm"):
+        screen(page).choose("Add a covariate", label)
+    screen(page).press("Impute")
+    assert agrees(page)
+    for _ in range(12):
+        for _ in range(choose([1, 1, 3])):
+            act_in_a_study(page, choose, cohorts)
+        compared += agrees(page)
     assert compared

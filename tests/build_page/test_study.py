@@ -7,22 +7,8 @@ from explorer import Covariate
 from explorer.analysis.building.logistic import fit_logistic
 from explorer.widgets.build.route import OPTIMISM
 from explorer.widgets.build.study import GAPS, IMPUTATIONS, REPORT
-from tests.build_page.page import compare, download, on, screen, switch, use
+from tests.build_page.page import compare, download, on, own, screen, switch, use
 from tests.build_page.screen import fetched
-from tests.building.cohorts import example
-
-
-def own(gaps=False, binary=False):
-    """A user's file, on which nothing is suggested."""
-    data = example("gbsg").data.iloc[::3]
-    frame = data[["time", "event", "pgr"]].assign(
-        x=data["size_cm"], arm=data["postmenopausal"].map({True: "late", False: "early"})
-    )
-    if gaps:
-        frame["x"] = frame["x"].mask(frame.index % 4 == 0)
-    if binary:
-        return explorer.read_cohort(frame.drop(columns="time"), event="event", time=False, repeats="keep")
-    return explorer.read_cohort(frame, time_unit="years", repeats="keep")
 
 
 def with_covariates(cohort, *labels):

@@ -1,6 +1,7 @@
 """The form of "Enter a published model", and how what was typed in it is read."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -11,10 +12,11 @@ from explorer.analysis.published.table import (
     PastedRow,
     PastedTable,
     Scale,
+    SeveralEstimates,
     is_reference,
     read_published_table,
 )
-from explorer.analysis.published.terms import INPUT_KINDS, Entry, Variable, by_variable
+from explorer.analysis.published.terms import INPUT_KINDS, Entry, Variable, by_variable, levels_of
 from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.scoring.outcomes import OutcomeId, kind_of_endpoint
@@ -42,8 +44,11 @@ class PublishedForm:
     citation: str = ""
 
     table: str = ""
-    estimates: str = ""
-    scale: str = ""
+    # An answer about one table does not hold for another that asks a different question.
+    estimates: dict[str, str] = field(default_factory=dict)
+    """By the number of sets that the table has."""
+    scale: dict[str, str] = field(default_factory=dict)
+    """By what the table's own header says, which may be nothing."""
     # By a row's title:
     kinds: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
@@ -85,10 +90,15 @@ class PublishedForm:
     def pasted(self) -> PastedTable:
         if not self.table.strip():
             raise UnfinishedForm("Paste the model's table to begin.")
-        return read_published_table(self.table, int(self.estimates) if self.estimates else None)
+        try:
+            return read_published_table(self.table)
+        except SeveralEstimates as several:
+            if chosen := self.estimates.get(str(several.count)):
+                return read_published_table(self.table, int(chosen))
+            raise
 
     def scale_of(self, table: PastedTable) -> Scale | None:
-        return cast(Scale, self.scale) or table.scale
+        return cast(Scale, self.scale.get(table.scale or "")) or table.scale
 
     def meaning(self, row: PastedRow) -> Meaning | None:
         """What the user said of the row, over what its words suggest."""
@@ -110,6 +120,17 @@ class PublishedForm:
     def entries(self, table: PastedTable) -> list[Entry]:
         """The rows that have a meaning."""
         return [Entry(row, meaning) for row in table.rows if (meaning := self.meaning(row))]
+
+    def levels(self, name: str, entries: list[Entry]) -> list[str]:
+        """What the worked example can have for a variable that is not a number."""
+        if input_kind(entries) == "boolean":
+            return ["no", "yes"]
+        return levels_of(entries, self.scale_of(self.pasted), self.references.get(name, ""))
+
+    def example_value(self, name: str, entries: list[Entry]) -> str:
+        """What the worked example has for a variable. A level that is no longer on offer is no answer."""
+        value = self.patient.get(name, "").strip()
+        return value if input_kind(entries) == "number" or value in self.levels(name, entries) else ""
 
 
 def detail_key(row: PastedRow, kind: str) -> str:
@@ -158,7 +179,7 @@ def read_form(form: PublishedForm) -> dict[str, Any]:
         "meanings": {row.title: meaning for row, meaning in entries},
         "variables": variables,
         "endpoint": _required(form.endpoint, "what the model predicts, under “Outcome”"),
-        "example": _example(form, list(variables)),
+        "example": _example(form, by_variable(entries)),
         "outcome": form.outcome_id,
         "citation": form.citation,
         "eligible": form.eligible,
@@ -232,8 +253,8 @@ def _shares(typed: str, label: str) -> list[float]:
     return shares
 
 
-def _example(form: PublishedForm, variables: list[str]) -> dict[str, Any] | None:
-    patient = {name: form.patient.get(name, "").strip() for name in variables}
+def _example(form: PublishedForm, variables: Mapping[str, list[Entry]]) -> dict[str, Any] | None:
+    patient = {name: form.example_value(name, entries) for name, entries in variables.items()}
     if not any(patient.values()) and not form.example_answer.strip():
         return None
     if lacking := [name for name, value in patient.items() if not value]:

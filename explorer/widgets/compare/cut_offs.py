@@ -37,9 +37,11 @@ class CutOffs(w.Box):
         self.remove = button("−", lambda: state.update(cuts=tuple(sorted(self._risks())[:-1])))
         self.reset = button("Reset", lambda: state.update(cuts=None))
         self.add.tooltip, self.remove.tooltip = "Add a cut-off", "Remove the highest cut-off"
-        self.messages, self._label = Panel(), text("Cut-offs, %", "pe-cut-offs-label")
-        fixed = [self._label, self.add, self.remove, self.reset, self.messages]
-        super().__init__(fixed, _dom_classes=["pe-tools", "pe-cut-offs"])
+        self.messages, label = Panel(), text("Cut-offs, %", "pe-cut-offs-label")
+        # In a box of their own, because ipywidgets draws anew every child after one that is inserted.
+        self._rows = box([], "pe-cut-off-rows")
+        children = [label, self._rows, self.add, self.remove, self.reset, self.messages]
+        super().__init__(children, _dom_classes=["pe-tools", "pe-cut-offs"])
         state.on_change(self._draw, _FOLLOWS)
         self._draw({})
 
@@ -56,14 +58,7 @@ class CutOffs(w.Box):
         show(self, count > 0)
         if count > len(self.each):
             self.each += map(self._controls, range(len(self.each), count))
-            self.children = [
-                self._label,
-                *(each.row for each in self.each),
-                self.add,
-                self.remove,
-                self.reset,
-                self.messages,
-            ]
+            self._rows.children = [each.row for each in self.each]
         for position, each in enumerate(self.each):
             show(each.row, position < count)
         self.add.disabled, self.remove.disabled = count >= _MOST, count < 2

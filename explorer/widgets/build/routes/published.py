@@ -13,7 +13,7 @@ from explorer.analysis.published.table import (
     SeveralEstimates,
     read_published_table,
 )
-from explorer.analysis.published.terms import INPUT_KINDS, Entry, by_variable, levels_of
+from explorer.analysis.published.terms import INPUT_KINDS, Entry, by_variable
 from explorer.errors import InputError
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
@@ -88,7 +88,7 @@ class PublishedRoute(Route[PublishedForm]):
             [heading("2. What each row means"), *_rows(form, table)],
             [_variable(form, name, own, table) for name, own in variables.items()],
             [heading("3. From the sum to a risk"), *_risk(form, entries)],
-            [heading("4. A worked example from the paper"), *_example(form, variables, table)],
+            [heading("4. A worked example from the paper"), *_example(form, variables)],
         ]
         return [*shown, *map(build_page.section, sections)]
 
@@ -124,14 +124,16 @@ def _sets_of_estimates(form: PublishedForm) -> Markup:
         read_published_table(form.table)
     except SeveralEstimates as several:
         sets = {str(at): f"set {at}, from the left" for at in range(1, several.count + 1)}
-        return field_line("", [_choice("The model's estimates", ("estimates",), sets, form.estimates)])
+        path = ("estimates", str(several.count))
+        return field_line("", [_choice("The model's estimates", path, sets, text_at(form, path))])
     except InputError:
         pass
     return Markup()
 
 
 def _rows(form: PublishedForm, table: PastedTable) -> list[Markup]:
-    shown = [field_line("", [_choice("The figures are", ("scale",), _SCALES, form.scale_of(table) or "")])]
+    scale = _choice("The figures are", ("scale", table.scale or ""), _SCALES, form.scale_of(table) or "")
+    shown = [field_line("", [scale])]
     shown += [_row(form, row) for row in table.rows]
     if table.unread:
         shown.append(details(f"Lines that gave no row ({len(table.unread)})", bullets(table.unread)))
@@ -201,17 +203,15 @@ def _risk(form: PublishedForm, entries: list[Entry]) -> list[Markup]:
     return [*shown, field_line("", [build_page.button("Add a group", "add", rows="groups", value="group")])]
 
 
-def _example(form: PublishedForm, variables: Mapping[str, list[Entry]], table: PastedTable) -> list[Markup]:
+def _example(form: PublishedForm, variables: Mapping[str, list[Entry]]) -> list[Markup]:
     patient = []
     for name, entries in variables.items():
         kind, path = published_form.input_kind(entries), ("patient", name)
         if kind == "number":
             patient.append(_box(form, name, path, of="Example"))
             continue
-        reference = form.references.get(name, "")
-        levels = ["no", "yes"] if kind == "boolean" else levels_of(entries, form.scale_of(table), reference)
-        options = _CHOOSE | {level: level for level in levels}
-        patient.append(_choice(name, path, options, form.patient.get(name, ""), "Example"))
+        options = _CHOOSE | {level: level for level in form.levels(name, entries)}
+        patient.append(_choice(name, path, options, form.example_value(name, entries), "Example"))
     answer = [
         _choice(
             "The paper gives the", ("example_figure",), {each: each for each in form.figures}, form.figure
