@@ -30,7 +30,7 @@ from explorer.analysis.building.to_model_file import (
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
-from explorer.presentation import Plotted, present
+from explorer.presentation import Plotted, View, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.model import Model
@@ -117,6 +117,10 @@ class CauseSpecificModel(Plotted):
         """cause ("event" or "competing event"), then the columns of `CoxModel.table`."""
         return _by_cause({cause: model.table() for cause, model in self.causes.items()})
 
+    def beside_complete_cases(self) -> View:
+        """The pooled ratios beside those of the complete cases. `.plot()` draws their forest plot."""
+        return View("complete_cases", self)
+
     def univariate(self) -> pd.DataFrame:
         """Like `table`, for each covariate by itself."""
         return _by_cause({cause: model.univariate() for cause, model in self.causes.items()})
@@ -129,6 +133,10 @@ class CauseSpecificModel(Plotted):
     def anova(self) -> pd.DataFrame:
         """cause, then the columns of `CoxModel.anova`."""
         return _by_cause({cause: model.anova() for cause, model in self.causes.items()})
+
+    def typical_risks(self) -> View:
+        """A typical patient's two risks, beside the risk if nothing competed. `.plot()` draws them."""
+        return View("typical_risks", self)
 
     def risks(self, horizon: float) -> pd.DataFrame:
         """risk and competing_risk of the patients in the fit, with a step at each event as in R's `survfit`.

@@ -21,9 +21,10 @@ from explorer.analysis.building.recipe import Recipe
 from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.selection import Selection
 from explorer.analysis.building.to_model_file import new_model, stored_fit, with_storable_names
+from explorer.analysis.plotted import PlottedSeries
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
-from explorer.presentation import Plotted, present
+from explorer.presentation import Plotted, View, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
@@ -136,6 +137,10 @@ class CovariateModel(Regression):
         main = (effect for effect in self.candidates if not effect.parents)
         return [fit_effects(self.sample, [effect], self.recipe.subdistribution) for effect in main]
 
+    def beside_complete_cases(self) -> View:
+        """The pooled ratios beside those of the complete cases. `.plot()` draws their forest plot."""
+        return View("complete_cases", self)
+
     def univariate(self) -> pd.DataFrame:
         """Like `table`, for each covariate by itself."""
         return pd.concat([fitted.table() for fitted in self.alone], ignore_index=True)
@@ -151,13 +156,14 @@ class CovariateModel(Regression):
         """
         return anova(self.fitted.unshrunk)
 
-    def index(self) -> pd.Series:
-        """The centred prognostic index of the patients in the fit, lowest first.
+    def index(self) -> PlottedSeries:
+        """The centred prognostic index of the patients in the fit, lowest first. `.plot()` is its histogram.
 
         With imputed values, it is that of the first imputation.
         """
         self.fitted.require_estimates()
-        return pd.Series(self.fitted.index(self.sample), name="index").sort_values(ignore_index=True)
+        index = pd.Series(self.fitted.index(self.sample), name="index").sort_values(ignore_index=True)
+        return PlottedSeries(index).drawn_as(View("index", self))
 
     def linearity(self, name: str) -> assumptions.Linearity:
         """The deciles of the covariate `name`, against the form that it was given."""

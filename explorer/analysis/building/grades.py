@@ -25,9 +25,11 @@ from explorer.analysis.building.to_model_file import (
     unused_name,
     with_storable_names,
 )
+from explorer.analysis.plotted import PlottedCurves, PlottedTable
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
+from explorer.presentation import View
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.model import Model
@@ -36,7 +38,7 @@ from explorer.stats.calibration import greenwood_nam_dagostino, hosmer_lemeshow
 from explorer.stats.distinct import distinct
 from explorer.stats.estimates import NotEstimable
 from explorer.stats.followup import Integers, follow_up
-from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
+from explorer.stats.kaplan_meier import kaplan_meier
 
 PERMUTATIONS = 99, 100_000
 
@@ -75,6 +77,18 @@ class RiskGrades(Regression):
     def sizes(self) -> dict[str, int]:
         return {row.name: 1 + (row.search is not None) for row in self.screened}
 
+    def table(self) -> PlottedTable:
+        """The Cox fit on the final factors, as `CoxModel.table`. `.plot()` draws its forest plot."""
+        return PlottedTable(super().table()).drawn_as(View("factors", self))
+
+    def cut_points(self, name: str) -> View:
+        """The search for the best cut-point of the number `name`. `.plot()` draws it."""
+        column = self.sample.cohort.column_name(name)
+        for row in self.screened:
+            if row.name == column and row.search:
+                return View("cut_points", self, row)
+        raise InputError(f"No cut-point was searched for in {name}. `screening()` lists what was screened.")
+
     def screening(self) -> pd.DataFrame:
         """covariate, factor, p, corrected_p (for the search), passed, note."""
         rows = [
@@ -95,10 +109,11 @@ class RiskGrades(Regression):
     def _grades(self) -> Integers:
         return self.fitted.design.sum(axis=1).astype(np.intp) + 1
 
-    def curves(self) -> dict[str, StepCurve]:
-        """Kaplan-Meier for each grade that has patients."""
+    def curves(self) -> PlottedCurves:
+        """Kaplan-Meier for each grade that has patients. `.plot()` draws them."""
         outcomes = self.sample.outcomes
-        return {str(g): kaplan_meier(outcomes.take(self._grades == g)) for g in np.unique(self._grades)}
+        curves = {str(g): kaplan_meier(outcomes.take(self._grades == g)) for g in np.unique(self._grades)}
+        return PlottedCurves(curves, self)
 
     def by_grade(self) -> pd.DataFrame:
         """grade, patients, year, predicted, observed. Observed is missing where few are still followed."""

@@ -25,10 +25,11 @@ from explorer.analysis.building.sample import (
     require_outcomes,
 )
 from explorer.analysis.building.to_model_file import CITATION, Fields, naming, with_storable_names
+from explorer.analysis.plotted import PlottedCurves
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
-from explorer.presentation import Plotted
+from explorer.presentation import Plotted, View
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.diseases import load_disease
@@ -39,7 +40,7 @@ from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import Estimate, NotEstimable
 from explorer.stats.followup import Flags
-from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
+from explorer.stats.kaplan_meier import kaplan_meier
 from explorer.stats.ranking import ranking
 from explorer.stats.roc import Roc, binary_auc, binary_roc
 
@@ -95,7 +96,7 @@ class LiteratureScore(Plotted):
 
     def roc(self) -> Roc:
         """As in the paper: those seen to have the event against everyone else, however briefly followed."""
-        return _roc(self.sample)
+        return _roc(self.sample).with_context(self)
 
     def auc(self) -> Estimate:
         return binary_auc(self.sample.outcomes.event, ranking(self.sample.codes["score"])).estimate()
@@ -105,11 +106,12 @@ class LiteratureScore(Plotted):
         high, event = self._high, self.sample.outcomes.event
         return float(high[event].mean()), float(1 - high[~event].mean())
 
-    def curves(self) -> dict[str, StepCurve]:
+    def curves(self) -> PlottedCurves:
+        """Kaplan-Meier for the low and the high group. `.plot()` draws them."""
         groups = {"low": ~self._high, "high": self._high}
-        return {
-            name: kaplan_meier(self.sample.outcomes.take(who)) for name, who in groups.items() if who.any()
-        }
+        outcomes = self.sample.outcomes
+        curves = {name: kaplan_meier(outcomes.take(who)) for name, who in groups.items() if who.any()}
+        return PlottedCurves(curves, View("score_groups", self))
 
     def optimism(self, resamples: int = 200, seed: int = 0, progress: Progress | None = None) -> Optimism:
         """Of the two groups, with the cut-off chosen afresh in each resample. The score is not fitted."""

@@ -11,10 +11,11 @@ from explorer.analysis.building.covariate_model import CovariateModel
 from explorer.analysis.building.covariates import Covariates
 from explorer.analysis.building.recipe import Predictors, recipe_for
 from explorer.analysis.building.sample import require_outcomes
+from explorer.analysis.plotted import PlottedCurves, PlottedTable
 from explorer.cohorts.cohort import Cohort
+from explorer.presentation import View
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
-from explorer.stats.kaplan_meier import StepCurve
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,12 +52,13 @@ class CoxModel(CovariateModel):
     def fine_gray(self) -> FineGrayModel:
         """The same terms, fitted to the cumulative incidence, and not shrunk."""
         recipe = replace(self.recipe, subdistribution=True, shrinkage=1)
-        return FineGrayModel.of(recipe, self.sample.cohort)
+        return FineGrayModel.of(recipe, self.sample.cohort).with_context(self)
 
-    def baseline(self) -> pd.DataFrame:
+    def baseline(self) -> PlottedTable:
         """time and survival at each event, for a patient with the mean index. It shows patients' times.
 
-        With strata, each has its own rows, and the first column names it.
+        With strata, each has its own rows, and the first column names it. `.plot()` draws the Build page's
+        chart of the baseline, as the model stores it.
         """
         self.fitted.require_estimates()
         curves = {}
@@ -64,18 +66,22 @@ class CoxModel(CovariateModel):
             if len(fit.sets.failed):
                 baseline = fit.baseline()
                 curves[at] = pd.DataFrame({"time": baseline.times, "survival": np.exp(-baseline.hazard)})
-        if not self.sample.strata:
-            return curves[0]
-        named = {self.sample.strata[at].label: curve for at, curve in curves.items()}
-        return pd.concat(named, names=["stratum"]).reset_index("stratum").reset_index(drop=True)
+        if self.sample.strata:
+            named = {self.sample.strata[at].label: curve for at, curve in curves.items()}
+            table = pd.concat(named, names=["stratum"]).reset_index("stratum").reset_index(drop=True)
+        else:
+            table = curves[0]
+        return PlottedTable(table).drawn_as(View("baseline", self))
 
     def proportional_hazards(self) -> pd.DataFrame:
         """covariate, statistic, df, p, note, as R's `cox.zph`. The last row tests them all together."""
         return assumptions.proportional_hazards_table(self.fitted.unshrunk)
 
-    def log_minus_log(self, name: str) -> dict[str, StepCurve]:
-        """Kaplan-Meier curves for the levels, bands or thirds of the covariate `name`."""
-        return assumptions.curves_by_level(self.sample, self._effect(name))
+    def log_minus_log(self, name: str) -> PlottedCurves:
+        """Kaplan-Meier curves by level, band or third of the covariate `name`. `.plot()` draws them."""
+        effect = self._effect(name)
+        curves = assumptions.curves_by_level(self.sample, effect)
+        return PlottedCurves(curves, View("log_minus_log", self, effect.name))
 
 
 def fit_cox(

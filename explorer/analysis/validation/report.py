@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.plotted import PlottedTable
 from explorer.analysis.validation import curves, description, estimation, groups, published, resampling
 from explorer.analysis.validation.arguments import (
     MOST_RESAMPLES,
@@ -27,13 +28,13 @@ from explorer.analysis.validation.reclassification import (
     default_cuts,
 )
 from explorer.analysis.validation.scored_cohort import ScoredCohort
-from explorer.analysis.validation.subgroups import Subgroups, SubgroupTable
+from explorer.analysis.validation.subgroups import Subgroups, subgroup_table
 from explorer.analysis.validation.summary import Summary, caveats_of, summarise
 from explorer.analysis.validation.variables import Classes
 from explorer.analysis.validation.verdicts import Verdicts, verdicts
 from explorer.errors import InputError
 from explorer.formats import counted
-from explorer.presentation import Shown, present
+from explorer.presentation import Shown, View, present
 from explorer.scoring.diseases import Disease, PublishedTable
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
@@ -237,12 +238,12 @@ class Report(Shown):
         }
         return Subgroups(reports).with_context(self, column)
 
-    def subgroups(self, column: str, labelled: bool = True) -> SubgroupTable:
+    def subgroups(self, column: str, labelled: bool = True) -> PlottedTable:
         """`table` without the bootstrap, within each level or third of a column.
 
-        It begins with the columns subgroup, patients and events.
+        It begins with the columns subgroup, patients and events. `.plot()` draws the forest plot of c.
         """
-        return SubgroupTable.of(self.parts(column), labelled)
+        return subgroup_table(self.parts(column), labelled)
 
     @cached_property
     def subgroup_columns(self) -> dict[str, str]:
@@ -307,10 +308,15 @@ class Report(Shown):
         found = groups.survival(self._comparison, self._classes(model), notes)
         return found.with_context(self, None if model is None else self._name(model))
 
-    def risk_groups(self, model: Name) -> pd.DataFrame:
-        """Each group's observed and mean predicted risk, and its hazard or odds `ratio`."""
+    def risk_groups(self, model: Name) -> PlottedTable:
+        """Each group's observed and mean predicted risk, and its hazard or odds `ratio`.
+
+        `.plot()` draws the groups' outcomes.
+        """
         found = groups.risks(self._comparison, self._name(model))
-        return found.assign(imputation=FIRST_IMPUTATION) if self.is_pooled else found
+        if self.is_pooled:
+            found = found.assign(imputation=FIRST_IMPUTATION)
+        return PlottedTable(found).drawn_as(View("risk_groups", self, self._name(model)))
 
     def predicted_observed(self, model: Name) -> groups.PredictedObserved:
         """Each group's mean predicted curve beside the observed one, with the 10-point check."""

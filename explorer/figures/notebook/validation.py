@@ -11,6 +11,7 @@ from explorer.analysis.validation.subgroups import Subgroups
 from explorer.figures import charts, html
 from explorer.figures.blocks import Block
 from explorer.figures.kaplan_meier import kaplan_meier
+from explorer.figures.notebook import display
 from explorer.figures.validation import calibration as calibration_views
 from explorer.figures.validation import components, discrimination, labels, patients, reclassified, usefulness
 from explorer.figures.validation import risk_groups as risk_group_views
@@ -19,6 +20,7 @@ from explorer.figures.validation import survival as survival_views
 from explorer.figures.validation.measures import measures
 from explorer.figures.validation.summary import summary
 from explorer.formats import listed
+from explorer.presentation import Shown
 from explorer.stats.roc import Roc
 
 _MOST_RESAMPLED_UNASKED = 5000
@@ -63,13 +65,16 @@ def incidence(groups: list[Incidence], report: Report, name: str | None) -> list
     return [labels.stamped(report, chart, "top left"), *table]
 
 
-def roc(curve: Roc, report: Report | None = None, name: str = "", censored: bool = False) -> list[Block]:
-    if report is None:
+def roc(curve: Roc, source: Shown | None = None, name: str = "", censored: bool = False) -> list[Block]:
+    """`source` is a report, or a score whose own view opens with this curve."""
+    if source is None:
         drawn = curve.thinned(200)
         trace = charts.line(1 - drawn.specificity, drawn.sensitivity, "ROC curve", charts.PALETTE[0])
         layout = charts.layout(charts.percent_axis("1 − specificity"), charts.percent_axis("Sensitivity"))
         return [charts.Chart([trace], layout, "A ROC curve.", "roc")]
-    return discrimination.roc_curves(report.using(resamples=0), censored, name)
+    if isinstance(source, Report):
+        return discrimination.roc_curves(source.using(resamples=0), censored, name)
+    return display.blocks(source)
 
 
 def calibration(_: Calibration, report: Report, name: str) -> list[Block]:
@@ -81,6 +86,8 @@ def decision_curves(found: DecisionCurves, report: Report) -> list[Block]:
 
 
 def risk_groups(report: Report, name: str) -> list[Block]:
+    if report.has_time:
+        return survival_views.by_group(report, name)
     return risk_group_views.risk_groups(report.first_imputation, name)
 
 
