@@ -19,6 +19,7 @@ AREAS = [
     "lessons",
     "compare",
     "compare_download",
+    "build_page",
     "room",
 ]
 

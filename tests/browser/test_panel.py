@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -10,10 +11,40 @@ from tests.browser import launch
 from tests.browser.proxy import FaultyLine
 from tests.server.scratch import write_notebooks
 
+REPLACING = """
+import ipywidgets as w
+from markupsafe import Markup
+from explorer.figures.actions import action
+from explorer.widgets.core.layout import box, button, dispose
+from explorer.widgets.core.panel import Panel
+from explorer.widgets.layout import page
+
+subject, notes, panel, holder = w.Dropdown(options=["A", "B"], description="subject"), {}, Panel(), box([])
+
+def draw(_=None):
+    field = Markup('<input aria-label="note" value="{}" {}>')
+    panel.show([f"on {subject.value}: {notes}", field.format(notes.get(subject.value, ""), action("note"))])
+
+def replace():
+    for turn in range(5):
+        old, holder.children = holder.children, [Panel([f"panel {turn}"]), button("new", draw), Panel()]
+        dispose(old)
+
+panel.tie_to(lambda: subject.value)
+panel.on_action("note", lambda value: (notes.update({subject.value: value}), draw()))
+subject.observe(draw, "value")
+draw()
+page("Replacing", [subject, panel, button("Replace", replace), holder])
+"""
+
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    with launch.room(write_notebooks(tmp_path_factory.mktemp("notebooks"))) as site:
+    folder = write_notebooks(tmp_path_factory.mktemp("notebooks"))
+    notebook = nbformat.read(folder / "panel.ipynb", 4)
+    notebook.cells[0].source = REPLACING
+    nbformat.write(notebook, folder / "replacing.ipynb")
+    with launch.room(folder) as site:
         yield site
 
 
@@ -155,3 +186,32 @@ def test_an_upload_and_a_download_carry_on_after_a_drop(far_page, line):
         line.drop()
     assert download.value.path().stat().st_size == 80 * 10**6
     expect(far_page.get_by_text(f"name is {hashlib.sha1(content).hexdigest()}")).to_be_visible()
+
+
+def test_what_is_typed_for_one_subject_never_lands_on_the_next(room, open_page):
+    page = open_page("replacing", site=room)
+    note = page.get_by_label("note")
+    note.fill("half typed")
+    # This leaves the focus in the field, as a file that is dropped on the page would.
+    page.get_by_label("subject").select_option("B")
+    expect(page.get_by_text("on B: {}")).to_be_visible()
+    expect(note).to_have_value("")
+
+    page.evaluate("""() => {
+        const [subject, note] = document.querySelectorAll(".pe-body :is(select, input)");
+        [subject.selectedIndex, note.value] = [0, "late"];
+        for (const field of [subject, note]) field.dispatchEvent(new Event("change", { bubbles: true }));
+    }""")
+    expect(page.get_by_role("alert")).to_contain_text("not taken")
+    expect(page.get_by_text("on A: {}")).to_be_visible()
+    expect(note).to_have_value("")
+    note.fill("in time")
+    note.press("Enter")
+    expect(page.get_by_text("on A: {'A': 'in time'}")).to_be_visible()
+
+
+def test_widgets_that_are_replaced_while_being_drawn_log_no_error(room, open_page):
+    page = open_page("replacing", site=room)
+    press(page, "Replace")
+    expect(page.get_by_text("panel 4")).to_be_visible()
+    expect(page.get_by_role("button", name="new")).to_have_count(1)

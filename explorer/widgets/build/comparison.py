@@ -35,6 +35,7 @@ class Comparison(w.Box):
         self.tools, self._holder = Panel(), box([])
         super().__init__([self.cohorts, self.tools, self._holder], _dom_classes=["pe-stack"])
         self.cohorts.observe(self._take_choice, "cohort")
+        self.tools.tie_to(lambda: source_of(self._cohort))
         self.tools.on_action("column", self._choose_column)
         self.tools.on_action("same_patients", lambda: self._choose(state.cohort))
 

@@ -23,8 +23,6 @@ def with_value(form: Any, path: Path, value: Any) -> Any:
     """A copy of the form with a new value at `path`. A row that has been removed stays removed."""
     step, *rest = path
     if not isinstance(form, dict):
-        if not hasattr(form, step):
-            raise InputError("That entry came after its form had closed, and was not taken.")
         return replace(form, **{step: with_value(getattr(form, step), rest, value) if rest else value})
     if not rest:
         return form | {step: value}

@@ -53,11 +53,11 @@ class Workshop(w.Box):
         self._name = ""
         self._drawn: dict[str, list[Block]] = {}
         self.jobs, self.cohorts = Jobs(), CohortBar(state.cohort, "Build on", scoring=self._scoring)
-        self.form, self.wide_form, self._extras = Panel(), Panel(), Panel()
+        self._start, self.form, self.wide_form, self._extras = Panel(), Panel(), Panel(), Panel()
         self.headline, self.problems, self.panel = Panel(), Panel(), TablePanel()
         self._bind_controls()
         self._take_actions()
-        sidebar = [self.method.control, self.form, self.horizon.control, self._extras]
+        sidebar = [self.method.control, self._start, self.form, self.horizon.control, self._extras]
         self._results = box([self.headline, self.problems, self.tabs.control, self.panel])
         self.planning = box([])
         main = box([self._results, self.jobs, self.planning, self.wide_form])
@@ -97,15 +97,16 @@ class Workshop(w.Box):
         )
 
     def _take_actions(self) -> None:
-        for panel in (self.form, self.wide_form):
+        for panel in (self.form, self.wide_form, self.headline, self.panel):
+            panel.tie_to(lambda: self.state.form_key)
             panel.on_action("set", self._set)
+        for panel in (self.form, self.wide_form):
             panel.on_action("add", self._add)
             panel.on_action("remove", self._remove)
-        for panel in (self.headline, self.panel):
-            panel.on_action("set", self._set)
         self.panel.on_action("report", self._download_report)
         self.form.on_action("restart", self.state.restart)
-        self.form.on_action("base_model", self._choose_base_model)
+        self._start.tie_to(lambda: (self.state.method, self.state.models_on_offer))
+        self._start.on_action("base_model", self._choose_base_model)
         self._extras.on_action("example", self.cohorts.use)
         self.headline.on_action("ask", self.cohorts.ask)
 
@@ -184,7 +185,8 @@ class Workshop(w.Box):
         shown: list[Block] = [build_page.about(route.about)]
         if state.models_on_offer:
             shown.append(build_page.model_choice(state.models_on_offer, state.own_models, state.base_model))
-        self.form.draw(lambda: [*shown, *route.fields(form, context)])
+        self._start.show(shown)
+        self.form.draw(lambda: route.fields(form, context))
         self.wide_form.draw(lambda: route.wide_fields(form, context))
         self._extras.show(self._extra_blocks())
         show(self.cohorts, route.uses_cohort)

@@ -81,6 +81,7 @@ class CohortPicker(State, w.Box):
         """Those whose controls are on show, though they may restrict nothing yet."""
         self._scoring = scoring
         self.messages, self.panel, self._templates, self.jobs = Panel(), Panel(), Panel(), Jobs()
+        self.panel.tie_to(self._patients_on_show)
         self.upload = Upload(self.open_file)
         first, example = _first_cohort(cohort)
         super().__init__(cohort=first, example=example, _dom_classes=["pe-stack", "pe-cohort"])
@@ -149,6 +150,12 @@ class CohortPicker(State, w.Box):
     @property
     def _is_upload_in_use(self) -> bool:
         return self._confirmed is not None and self.cohort.source is self._confirmed.table
+
+    def _patients_on_show(self) -> object:
+        """Stands for the file or example, however it is read or restricted."""
+        if self.draft:
+            return self.draft.table
+        return self.cohort.source or self.cohort.unrestricted()
 
     def _take_actions(self) -> None:
         actions: dict[str, Callable[..., object]] = {

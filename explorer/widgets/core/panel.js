@@ -247,29 +247,37 @@ function render({ model, el }) {
   const listen = (target, type, handle) => target.addEventListener(type, handle, { signal: leaving.signal });
 
   // Replacing a button between its press and its release would swallow the click.
-  let pressed, waiting;
+  let pressed, waiting, edition;
   function draw() {
     if (pressed || !waiting) return;
-    reconcile(root, waiting, model);
+    // Text that is being typed for one subject must not turn up in the same field of the next.
+    const focused = document.activeElement;
+    if (waiting.edition !== edition && root.contains(focused) && focused.typing) release(focused);
+    reconcile(root, waiting.blocks, model);
+    edition = waiting.edition;
     waiting = null;
+  }
+  // The field's next blocks are drawn even if they are the same, so that a refused value does not stay.
+  function release(field) {
+    field.typing = false;
+    for (let node = field; node && node !== root; node = node.parentElement) node.shown = null;
   }
   listen(root, "pointerdown", ({ target }) => (pressed = !target.closest("select") && target.closest(".pe-html")));
   for (const type of ["pointerup", "pointercancel", "blur", "contextmenu"]) {
     listen(window, type, () => pressed && setTimeout(() => ((pressed = false), draw())));
   }
-  const receive = (message) => message.kind === "show" && ((waiting = message.blocks), draw());
+  const receive = (message) => message.kind === "show" && ((waiting = message), draw());
   model.on("msg:custom", receive);
 
   async function act({ dataset }, extra) {
     document.querySelector(".pe-toast[role=alert]")?.remove();
+    const message = { kind: "action", name: dataset.action, arguments: { ...JSON.parse(dataset.arguments), ...extra }, edition };
     await window.explorerSettled; // See theme.js.
-    model.send({ kind: "action", name: dataset.action, arguments: { ...JSON.parse(dataset.arguments), ...extra } });
+    model.send(message);
   }
   function report(field) {
     if (!field.matches(FIELDS) || !field.dataset.action || field.closest(".pe-html")?.redrawing) return;
-    field.typing = false;
-    // The next blocks are drawn even if they are the same, so that a refused value does not stay.
-    for (let node = field; node && node !== root; node = node.parentElement) node.shown = null;
+    release(field);
     act(field, { value: field.type === "checkbox" ? field.checked : field.value });
   }
   listen(root, "input", ({ target }) => (target.typing = true));

@@ -13,9 +13,12 @@ from urllib.parse import urlencode
 import traitlets as t
 from anywidget import AnyWidget
 
+from explorer.errors import InputError
 from explorer.figures.blocks import Block, plotly_js, serialise
 from explorer.widgets.core.download import Download
 from explorer.widgets.core.failures import error_text, failure
+
+_TOO_LATE = "That was not taken, because the page had just moved to another model or cohort."
 
 
 def script(name: str) -> str:
@@ -50,6 +53,10 @@ class Panel(AnyWidget):
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         super().__init__()
         self.blocks = list(blocks)
+        self._subject: Callable[[], object] = lambda: None
+        self._shown_subject: object = None
+        self._edition = 0
+        """Counts the subjects shown. It goes out with the blocks, and comes back with their actions."""
         self.address = ""
         self.query: str | None = None
         self.downloads: dict[int, Download] = {}
@@ -60,9 +67,14 @@ class Panel(AnyWidget):
 
     def show(self, blocks: Iterable[Block]) -> None:
         """Replace what is shown. The browser redraws only the blocks that differ."""
-        self.blocks = list(blocks)
+        self.blocks, subject = list(blocks), self._subject()
+        if subject != self._shown_subject:
+            self._shown_subject, self._edition = subject, self._edition + 1
+        self._send_blocks()
+
+    def _send_blocks(self) -> None:
         if self.address:
-            self.send({"kind": "show", "blocks": serialise(self.blocks)})
+            self.send({"kind": "show", "blocks": serialise(self.blocks), "edition": self._edition})
 
     def draw(self, view: Callable[[], Iterable[Block]]) -> None:
         """Show what `view` returns, or else its error: never the numbers from before."""
@@ -77,6 +89,14 @@ class Panel(AnyWidget):
         If it raises, the reader is told why, and the panel's fields go back to what its blocks say.
         """
         self._actions[name] = handler
+
+    def tie_to(self, subject: Callable[[], object]) -> None:
+        """Say what the blocks are about, such as the chosen model. Call this before `show`.
+
+        The browser runs behind the kernel, so an action can come from blocks that were shown when `subject`
+        returned something else. Such an action is refused, and the reader is told.
+        """
+        self._subject = subject
 
     def act(self, name: str, /, **arguments: Any) -> None:
         """Carry out an action as a click would, except that errors are raised."""
@@ -122,7 +142,7 @@ class Panel(AnyWidget):
             case "resume":
                 self._resume()
             case "action":
-                self._try_action(message["name"], message["arguments"])
+                self._try_action(message["name"], message["arguments"], message.get("edition", 0))
             case "piece" if message["id"] in self.downloads:
                 self._send_piece(message["id"], message["at"])
             case "downloaded":
@@ -135,7 +155,7 @@ class Panel(AnyWidget):
         if is_first:
             for callback in self._on_open:
                 callback(address)
-        self.show(self.blocks)
+        self._send_blocks()
 
     def _resume(self) -> None:
         """Send again whatever may have been lost with the connection. Each view asks for its own blocks."""
@@ -144,12 +164,14 @@ class Panel(AnyWidget):
         for download_id, download in self.downloads.items():
             self.send({"kind": "download", "id": download_id, "name": download.name})
 
-    def _try_action(self, name: str, arguments: dict[str, Any]) -> None:
+    def _try_action(self, name: str, arguments: dict[str, Any], edition: int) -> None:
         try:
+            if edition != self._edition or self._subject() != self._shown_subject:
+                raise InputError(_TOO_LATE)
             self.act(name, **arguments)
         except Exception as error:
             self.send({"kind": "failed", "text": error_text(error)})
-            self.show(self.blocks)
+            self._send_blocks()
 
     def _send_piece(self, download_id: int, at: int) -> None:
         download = self.downloads[download_id]
