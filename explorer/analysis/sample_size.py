@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from explorer.errors import InputError
 from explorer.formats import counted, number, percent, years
+from explorer.scoring.outcomes import USUAL_YEARS
 from explorer.stats import sample_size as riley
 from explorer.stats.estimates import NotEstimable
 
@@ -19,7 +20,6 @@ Purpose = Literal["develop", "validate"]
 _EXPLAINED = 0.15
 """The share of the largest possible R² that Riley et al. (BMJ 2020;368:m441) assume when nothing is known."""
 _MARGIN = 0.05
-_USUAL_YEARS = 5
 
 
 class Criterion(NamedTuple):
@@ -165,7 +165,7 @@ def for_fit(
     mean_time = float(np.mean(np.asarray(time, dtype=float)))
     if not mean_time:
         raise InputError("Nobody was followed for any time, so no sample size can be given.")
-    horizon = horizon or min(_USUAL_YEARS, float(np.max(np.asarray(time))))
+    horizon = horizon or min(USUAL_YEARS, float(np.max(np.asarray(time))))
     return sample_size(
         parameters=parameters, event_rate=share / mean_time, follow_up=mean_time, horizon=horizon
     )

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.analysis.patient.points import additive_sum, group_starts, survival_along
-from explorer.analysis.patient.result import PatientResult, quotable, quotes_risk, results_at_horizon
+from explorer.analysis.patient.result import PatientResult, quotes_risk, results_at_horizon
 from explorer.figures import charts
 from explorer.figures.blocks import Block
 from explorer.figures.html import aside, heading, notice
@@ -62,7 +62,7 @@ def nomogram(model: Model, patient: Patient, horizon: float | None = None) -> li
     if additive is None and "score" not in spec.sums:
         return [f"{model.title} places patients by rules and adds up no score, so it has no nomogram."]
     if additive is None:
-        return [f"In {model.title} one number's effect depends on another, which a nomogram cannot show."]
+        return [f"In {model.title} a whole sum counts only for some patients, which a nomogram cannot show."]
     codes = read_patients(patient, spec.inputs).codes
     if unknown := [
         lower_first(spec.inputs[name].label) for name in additive.held if np.isnan(codes[name][0])
@@ -150,7 +150,7 @@ class _Totals:
     def _add_chance(self) -> None:
         model, horizon = self._model, self._result.horizon
         spec = model.spec
-        if not quotable(model, horizon):
+        if not self._result.reaches_horizon:
             if not self._result.withheld:
                 self.notes.append(words.why_no_figure(self._result)[1])
             return

@@ -1,5 +1,6 @@
 """What a model says of some patients at a horizon, and the notes that explain what it does not say."""
 
+import math
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.errors import InputError
 from explorer.formats import listed
+from explorer.scoring.curves import CurveEnd
 from explorer.scoring.formula import Formula
 from explorer.scoring.inputs import Floats
 from explorer.scoring.patients import Masks, Patients
@@ -41,6 +43,31 @@ class Scored(Scores):
     def risk_drivers(self) -> dict[str, Floats]:
         """The sums and strata that the risks follow from, where they are settled."""
         return {name: self.settled(name) for name in self.spec.risk_drivers}
+
+    @cached_property
+    def _ends(self) -> tuple[list[CurveEnd], NDArray[np.intp]]:
+        """Each end of a curve, the earliest first; and the first that each patient's stratum could meet."""
+        early = sorted(
+            (end, curve.stratum_name, position)
+            for curve in self.spec.curves
+            for position, end in curve.early_ends.items()
+            if end.years < self.formula.curve.end
+        )
+        first = np.full(len(self), len(early))
+        for at, (_, name, position) in reversed(list(enumerate(early))):
+            first[(self.least[name] <= position) & (position <= self.most[name])] = at
+        last = CurveEnd(self.spec.curve.end if self.spec.curve else math.inf)
+        return [*(end for end, _, _ in early), last], first
+
+    def end(self, rows: Any = slice(None)) -> CurveEnd:
+        """The last time that the curves of all these patients reach. Infinite for a model with no curve."""
+        ends, first = self._ends
+        return ends[np.min(first[rows], initial=len(ends) - 1)]
+
+    def ends_before(self, time: float) -> NDArray[np.intp]:
+        """0 for a patient whose curve reaches `time`; otherwise a number for the end that it meets first."""
+        ends, first = self._ends
+        return np.where(np.array([end.years < time for end in ends])[first], first + 1, 0)
 
     def risk_over_time(self, times: Floats) -> Floats:
         """Patients by times."""
@@ -94,11 +121,15 @@ class Assessment:
 
     @cached_property
     def _incidences(self) -> tuple[Floats, Floats]:
-        drivers, pieces = self.scored.risk_drivers, []
-        for start in range(0, max(len(self.scored), 1), _CHUNK):
-            some = {name: values[start : start + _CHUNK] for name, values in drivers.items()}
-            pieces.append(self.scored.formula.incidences(some, self.times))
-        risk, competing_risk = np.concatenate(pieces, axis=1)
+        drivers, formula = self.scored.risk_drivers, self.scored.formula
+        if self.times.ndim:
+            return formula.incidences(drivers, self.times)
+        risk, competing_risk = self._missing(), self._missing()
+        settled = np.flatnonzero(~np.isnan([*drivers.values()]).any(axis=0))
+        for start in range(0, len(settled), _CHUNK):
+            rows = settled[start : start + _CHUNK]
+            some = {name: values[rows] for name, values in drivers.items()}
+            risk[rows], competing_risk[rows] = formula.incidences(some, self.times)
         return risk, competing_risk
 
     @cached_property
@@ -156,8 +187,9 @@ class Assessment:
         """Each different note, and every patient's position among them."""
         count = len(self.scored)
         withholding = np.where(self.withheld, self.worst_rank, -1)
+        ended = self.scored.ends_before(self.times.max())
         first_of_ending, ending = distinct(
-            [self.impossible, withholding, self.scored.patients.stood_in, *self.cautions], count
+            [self.impossible, withholding, self.scored.patients.stood_in, ended, *self.cautions], count
         )
         endings = np.array([self._ending(row) for row in first_of_ending], dtype=object)
         first, position = distinct([self.open_inputs, ending], count)
@@ -184,6 +216,8 @@ class Assessment:
         if impossible := self.names(self.impossible[row]):
             return " ".join(f"Impossible {name}: give {spec.inputs[name].expected}." for name in impossible)
         parts = self.remarks(row)
+        if (end := self.scored.end(row)).years < self.times.max() and not self.withheld[row]:
+            parts.append(f"The {end.text}, before the horizon.")
         gives = {
             "score": "score" in spec.sums,
             "groups": spec.groups,

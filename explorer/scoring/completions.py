@@ -43,21 +43,24 @@ class Batch:
 
 
 def batches(
-    options: Possibilities, patients: Patients, extremes: bool = True, among: Any = True
+    options: Possibilities, patients: Patients, tried: Values, extremes: bool = True, among: Any = True
 ) -> Iterator[Batch]:
     """Everyone but those with an impossible value, or with more than LARGEST_GRID possibilities.
 
     Unknown additive inputs share the first axis, from their least to their greatest. Without `extremes`
-    they are held at their first candidate. `among` flags the patients who are wanted.
+    they are held at their first candidate. Any other is tried at its codes in `tried`. `among` flags the
+    patients who are wanted.
     """
     unknown = {name: gaps for name, codes in patients.codes.items() if (gaps := np.isnan(codes)).any()}
-    additive = [name for name in unknown if name in options.additive and name not in patients.bounds]
-    tied = [name for name in unknown if name not in additive]
-    for rows in _by_pattern([unknown[name] for name in tied], (patients.impossible == 0) & among):
+    all_additive = [name for name in unknown if name in options.additive and name not in patients.bounds]
+    tied = [name for name in unknown if name not in all_additive]
+    patterns = [unknown[name] for name in tied]
+    if all_additive:
+        patterns.append(np.any([unknown[name] for name in all_additive], axis=0))
+    for rows in _by_pattern(patterns, (patients.impossible == 0) & among):
+        additive = all_additive if all_additive and patterns[-1][rows[0]] else []
         axes = [name for name in tied if unknown[name][rows[0]]]
-        points = {
-            name: (options.points if name in patients.bounds else options.candidates)[name] for name in axes
-        }
+        points = {name: (options.points if name in patients.bounds else tried)[name] for name in axes}
         size = math.prod(map(len, points.values()))
         if size > LARGEST_GRID:
             continue

@@ -1,6 +1,7 @@
 """Conditions, such as `{ size_cm = { above = 8 }, nodes = ["n1a", "n1b"], bilobar = true }`."""
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -50,30 +51,30 @@ Condition = dict[str, Test]
 
 def holds(condition: Condition, codes: Mapping[str, Floats], inputs: Mapping[str, Input]) -> NDArray[Any]:
     """Where the condition holds, for known values."""
-    result: Any = np.True_
+    passed = []
     for name, test in condition.items():
         if isinstance(test, Bounds):
-            for side, cut in test.cuts.items():
-                result = result & _COMPARISONS[side][0](codes[name], cut)
+            passed += [_COMPARISONS[side][0](codes[name], cut) for side, cut in test.cuts.items()]
+        elif isinstance(test, bool):
+            passed.append(codes[name] == test)
         else:
-            wanted = test if isinstance(test, list) else [test]
             # The code after the last level is that of an input's own unknown, which passes no test.
-            accepted = np.array([*(choice in wanted for choice in inputs[name].choices), False])
-            result = result & accepted[np.asarray(codes[name]).astype(np.intp)]
-    return result
+            accepted = np.array([*(choice in test for choice in inputs[name].choices), False])
+            passed.append(accepted[np.asarray(codes[name]).astype(np.intp)])
+    return reduce(np.logical_and, passed) if passed else np.array(True)
 
 
 def degree(condition: Condition, codes: Mapping[str, Floats], inputs: Mapping[str, Input]) -> NDArray[Any]:
     """How much a term counts: `holds`, but for a yes/no input whose unknown counts as a share of yes."""
-    result: Any = np.True_
+    parts = []
     for name, test in condition.items():
         own = inputs[name].unknown if name in inputs else None
         if own and own.share is not None:
             no, yes, unknown = (0, 1, own.share) if test else (1, 0, 1 - own.share)
-            result = result * np.array([no, yes, unknown])[np.asarray(codes[name]).astype(np.intp)]
+            parts.append(np.array([no, yes, unknown])[np.asarray(codes[name]).astype(np.intp)])
         else:
-            result = result * holds({name: test}, codes, inputs)
-    return result
+            parts.append(holds({name: test}, codes, inputs))
+    return reduce(np.multiply, parts)
 
 
 def exclude_each_other(first: Condition, second: Condition) -> bool:

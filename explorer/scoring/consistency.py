@@ -137,6 +137,8 @@ def _check_outcome(spec: ModelFields) -> None:
 def _check_curve(spec: ModelFields, curve: Curve, field: str) -> None:
     if spec.horizon > curve.end:
         raise ValueError(f"horizon: the curve ends at {curve.end:g} years")
+    if spec.is_graded_by_chance and spec.horizon > spec.shared_end:
+        raise ValueError(f"horizon: the groups need it, but a stratum ends at {spec.shared_end:g} years")
     if curve.by_group:
         needed = [group.name for group in reversed(spec.groups) if not group.withholds]
         if spec.is_graded_by_chance or set(curve.by_group) != set(needed):

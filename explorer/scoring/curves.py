@@ -5,17 +5,20 @@ The index is the curve's sum, less its `centre`: by default that sum for a patie
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from explorer.formats import years
 from explorer.scoring.conditions import Condition
 from explorer.scoring.inputs import Floats
 from explorer.scoring.provenance import Part, Sourced
 
 Survival = Annotated[float, Field(gt=0, le=1)]
 Variance = Annotated[float, Field(ge=0)]
+
+MOST_STRATA = 50
 
 
 class ConfidenceRange(Sourced):
@@ -54,10 +57,26 @@ class Stratum(Part):
 
     label: str
     when: Condition = {}
+    end: float | None = Field(default=None, gt=0)
+    """The last of the curve's `times` that this baseline reaches, if it stops before the others."""
     baseline: list[Survival]
     variance: list[Variance] = []
     centres: list[list[float]] = []
     """With `variance`, this stratum's part of a confidence range."""
+
+
+class CurveEnd(NamedTuple):
+    """The last time for which a model can answer for some patients."""
+
+    years: float
+    stratum: str = ""
+    """The label of the stratum whose curve ends then, if others go on."""
+
+    @property
+    def text(self) -> str:
+        """Follows "Its" or "The": "curve ends at 5 years"."""
+        whose = f" for “{self.stratum}”" if self.stratum else ""
+        return f"curve{whose} ends at {years(self.years)}"
 
 
 class Curve(Sourced):
@@ -72,7 +91,7 @@ class Curve(Sourced):
     times: list[Annotated[float, Field(ge=0, le=200)]] = Field(min_length=1)
     """The anchors, in years. The curve ends at the last."""
     baseline: list[Survival] = []
-    strata: list[Stratum] = Field(default=[], max_length=50)
+    strata: list[Stratum] = Field(default=[], max_length=MOST_STRATA)
     by_group: dict[str, list[Survival]] = {}
     """Each group's survival, which no sum scales."""
     between: Literal["constant_hazard", "step"] = "constant_hazard"
@@ -91,13 +110,17 @@ class Curve(Sourced):
         for stratum in self.strata:
             if bool(stratum.when) == (stratum is self.strata[-1]):
                 raise ValueError("each stratum has a condition but the last, which takes the rest")
+            if stratum.end is not None and stratum.end not in self.times:
+                raise ValueError(f"the end of the stratum {stratum.label} must be one of times")
+        if max(curve.end for curve in self.unstratified) < self.end:
+            raise ValueError("some stratum must reach the last of times")
         for curve in self.unstratified:
             curve._check_baseline()
         return self
 
     def _check_baseline(self) -> None:
         if len(self.baseline) != len(self.times):
-            raise ValueError("baseline needs one survival for each of times")
+            raise ValueError("baseline needs one survival for each of times, up to its end")
         if np.any(np.diff(self.baseline) > 0):
             raise ValueError("baseline survival cannot rise with time")
         if isinstance(self.range, ConfidenceRange):
@@ -130,13 +153,25 @@ class Curve(Sourced):
             limits = self.range
             if isinstance(limits, ConfidenceRange):
                 limits = limits.model_copy(update={"variance": stratum.variance, "centres": stratum.centres})
-            shared = {name: getattr(self, name) for name in ("status", "times", "between", "anchored_from")}
-            curves.append(Curve.model_construct(**shared, baseline=stratum.baseline, range=limits))
+            shared = {name: getattr(self, name) for name in ("status", "between", "anchored_from")}
+            times = [time for time in self.times if time <= (stratum.end or self.end)]
+            curves.append(
+                Curve.model_construct(**shared, times=times, baseline=stratum.baseline, range=limits)
+            )
         return curves
 
     @property
     def end(self) -> float:
         return self.times[-1]
+
+    @cached_property
+    def early_ends(self) -> dict[int, CurveEnd]:
+        """By their positions, the strata whose curves stop before the others."""
+        return {
+            position: CurveEnd(stratum.end, stratum.label)
+            for position, stratum in enumerate(self.strata)
+            if stratum.end is not None and stratum.end < self.end
+        }
 
     @cached_property
     def _anchors(self) -> Floats:

@@ -67,7 +67,7 @@ def explain(
     formula: Formula, options: Possibilities, patient: Patients, chosen: Values | None
 ) -> Explanation:
     """`chosen` has the codes of a reference patient, NaN where the typical value is to stand."""
-    batch = next(batches(options, patient), None)
+    batch = next(batches(options, patient, options.candidates), None)
     if batch is None:
         raise InputError("Too many inputs are unknown to explain this result. Give more of them.")
     spec, values = formula.spec, formula.values(batch.codes)

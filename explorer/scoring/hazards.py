@@ -28,13 +28,22 @@ class Hazard(LinearPredictor):
             self.centre = curve.centre
 
     def cumulative(self, values: Mapping[str, Floats], times: Floats, shift: float = 0) -> Floats:
-        """The cumulative baseline hazard of each patient's stratum."""
-        return self._by_stratum(values, [curve.hazard(times, shift) for curve in self.curve.unstratified])
+        """The cumulative baseline hazard of each patient's stratum, NaN past the end of its curve."""
+        each = [curve.hazard(times, shift) for curve in self.curve.unstratified]
+        for position, end in self.curve.early_ends.items():
+            each[position] = np.where(times <= end.years, each[position], np.nan)
+        return self._by_stratum(values, each)
 
     def cumulative_at_each(self, values: Mapping[str, Floats], anchors: Floats) -> Iterator[Floats]:
-        """`cumulative` at one anchor after another."""
-        by_anchor = np.transpose([curve.hazard(anchors) for curve in self.curve.unstratified])
-        return (self._by_stratum(values, each) for each in by_anchor)
+        """`cumulative` at one anchor after another. It stays level past the end of a stratum's curve."""
+        by_stratum = [curve.hazard(anchors) for curve in self.curve.unstratified]
+        if not self.curve.baselines:
+            return iter(by_stratum[0])
+        stratum = values[self.curve.stratum_name]
+        # A patient whose stratum is open takes the row after the last.
+        rows = np.where(np.isnan(stratum), len(by_stratum), stratum).astype(np.intp)
+        by_anchor = np.column_stack([*by_stratum, np.full(len(anchors), np.nan)])
+        return (each.take(rows) for each in by_anchor)
 
     def _by_stratum(self, values: Mapping[str, Floats], each: Sequence[Floats]) -> Floats:
         if not self.curve.baselines:

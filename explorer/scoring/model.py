@@ -183,7 +183,7 @@ class Model(Shown):
         return np.unique(np.r_[np.arange(0, end, step), self.spec.curve.times])
 
     def curve(self, patient: "Patient | pd.DataFrame") -> "pd.DataFrame":
-        """One patient's survival over time.
+        """One patient's survival over time, to the end of their stratum's curve.
 
         Parameters
         ----------
@@ -197,8 +197,9 @@ class Model(Shown):
         """
         import pandas as pd
 
-        times = self.curve_times()
-        found = self.assess(self._one(patient), times)
+        times, scored = self.curve_times(), self.scored(self._one(patient))
+        times = times[times <= scored.end().years]
+        found = scored.at(times)
         columns = {"time": times, "survival": found.survival, "low": found.low, "high": found.high}
         return pd.DataFrame(columns | self._risks(found) if self.spec.competing else columns)
 

@@ -1,5 +1,6 @@
 """The fields of a model file, and what follows from them."""
 
+import math
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -177,6 +178,11 @@ class ModelFields(Part):
     def curves(self) -> list[Curve]:
         """The event's curve and the competing one, where there are such."""
         return [curve for curve in (self.curve, self.competing) if curve]
+
+    @cached_property
+    def shared_end(self) -> float:
+        """The last time that the curve of every stratum reaches. Infinite where there is no curve."""
+        return min((each.end for curve in self.curves for each in curve.unstratified), default=math.inf)
 
     @cached_property
     def stratifying_inputs(self) -> list[str]:

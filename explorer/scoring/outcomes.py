@@ -5,6 +5,9 @@ from typing import Literal
 
 OutcomeId = Literal["all_cause", "net", "real_world", "binary"]
 
+USUAL_YEARS = 5
+"""The horizon where neither the user nor a model gives one."""
+
 
 @dataclass(frozen=True)
 class OutcomeKind:

@@ -5,6 +5,7 @@ the score, the group and both ends of the range are at their extremes at the end
 cut-points and ends bounds every answer exactly. Only a curved term needs points in between.
 """
 
+import math
 from functools import cached_property
 from itertools import combinations
 
@@ -15,6 +16,7 @@ from explorer.scoring.curves import ExtremesRange
 from explorer.scoring.factors import Factor
 from explorer.scoring.formula import Formula, Values
 from explorer.scoring.inputs import Floats
+from explorer.scoring.sweep import MOST_CONTEXTS, Sweep
 
 _CURVED_POINTS = 129
 _GROUP_POINTS = 33
@@ -41,15 +43,28 @@ class Possibilities:
         """For each input, every level; or the ends, and each cut-point with its neighbours."""
         return {name: self._points_of(name) for name in self._spec.inputs}
 
+    def _factors_of(self, name: str) -> list[Factor]:
+        return [factor for term in self._terms for factor in term.factors if factor.input == name]
+
+    def _corners(self, name: str) -> Floats:
+        """A number's ends, and each cut-point and cap with its neighbours."""
+        caps = [factor.cap for factor in self._factors_of(name) if factor.cap is not None]
+        cuts = np.array(_cuts(name, self._conditions) + caps, dtype=float)
+        ends = self._spec.inputs[name].limits
+        return self._allowed(name, np.r_[ends, cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)])
+
+    def _allowed(self, name: str, points: Floats) -> Floats:
+        input_spec = self._spec.inputs[name]
+        if input_spec.integer:
+            points = np.concatenate([np.floor(points), np.ceil(points)])
+        return np.unique(points[input_spec.allows(points)])
+
     def _points_of(self, name: str) -> Floats:
         input_spec = self._spec.inputs[name]
         low, high = input_spec.limits
         if input_spec.kind != "number":
             return np.arange(high + 1.0)
-        factors = [factor for term in self._terms for factor in term.factors if factor.input == name]
-        caps = [factor.cap for factor in factors if factor.cap is not None]
-        cuts = np.array(_cuts(name, self._conditions) + caps, dtype=float)
-        points = [np.array([low, high]), cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)]
+        factors, points = self._factors_of(name), [self._corners(name)]
         if self._may_turn(name):
             points += [_searched(factor, low, high) for factor in factors if factor.form != "linear"]
             if any(len(term.factors) > 1 for term in self._terms if name in term.subjects):
@@ -60,10 +75,7 @@ class Possibilities:
         elif factors and self._spec.curve_follows_group:
             # So that no group in between is stepped over.
             points.append(np.linspace(low, high, _GROUP_POINTS))
-        found = np.concatenate(points)
-        if input_spec.integer:
-            found = np.concatenate([np.floor(found), np.ceil(found)])
-        return np.unique(found[input_spec.allows(found)])
+        return self._allowed(name, np.concatenate(points))
 
     def _may_turn(self, name: str) -> bool:
         """Whether a sum could rise and then fall, or the reverse, between the input's cut-points."""
@@ -130,7 +142,37 @@ class Possibilities:
             if any(np.ptp(sums[total]) for total in spec.answering_sums):
                 ends = [end(sums[total]) for total in spec.sums for end in (np.argmin, np.argmax)]
                 found[name] = self.candidates[name][ends]
+        if not found:
+            return {}
+        return dict(zip(found, np.unique([*found.values()], axis=1), strict=True))
+
+    @cached_property
+    def sweeps(self) -> dict[str, Sweep]:
+        """The numbers with points between their corners, whose effect depends on categories at most."""
+        spec, found = self._spec, {}
+        if not self._extremes_bound_everything() or (spec.competing and spec.is_graded_by_chance):
+            return {}
+        held = {name: codes[0] for name, codes in self.candidates.items()}
+        for name, points in self.candidates.items():
+            if name not in self.smooth or name in self.additive or any(name in when for when in self._rules):
+                continue
+            shared = (term.subjects for term in self._terms if name in term.subjects)
+            others = {other: spec.inputs[other] for names in shared for other in names if other != name}
+            if len(points) == len(self._corners(name)) or any(
+                each.kind == "number" for each in others.values()
+            ):
+                continue
+            # An input's own unknown may have the code after its last level.
+            partners = {other: len(each.choices) + bool(each.unknown) for other, each in others.items()}
+            if math.prod(partners.values()) <= MOST_CONTEXTS:
+                found[name] = Sweep(self._formula, name, points, partners, held)
         return found
+
+    @cached_property
+    def outline(self) -> Values:
+        """The `candidates` that bound every sum and the group, though not a risk's range."""
+        fewer = {name: np.union1d(self._corners(name), sweep.extremes) for name, sweep in self.sweeps.items()}
+        return self.candidates | fewer
 
     def _extremes_bound_everything(self) -> bool:
         """Whether no answer can be more extreme at a middling sum than at the least or the greatest."""

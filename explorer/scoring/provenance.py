@@ -40,6 +40,8 @@ class Development(Part):
     """The id of the example cohort, if it was one."""
     identity: str = ""
     """`Cohort.identity.token`, which tells those patients from others and reveals none of them."""
+    identity_inputs: list[str] = []
+    """The inputs that `identity` digests, for a fit that kept no follow-up times."""
     fitted: Literal["curve", "ranking"] = "curve"
     """With "ranking", the weights were fitted too, so that discrimination is apparent as well."""
     parameters: int = Field(default=0, ge=0)

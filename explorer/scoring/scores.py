@@ -42,7 +42,7 @@ class Scores:
         self.has_result = np.zeros(count, dtype=bool)
         """Every possibility was tried, and none is in a group that withholds the result."""
         self.open_inputs = np.where(self.impossible == 0, patients.unknown, 0)
-        for batch in batches(options, patients):
+        for batch in batches(options, patients, options.outline):
             self._fill(batch)
 
     def __len__(self) -> int:

@@ -12,6 +12,7 @@ from explorer.figures.nomogram import nomogram
 from explorer.formats import percent
 from explorer.scoring.catalog import model_ids
 from tests.building.cohorts import drawn, example
+from tests.scoring.made_up import of_kind
 from tests.scoring.patients import values
 
 ADDITIVE = [id for id in model_ids() if "score" in explorer.load_model(id).spec.sums]
@@ -110,3 +111,18 @@ def test_the_group_read_from_its_ruler_is_the_models(id, data):
         max(start for start in starts if start[0] <= max(total + slip, 0.01))[1] for slip in (-0.01, 0.01)
     }
     assert f"{model.predict(patient)['group'][0]} →" in near
+
+
+def test_of_two_multiplied_numbers_one_has_a_ruler_at_this_patients_value_of_the_other():
+    model = of_kind("products")
+    patient = {"dose": 3, "site": "b", "smoker": True, "male": True, "old": False}
+    lengths = set()
+    for count in (0, 5):
+        drawn = chart(model, patient | {"count": count})
+        assert "Dose: 3 →" in drawn.text
+        assert f"only for count: {count}" in drawn.text
+        assert f"years: {percent(model.predict(patient | {'count': count})['survival'][0])}" in drawn.text
+        points = [int(each) for each in re.findall(r"→ (\d+) points", drawn.text)]
+        assert sum(points) == pytest.approx(int(re.search(r"Total points: (\d+)", drawn.text)[1]), abs=2)
+        lengths.add(tuple(points))
+    assert len(lengths) == 2

@@ -184,7 +184,18 @@ def test_a_logistic_model_has_its_risk_everywhere_and_no_time():
 
 
 @pytest.mark.parametrize(
-    "name", ["predict21", "centre", "powers", "strata", "logistic", "own unknown", "treatments", "two_causes"]
+    "name",
+    [
+        "predict21",
+        "centre",
+        "powers",
+        "products",
+        "strata",
+        "logistic",
+        "own unknown",
+        "treatments",
+        "two_causes",
+    ],
 )
 @settings(max_examples=6, phases=[Phase.generate])
 @given(data=st.data())
@@ -211,7 +222,6 @@ def test_the_nomogram_read_by_hand_gives_the_prediction(name, data):
 def test_a_nomogram_says_what_it_holds_or_why_there_is_none():
     assert "only for ER positive: yes" in json.dumps(charts(view_of(PREDICT, "nomogram")))
     assert "depend on what is unknown: ER positive" in text(view_of(PREDICT, "nomogram", er=None))
-    assert "cannot show" in text(view_of(KINDS["products"], "nomogram"))
     assert "80% from here" in json.dumps(charts(view_of(KINDS["table"], "nomogram")))
 
 

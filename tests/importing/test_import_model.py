@@ -15,10 +15,11 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.preprocessing import OneHotEncoder
 from sksurv.util import Surv
 
-from explorer import InputError, read_cohort, validate
+from explorer import InputError, fit_cox, read_cohort, validate
 from explorer.analysis.importing.import_model import import_model
 from explorer.analysis.validation.development import overlap
 from explorer.scoring.catalog import model_from_bytes
+from explorer.scoring.names import RESULT_NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lifelines", "ignore:::formulaic", "ignore:::patsy")
 
@@ -73,7 +74,9 @@ def test_lifelines(formula, strata):
     fitted = CoxPHFitter().fit(FRAME, "days", "died", formula=formula, strata=strata)
     model = saved(import_model(fitted, FRAME, name="Mine", time_unit="days"))
     theirs = fitted.predict_survival_function(NEW, times=in_days(model))[NEW.index]
-    np.testing.assert_allclose(survivals(model), theirs.T, atol=1e-8, equal_nan=False)
+    ends = np.array([model.scored(NEW).end(row).years for row in range(len(NEW))])
+    is_reached = np.array(model.spec.curve.times) <= ends[:, None]
+    np.testing.assert_allclose(survivals(model), np.where(is_reached, theirs.T, np.nan), atol=1e-8)
 
 
 @pytest.mark.parametrize("route", ["pipeline", "dummies", "array"])
@@ -171,10 +174,55 @@ def test_a_stratified_curve_stays_within_each_stratum_and_hides_its_few_events()
     frame = FRAME.assign(ward=np.where(np.arange(len(FRAME)) % 10 == 0, "rare", "usual"))
     frame = frame[(frame["ward"] == "usual") | (frame["days"] < 1200)]
     fitted = CoxPHFitter().fit(frame, "days", "died", formula="age", strata="ward")
-    anchors = np.r_[0, import_model(fitted, frame, time_unit="days").spec.curve.times]
+    model = import_model(fitted, frame, time_unit="days")
+    anchors = np.r_[0, model.spec.curve.unstratified[0].times]
+    assert model.curve({"age": 60, "ward": "usual"})["time"].iloc[-1] == 7
     rare = frame[frame["ward"] == "rare"]
     assert anchors[-1] * 365.25 <= rare["days"].max()
     events = np.histogram(rare.query("died == 1")["days"] / 365.25, anchors)[0]
     assert not ((np.diff(anchors) < 0.5 - 1e-9) & (events > 0) & (events < 5)).any()
-    with pytest.raises(InputError, match="within follow-up"):
-        import_model(fitted, frame, time_unit="days", times=[1, 5])
+    assert import_model(fitted, frame, time_unit="days", times=[1, 5]).spec.shared_end == 1
+    with pytest.raises(InputError, match="within every stratum's follow-up"):
+        import_model(fitted, frame, time_unit="days", times=[5])
+
+
+WITH_GAPS = FRAME.assign(
+    sex=np.where(FRAME["male"], "Male", "Female"),
+    bili=FRAME["bili"].mask(FRAME.index % 17 == 0),
+    died=FRAME["died"].mask(FRAME.index % 29 == 0),
+)
+
+
+def without_follow_up(library):
+    if library == "statsmodels":
+        return import_model(smf.logit("died ~ age + bili + sex + group", WITH_GAPS).fit(disp=0), WITH_GAPS)
+    fitted_on = WITH_GAPS.dropna()
+    columns = fitted_on[["age", "bili", "site"]]
+    pipeline = make_pipeline(OneHotEncoder(), CoxPHSurvivalAnalysis())
+    return import_model(
+        pipeline.fit(columns, Surv.from_dataframe("died", "days", fitted_on)), columns, "M", "days"
+    )
+
+
+@pytest.mark.parametrize("library", ["statsmodels", "scikit-survival"])
+def test_a_saved_fit_without_follow_up_knows_its_patients_by_their_inputs(library, tmp_path):
+    model, path = saved(without_follow_up(library)), tmp_path / "another name.csv"
+    WITH_GAPS.sample(frac=1, random_state=0).iloc[:, ::-1].assign(added=1).to_csv(path, index=False)
+    outcome = {"time": False} if library == "statsmodels" else {"time": "days", "time_unit": "days"}
+    cohort = read_cohort(path, event="died", **outcome)
+    for part in (cohort, cohort.where(age={"at_least": 60})):
+        assert overlap(model, part).patients.tolist() == part.data["bili"].notna().tolist()
+    assert "fitted on these patients" in validate(cohort, [model], resamples=0).table()["note"][0]
+    others = read_cohort(patients(2).assign(sex="Male"), event="died", **outcome)
+    assert not overlap(model, others).patients.any()
+    assert len(model.spec.development.identity) < 40
+
+
+@pytest.mark.parametrize("name", RESULT_NAMES)
+def test_a_covariate_named_as_a_result_is_renamed_alike_by_our_fit_and_an_import(name):
+    frame = FRAME[["days", "died", "bili"]].rename(columns={"bili": name})
+    imported = import_model(CoxPHFitter().fit(frame, "days", "died"), frame, time_unit="days")
+    cohort = read_cohort(frame, time="days", event="died", time_unit="days")
+    for model in (imported, fit_cox(cohort, [name]).to_model()):
+        assert list(model.spec.inputs) == [f"{name}_column"]
+        assert saved(model).predict(frame)["risk"].notna().all()

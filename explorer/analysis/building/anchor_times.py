@@ -26,17 +26,41 @@ _CLOSE = 0.005, 0.0002
 
 
 def anchor_times(sample: Sample, times: Sequence[float] | None = None) -> Floats:
-    """The given times, checked; or else round times, which lie closest where the hazard changes most."""
+    """The given times, checked; or else round times, which lie closest where the hazard changes most.
+
+    They run to the last of the `stratum_ends`, and include every one.
+    """
+    ends = stratum_ends(sample, times)
     if times is not None:
-        anchors, last = np.unique(np.asarray(times, dtype=float)), follow_up_end(sample)
-        if not len(anchors) or not 0 < anchors[0] <= anchors[-1] <= last:
-            raise InputError(f"Give times above 0 and within follow-up, which ends at {last:.4g} years.")
-        return anchors
-    end, hazard = curve_end(sample), _Hazards(sample)
-    found = [0.0] if hazard.starts_with_a_step else []
-    for start, stop in pairwise([*range(math.ceil(end)), end]):
-        found += hazard.anchors(start, stop)
+        return np.unique(np.asarray(times, dtype=float))
+    strata = sample.by_stratum()
+    starts_with_a_step = _starts_with_a_step(strata)
+    found, previous = [0.0] if starts_with_a_step else [], 0.0
+    for end in sorted(set(ends)):
+        running = [each for each, own_end in zip(strata, ends, strict=True) if own_end >= end]
+        hazard = _Hazards(running, starts_with_a_step)
+        for start, stop in pairwise([previous, *range(math.floor(previous) + 1, math.ceil(end)), end]):
+            found += hazard.anchors(start, stop)
+        previous = end
     return np.array(found, dtype=float)
+
+
+def stratum_ends(sample: Sample, times: Sequence[float] | None = None) -> list[float]:
+    """Where each stratum's curve ends: at its `last_round_time`, or the last of `times` in its follow-up."""
+    strata = sample.by_stratum()
+    if times is None:
+        last = max(last_round_time(each) for each in strata if len(each))
+        return [_checked_end(min(last_round_time(each), last)) for each in strata]
+    anchors = np.unique(np.asarray(times, dtype=float))
+    last = max(float(each.outcomes.times[-1]) for each in strata if len(each))
+    if not len(anchors) or not 0 < anchors[0] <= anchors[-1] <= last:
+        raise InputError(f"Give times above 0 and within follow-up, which ends at {last:.4g} years.")
+    if anchors[0] > (first := follow_up_end(sample)):
+        raise InputError(f"Give a time within every stratum's follow-up. One ends at {first:.4g} years.")
+    return [
+        float(anchors[anchors <= each.outcomes.times[-1]][-1] if len(each) else anchors[-1])
+        for each in strata
+    ]
 
 
 def follow_up_end(sample: Sample) -> float:
@@ -46,7 +70,10 @@ def follow_up_end(sample: Sample) -> float:
 
 def curve_end(sample: Sample) -> float:
     """The horizon if anyone reached it, else the last round time with a few followed in each stratum."""
-    end = min(map(last_round_time, sample.by_stratum()))
+    return _checked_end(min(map(last_round_time, sample.by_stratum())))
+
+
+def _checked_end(end: float) -> float:
     if not 0 < end <= _LONGEST:
         raise InputError(f"Follow-up lasts {end:g} years, which cannot give a curve. Check the unit of time.")
     return end
@@ -60,16 +87,21 @@ def last_round_time(sample: Sample) -> float:
     return round(math.floor(late / unit) * unit, 2)
 
 
+def _starts_with_a_step(strata: list[Sample]) -> bool:
+    """Whether there are events at time 0, and enough of them in each stratum that has any."""
+    at_once = [each.outcomes.events[each.outcomes.times <= tolerance(0.0)].sum() for each in strata]
+    return min(filter(None, at_once), default=0) >= SMALLEST_GROUP
+
+
 class _Hazards:
     """Each stratum's Nelson-Aalen hazard, which is close enough to its baseline to place anchors."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, strata: list[Sample], starts_with_a_step: bool) -> None:
         self._strata = [
             (each.times, np.r_[0, each.events.cumsum()], np.r_[0, (each.events / each.at_risk).cumsum()])
-            for each in (patients.outcomes for patients in sample.by_stratum())
+            for each in (patients.outcomes for patients in strata)
         ]
-        at_once = self._until(np.zeros(1))[0]
-        self.starts_with_a_step = bool(at_once.any() and at_once[at_once > 0].min() >= SMALLEST_GROUP)
+        self._starts_with_a_step = starts_with_a_step
 
     def _until(self, times: Floats) -> Floats:
         """The events and the cumulative hazard, each as strata by times."""
@@ -98,7 +130,7 @@ class _Hazards:
     def _split(self, start: float, stop: float, times: Floats, empty_is_safe: bool) -> float | None:
         """Of the `times` that hide single patients, the one where the straight line is farthest out."""
         reached = self._until(np.concatenate([[start, stop], times]))
-        if start == 0 and not self.starts_with_a_step:
+        if start == 0 and not self._starts_with_a_step:
             reached[..., 0] = 0
         (events_before, before), (events_after, after) = reached[..., :1], reached[..., 1:2]
         events, hazard = reached[..., 2:]

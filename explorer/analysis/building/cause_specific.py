@@ -23,7 +23,6 @@ from explorer.analysis.building.to_model_file import (
     curve_notes,
     new_model,
     stored_fit,
-    unused_name,
     usual_horizon,
     with_storable_names,
 )
@@ -34,6 +33,7 @@ from explorer.presentation import Plotted, View, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.model import Model
+from explorer.scoring.names import unused_name
 from explorer.stats.bootstrap import Progress
 
 CAUSES = ("event", "competing event")

@@ -22,7 +22,6 @@ from explorer.analysis.building.to_model_file import (
     Fields,
     new_model,
     stored_fit,
-    unused_name,
     with_storable_names,
 )
 from explorer.analysis.plotted import PlottedCurves, PlottedTable
@@ -33,6 +32,7 @@ from explorer.presentation import View
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.model import Model
+from explorer.scoring.names import unused_name
 from explorer.stats.bootstrap import Progress
 from explorer.stats.calibration import greenwood_nam_dagostino, hosmer_lemeshow
 from explorer.stats.distinct import distinct

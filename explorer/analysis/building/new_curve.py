@@ -10,12 +10,14 @@ from explorer.analysis.building.imputed import Imputed
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import WORDING, fitted_kind, outcome_fields, records_competing
 from explorer.analysis.building.sample import Sample, Stratum, everyone, require_events
-from explorer.analysis.building.to_model_file import Fields, Stored, sample_notes, unused_name, usual_horizon
+from explorer.analysis.building.to_model_file import Fields, Stored, sample_notes, usual_horizon
+from explorer.analysis.seen_patients import seen_in_each_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
 from explorer.errors import InputError
 from explorer.scoring.curves import Curve
 from explorer.scoring.model import Model
+from explorer.scoring.names import unused_name
 from explorer.scoring.outcomes import NET, REAL_WORLD, OutcomeKind
 from explorer.scoring.provenance import Change, Development
 from explorer.scoring.schema import UNSTATED_START
@@ -172,16 +174,10 @@ class NewCurve:
         return {name: terms for name, terms in sums.items() if name in read or name not in spec.curve_sums}
 
     def _was_fitted_on_these(self) -> bool:
-        patients, earlier = self.sample.patients, self.model.spec.development
+        patients = self.sample.patients
         if self.model.origin is not None and patients.shared_with(self.model.origin.cohort).any():
             return True
-        while earlier is not None:
-            seen = patients.seen_by(earlier.identity) if earlier.identity else None
-            is_same_example = bool(earlier.example) and earlier.example == patients.example
-            if is_same_example if seen is None else seen.any():
-                return True
-            earlier = earlier.earlier
-        return False
+        return any(seen.any() for _, seen in seen_in_each_fit(self.model.spec, patients))
 
     def _development(self, parameters: int) -> Development:
         earlier, ranking = self.model.spec.development, False

@@ -6,11 +6,18 @@ from explorer.cohorts.cohort import Cohort
 from explorer.scoring.catalog import load_model
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import plain
-from explorer.scoring.outcomes import ALL_CAUSE, BINARY, NET, REAL_WORLD, OutcomeKind, kind_of_endpoint
+from explorer.scoring.outcomes import (
+    ALL_CAUSE,
+    BINARY,
+    NET,
+    REAL_WORLD,
+    USUAL_YEARS,
+    OutcomeKind,
+    kind_of_endpoint,
+)
 from explorer.scoring.schema import ModelFile
 
 WORDING = ("assumes", "event", "event_free")
-_USUAL_YEARS = 5
 _UNNAMED_RIVAL = {
     NET: "This supposes that the competing event never comes first. In real life it does for some.",
     REAL_WORLD: "Those without the event include people who had the competing event first.",
@@ -24,7 +31,7 @@ def _built_in_models(disease: str | None) -> list[ModelFile]:
 
 def disease_horizon(disease: str | None) -> float:
     """The years for which the disease's leading model is quoted."""
-    return next((spec.horizon for spec in _built_in_models(disease)), _USUAL_YEARS)
+    return next((spec.horizon for spec in _built_in_models(disease)), USUAL_YEARS)
 
 
 def records_competing(cohort: Cohort) -> bool:

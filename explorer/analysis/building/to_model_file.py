@@ -1,12 +1,12 @@
 """A fit as the fields of a model file, which is meant to be passed on and so quotes no patient."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.anchor_times import anchor_times, last_round_time
+from explorer.analysis.building.anchor_times import anchor_times, stratum_ends
 from explorer.analysis.building.columns import above_zero, fitted_to, levels_seen
 from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.origin import development
@@ -14,10 +14,11 @@ from explorer.analysis.building.outcome_fields import disease_horizon, fitted_ki
 from explorer.analysis.building.sample import Sample
 from explorer.cohorts.privacy import shareable_range
 from explorer.errors import InputError
-from explorer.formats import listed
+from explorer.formats import listed, years
 from explorer.scoring.catalog import model_ids
 from explorer.scoring.conditions import lower_first
 from explorer.scoring.inputs import Input
+from explorer.scoring.names import input_names
 from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.stats.cox import CoxFit
 from explorer.stats.followup import Floats
@@ -28,8 +29,6 @@ Fields = dict[str, Any]
 CITATION = "Built with Prognosis Explorer; not published"
 SIMULATED = "Fitted on simulated patients: it shows the method, and says nothing about real ones."
 _UNTESTED = "It has not been tested on other patients."
-_RESERVED = ("score", "group", "survival")
-"""A model file's names for its own results."""
 
 
 class Stored(NamedTuple):
@@ -52,7 +51,7 @@ def stored_fit(fitted: Fitted, times: Sequence[float] | None = None, centred: bo
     if isinstance(fit, LogisticFit):
         return _stored_logistic(terms, fit, sample)
     note = f"{'Fine-Gray' if fitted.subdistribution else 'Cox'} fit on {sample.summary}."
-    return Stored(terms, curve_fields(fitted, anchor_times(sample, times), means, note))
+    return Stored(terms, curve_fields(fitted, times, means, note))
 
 
 def _stored_logistic(terms: list[Fields], fit: LogisticFit, sample: Sample) -> Stored:
@@ -63,12 +62,16 @@ def _stored_logistic(terms: list[Fields], fit: LogisticFit, sample: Sample) -> S
     return Stored([*terms, intercept], probability | {"covariance": covariance.tolist()})
 
 
-def curve_fields(fitted: Fitted, times: Floats, at: Floats, note: str) -> Fields:
+def curve_fields(fitted: Fitted, times: Sequence[float] | None, at: Floats, note: str) -> Fields:
     """The baseline of each stratum, for a patient whose terms are `at`, with its confidence interval."""
     # A sum needs a term, so a cause that no covariate predicts is stored with one of no weight.
     covariance = fitted.fit.covariance if fitted.terms else np.zeros((1, 1))
-    baselines = [_baseline(fit, times, at) for fit in fitted.cox.strata]
-    curve: Fields = {"status": "derived", "note": note, "times": times.tolist()}
+    anchors, ends = anchor_times(fitted.sample, times), stratum_ends(fitted.sample, times)
+    baselines = [
+        _baseline(fit, anchors[anchors <= end], at) | ({"end": end} if end < anchors[-1] else {})
+        for fit, end in zip(fitted.cox.strata, ends, strict=True)
+    ]
+    curve: Fields = {"status": "derived", "note": note, "times": anchors.tolist()}
     limits = {
         "kind": "confidence",
         "status": "derived",
@@ -101,12 +104,6 @@ def naming(name: str) -> Fields:
     return {"name": name.strip(), "id": f"my-{id}" if id in model_ids() else id}
 
 
-def unused_name(wanted: str, taken: Collection[str]) -> str:
-    """A name for a sum or an input that no other has."""
-    numbered = (f"{wanted}_{count}" for count in range(2, len(taken) + 2))
-    return next(name for name in (wanted, *numbered) if name not in taken)
-
-
 def sample_notes(sample: Sample) -> list[str]:
     """What a reader of a fitted curve must know about its patients."""
     notes = [record.text for record in sample.left_out]
@@ -116,15 +113,11 @@ def sample_notes(sample: Sample) -> list[str]:
 
 
 def curve_notes(sample: Sample, curve: Fields) -> list[str]:
-    """`sample_notes`, and why the curves of some strata end before their follow-up does."""
+    """`sample_notes`, and why the curves of some strata end before the others'."""
     notes = sample_notes(sample)
-    if sample.strata:
-        ends = [last_round_time(each) for each in sample.by_stratum()]
-        if curve["times"][-1] == min(ends) < max(ends):
-            notes.append(
-                f"Every curve ends at {min(ends):g} years, because too few patients of the stratum "
-                f"“{sample.strata[int(np.argmin(ends))].label}” were followed for longer."
-            )
+    if early := [each for each in curve.get("strata", []) if "end" in each]:
+        ends = listed([f"at {years(each['end'])} for “{each['label']}”" for each in early])
+        notes.append(f"The curve ends {ends}, because too few such patients were followed for longer.")
     return notes
 
 
@@ -174,12 +167,12 @@ def new_model(fits: Sequence[Fitted], name: str, summary: str, curve: Fields, pa
 
 
 def with_storable_names(fields: Fields) -> Fields:
-    """Give another name to an input called score, group or survival. It still reads the same column.
+    """Give another name to an input whose name is reserved. It still reads the same column.
 
-    No term or condition of `fields` may be about the model's own score, group or survival yet.
+    No term or condition of `fields` may be about the model's own results yet.
     """
     inputs = fields["inputs"]
-    names = {name: unused_name(f"{name}_column", inputs) for name in inputs if name in _RESERVED}
+    names = {column: name for column, name in input_names(inputs).items() if name != column}
 
     def keyed(by_input: Fields) -> Fields:
         return {names.get(name, name): value for name, value in by_input.items()}

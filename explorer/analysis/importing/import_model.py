@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.building.anchor_times import anchor_times
+from explorer.analysis.building.anchor_times import anchor_times, stratum_ends
 from explorer.analysis.building.outcome_fields import disease_horizon
 from explorer.analysis.building.sample import Sample, Stratum
 from explorer.analysis.building.to_model_file import Fields, naming
 from explorer.analysis.importing.design_columns import Product, Unreadable, read_column
 from explorer.analysis.importing.libraries import ForeignFit, describe
 from explorer.analysis.importing.terms import Inputs, columns_of
+from explorer.analysis.seen_patients import inputs_token
 from explorer.cohorts.cohort import DAYS_A_YEAR, Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
@@ -24,14 +25,10 @@ from explorer.scoring.model import Model
 from explorer.scoring.outcomes import BINARY, kind_of_endpoint
 from explorer.scoring.schema import FORMAT, UNSTATED_START
 from explorer.scoring.terms import Term
-from explorer.stats.followup import Integers, follow_up
+from explorer.stats.followup import follow_up
 
 _UNITS_A_YEAR = {"days": DAYS_A_YEAR, "weeks": DAYS_A_YEAR / 7, "months": 12.0, "years": 1.0}
 _AGREEMENT = 1e-7
-_UNRECOGNISED = (
-    "Once saved, it cannot recognise the patients that it was fitted on. "
-    "Figures on those patients flatter it, so validate it on others."
-)
 
 
 def import_model(
@@ -93,7 +90,7 @@ def import_model(
     }
     if fit.cumulative_hazard is None:
         fields |= _logistic(fit, products, fields["sums"]["score"], endpoint)
-        model = model_from_fields(fields | _development(fit, None))
+        model = model_from_fields(fields | {"development": _development(fit, inputs, patients, None)})
         _checked_scores(model, fit, patients)
         return model.with_origin(_ForeignOrigin(Cohort(patients)))
 
@@ -103,16 +100,17 @@ def import_model(
     per_year = _units_a_year(time_unit)
     assert fit.time is not None
     outcomes = Cohort(pd.DataFrame({"time": fit.time / per_year, "event": np.asarray(fit.event, np.int8)}))
-    anchors = _anchors(outcomes, fit.stratum, times)
-    curve = _curve(fit, inputs, patients, scores, anchors * per_year) | {"times": anchors.tolist()}
+    anchors, ends = _anchors(outcomes, fit, times)
+    curve = _curve(fit, inputs, patients, scores, anchors, ends, per_year)
     horizon = min(disease_horizon(None), float(anchors[-1]))
-    model = model_from_fields(fields | _development(fit, outcomes) | {"curve": curve, "horizon": horizon})
+    development = _development(fit, inputs, patients, outcomes)
+    model = model_from_fields(fields | {"development": development, "curve": curve, "horizon": horizon})
     return model if fit.has_outcomes else model.with_origin(_ForeignOrigin(Cohort(patients)))
 
 
 @dataclass(frozen=True, eq=False)
 class _ForeignOrigin:
-    """The patients of a fit that kept no follow-up, so that validation can know them by their covariates."""
+    """The patients of a fit that kept no follow-up, so that validation can know even a part of them."""
 
     cohort: Cohort
 
@@ -206,31 +204,47 @@ def _units_a_year(time_unit: str | None) -> float:
     return _UNITS_A_YEAR[unit]
 
 
-def _anchors(outcomes: Cohort, stratum: Integers | None, times: Sequence[float] | None) -> Floats:
-    """Within every stratum's follow-up, and showing no single patient of any."""
+def _anchors(
+    outcomes: Cohort, fit: ForeignFit, times: Sequence[float] | None
+) -> tuple[Floats, dict[Any, float]]:
+    """Times that show no single patient, and the last of them for each stratum, by its levels."""
     count = len(outcomes.data)
     followed = follow_up(outcomes.data["time"].to_numpy(), outcomes.data["event"].to_numpy())
     sample = Sample(outcomes, {}, {}, followed, np.zeros(count, bool), np.arange(count))
-    if stratum is not None:
-        sample = replace(sample, strata=(Stratum("", {}),) * (stratum.max() + 1), stratum=stratum)
-    return anchor_times(sample, times)
+    if fit.stratum is None:
+        return anchor_times(sample, times), {}
+    positions, levels = fit.stratum.factorize()
+    sample = replace(sample, strata=(Stratum("", {}),) * len(levels), stratum=positions)
+    return anchor_times(sample, times), dict(zip(levels, stratum_ends(sample, times), strict=True))
 
 
-def _curve(fit: ForeignFit, inputs: Inputs, patients: pd.DataFrame, scores: Floats, times: Floats) -> Fields:
+def _curve(
+    fit: ForeignFit,
+    inputs: Inputs,
+    patients: pd.DataFrame,
+    scores: Floats,
+    anchors: Floats,
+    ends: dict[Any, float],
+    per_year: float,
+) -> Fields:
     """The library's own curve for one patient of each stratum, moved to the mean score."""
     assert fit.cumulative_hazard is not None
     centre = float(scores.mean())
     members = patients.groupby(fit.strata or np.zeros(len(patients)), observed=True).indices
     strata = []
-    for rows in members.values():
+    for key, rows in members.items():
         row = int(rows[int(np.argmin(np.abs(scores[rows] - centre)))])
         patient = patients.iloc[[row]]
-        hazard = fit.cumulative_hazard(patient, times) / np.exp(scores[row] - centre)
+        end = ends[key] if fit.strata else anchors[-1]
+        hazard = fit.cumulative_hazard(patient, anchors[anchors <= end] * per_year) / np.exp(
+            scores[row] - centre
+        )
         levels = {column: patient[column].iloc[0] for column in fit.strata}
         strata.append(
             {
                 "label": ", ".join(f"{column} {level}" for column, level in levels.items()),
                 "when": inputs.condition(levels),
+                "end": end if end < anchors[-1] else None,
                 "baseline": np.exp(-np.minimum(hazard, 700)).tolist(),
             }
         )
@@ -238,6 +252,7 @@ def _curve(fit: ForeignFit, inputs: Inputs, patients: pd.DataFrame, scores: Floa
         "status": "derived",
         "note": f"The baseline of {fit.library}, at the mean score.",
         "centre": centre,
+        "times": anchors.tolist(),
     }
     if len(strata) == 1:
         return curve | {"baseline": strata[0]["baseline"]}
@@ -254,13 +269,18 @@ def _require_every_stratum(fit: ForeignFit, patients: pd.DataFrame, found: int) 
         )
 
 
-def _development(fit: ForeignFit, outcomes: Cohort | None) -> Fields:
-    """A cohort is recognised by its follow-up times and events, where the fit kept those."""
+def _development(fit: ForeignFit, inputs: Inputs, patients: pd.DataFrame, outcomes: Cohort | None) -> Fields:
+    """Its patients are recognised by their follow-up where the fit kept that, and else by their inputs."""
     development = {
         "cohort": "the imported fit's patients",
         "fitted": "ranking",
         "parameters": len(fit.coefficients),
     }
-    if outcomes is None or not fit.has_outcomes:
-        return {"development": development, "notes": [_UNRECOGNISED]}
-    return {"development": development | {"identity": outcomes.identity.token}}
+    if outcomes is not None and fit.has_outcomes:
+        return development | {"identity": outcomes.identity.token}
+    if fit.outcome_column in patients:
+        patients = patients.dropna(subset=fit.outcome_column)
+    return development | {
+        "identity": inputs_token(inputs.specs, patients),
+        "identity_inputs": [*inputs.specs],
+    }

@@ -9,7 +9,6 @@ import pandas as pd
 
 from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
-from explorer.stats.followup import Integers
 
 ACCEPTED = (
     "a lifelines CoxPHFitter, a scikit-survival CoxPHSurvivalAnalysis, "
@@ -32,10 +31,12 @@ class ForeignFit:
     strata: list[str] = field(default_factory=list)
     time: Floats | None = None
     event: Floats | None = None
-    stratum: Integers | None = None
-    """For each of `time`, the position of its stratum."""
+    stratum: pd.Index | None = None
+    """For each of `time`, its stratum's level, or a tuple of levels."""
     has_outcomes: bool = True
     """False where `time` and `event` are only the distinct times, and whether anyone had the event then."""
+    outcome_column: str | None = None
+    """Where the fit names it. Patients who lack it were not fitted on."""
     sd_ddof: int = 1
 
 
@@ -83,9 +84,9 @@ def _lifelines(fitted: Any) -> ForeignFit:
     )
 
 
-def _lifelines_strata(fitted: Any) -> Integers:
+def _lifelines_strata(fitted: Any) -> pd.Index:
     """lifelines keeps its patients in order of stratum, and their strata only beside their fitted hazards."""
-    return np.asarray(fitted._predicted_partial_hazards_.index.factorize()[0])
+    return fitted._predicted_partial_hazards_.index
 
 
 def _scikit_survival(cox: Any, whole: Any, data: pd.DataFrame) -> ForeignFit:
@@ -144,5 +145,6 @@ def _statsmodels(results: Any) -> ForeignFit:
         linear_predictor=linear_predictor,
         covariance=np.asarray(results.cov_params()),
         event=np.asarray(model.endog, dtype=float),
+        outcome_column=str(model.endog_names),
         sd_ddof=0,
     )

@@ -8,16 +8,13 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.building.columns import above_zero, fitted_to, input_for
-from explorer.analysis.building.to_model_file import unused_name
 from explorer.analysis.importing.design_columns import Product
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.factors import Factor
 from explorer.scoring.inputs import Input
+from explorer.scoring.names import OUTCOME_COLUMNS, input_names
 from explorer.scoring.patients import encode
-
-_RESERVED = ("score", "group", "survival", "risk")
-_OUTCOME_NAMES = ("time", "event")
 
 
 def columns_of(products: Iterable[Product]) -> list[str]:
@@ -33,16 +30,13 @@ class Inputs:
 
     def __init__(self, products: list[Product], patients: pd.DataFrame) -> None:
         columns = columns_of(products)
-        taken = {*columns, *_RESERVED}
-        self._keys = {
-            name: unused_name(f"{name}_column", taken) if name in _RESERVED else name for name in columns
-        }
+        self._keys = input_names(columns)
         self._factors = [Factor(**factor) for product in products for factor in product.factors]
         self._cut = {name for product in products for name in product.bounds}
         self.specs = {self._keys[name]: self._input(name, patients[name]) for name in columns}
 
     def _input(self, name: str, column: pd.Series) -> Input:
-        if name in _OUTCOME_NAMES:
+        if name in OUTCOME_COLUMNS:
             raise InputError(f"A covariate cannot be called {name}. Rename the column, and fit again.")
         factors = [factor for factor in self._factors if factor.input == name]
         if not factors and name not in self._cut and column.dtype.kind in "fiu":

@@ -28,7 +28,7 @@ class Points(NamedTuple):
     terms: dict[str, list[Term]]
     """Those that read each input that has a ruler."""
     held: list[str]
-    """The strata, the treatments, and any category on which another input's effect depends."""
+    """The strata, the treatments, and any input on which another input's effect depends."""
 
 
 def additive_sum(spec: ModelFile) -> Points | None:
@@ -42,9 +42,7 @@ def additive_sum(spec: ModelFile) -> Points | None:
             free = [subject for subject in term.subjects if subject not in held]
             # One of them keeps its ruler: a number, if there is one.
             free.sort(key=lambda subject: spec.inputs[subject].kind != "number")
-            held.update(subject for subject in free[1:] if spec.inputs[subject].kind != "number")
-        if any(len(set(term.subjects) - held) > 1 for term in terms):
-            continue
+            held.update(free[1:])
         read = dict.fromkeys(subject for term in terms for subject in term.subjects if subject not in held)
         by_input = {subject: [term for term in terms if subject in term.subjects] for subject in read}
         return Points(name, by_input, [subject for subject in spec.inputs if subject in held])

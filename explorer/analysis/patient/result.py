@@ -10,6 +10,7 @@ import numpy as np
 
 from explorer.formats import whole
 from explorer.scoring.assessment import Assessment
+from explorer.scoring.curves import CurveEnd
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
 
@@ -57,6 +58,8 @@ class PatientResult:
     open_inputs: list[str]
     withheld: bool
     remarks: list[str]
+    end: CurveEnd
+    """Of this patient's curve, which is their stratum's."""
     times: Floats
     """Empty for a model that gives no risk; the horizon alone for one with no time axis."""
     chance: Floats
@@ -73,6 +76,11 @@ class PatientResult:
         if self.model.spec.curve is None:
             return False
         return bool(np.isfinite(self.chance[1:]).any() or np.isfinite(self.low).any())
+
+    @property
+    def reaches_horizon(self) -> bool:
+        """Whether the model supports a figure at the horizon in this patient's stratum."""
+        return quotable(self.model, self.horizon) and self.horizon <= self.end.years
 
     @cached_property
     def headline(self) -> Chance:
@@ -149,8 +157,9 @@ def patient_result(model: Model, patient: Patient, horizon: float) -> PatientRes
     curve = model.spec.curve
     if curve is None:
         return results_at_horizon(model, [patient], horizon)[0]
-    times = _times(model, horizon)
-    return _result(model, patient, horizon, model.assess(patient, times), 0, times, slice(None))
+    times, scored = _times(model, horizon), model.scored(patient)
+    times = times[times <= scored.end().years]
+    return _result(model, patient, horizon, scored.at(times), 0, times, slice(None))
 
 
 @lru_cache(maxsize=8)
@@ -193,6 +202,7 @@ def _result(
         open_inputs=model.input_names(assessment.open_inputs[row]),
         withheld=bool(assessment.withheld[row]),
         remarks=assessment.remarks(row),
+        end=assessment.scored.end(row),
         times=times,
         chance=chance[entries],
         low=low[entries],

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from explorer.analysis.building.to_model_file import Fields, unused_name
+from explorer.analysis.building.to_model_file import Fields
 from explorer.analysis.published.bands import read_bands
 from explorer.analysis.published.meanings import KINDS, PRODUCT_SIGN, Meaning
 from explorer.analysis.published.table import PastedRow, Scale, is_reference
 from explorer.errors import InputError
 from explorer.scoring.inputs import plain, typed_number
+from explorer.scoring.names import input_name
 
 INPUT_KINDS = {
     "per": "number",
@@ -20,7 +21,6 @@ INPUT_KINDS = {
     "yes": "boolean",
     "level": "category",
 }
-_RESERVED = ("score", "group", "survival", "risk", "time", "event")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def inputs_and_terms(
     shapes: dict[str, Fields] = {}
     for label, own in by_variable(entries).items():
         slug = re.sub(r"\W+", "_", label.casefold()).strip("_") or "input"
-        name, variable = unused_name(slug, [*inputs, *_RESERVED]), variables.get(label, Variable())
+        name, variable = input_name(slug, inputs), variables.get(label, Variable())
         inputs[name] = _input(label, own, variable, scale)
         shapes |= _shapes(name, label, own, variable)
     terms: list[tuple[PastedRow, Fields]] = []

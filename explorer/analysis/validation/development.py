@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.seen_patients import seen_in_each_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.scoring.assessment import Scored
 from explorer.scoring.model import Model
-from explorer.scoring.provenance import Development
 from explorer.stats.bootstrap import Progress
 from explorer.stats.followup import Flags, Floats
 
@@ -32,34 +32,24 @@ class Overlap(NamedTuple):
 
 def overlap(model: Model, cohort: Cohort) -> Overlap:
     """Over every fit that the model has been through. Patients are known by identity, never by a name."""
-    fits = _fits(model.spec.development)
-    seen = [_seen_in(fit, cohort) for fit in fits]
+    fits = seen_in_each_fit(model.spec, cohort)
     refittable = np.zeros(len(cohort.data), bool)
     can_refit = model.origin is not None and model.origin.cohort.has_events
     if model.origin is not None:
         refittable = cohort.shared_with(model.origin.cohort)
         if not fits:
             return Overlap(refittable, "ranking", can_refit=can_refit)
-        seen[0] = refittable
-    patients = np.any([refittable, *seen], axis=0)
-    here = [fit for fit, its in zip(fits, seen, strict=True) if its.any()]
+        latest, seen = fits[0]
+        # The fit's own patients say more than their digest, unless the cohort has recoded their inputs.
+        fits[0] = latest, refittable | seen if latest.identity_inputs else refittable
+    patients = np.any([refittable, *(seen for _, seen in fits)], axis=0)
+    here = [fit for fit, seen in fits if seen.any()]
     return Overlap(
         patients,
         fitted="ranking" if any(fit.fitted == "ranking" for fit in here) else "curve",
         parameters=max((fit.parameters for fit in here), default=0),
         can_refit=can_refit and bool(patients.any() and refittable[patients].all()),
     )
-
-
-def _fits(latest: Development | None) -> list[Development]:
-    return [] if latest is None else [latest, *_fits(latest.earlier)]
-
-
-def _seen_in(fit: Development, cohort: Cohort) -> Flags:
-    seen = cohort.seen_by(fit.identity) if fit.identity else None
-    if seen is None:
-        return np.full(len(cohort.data), bool(fit.example) and fit.example == cohort.example)
-    return seen
 
 
 def predicted_risk(scored: Scored, horizon: float | None, any_cause: bool) -> Floats:
@@ -93,10 +83,8 @@ class CrossValidation:
         """A refit's curve can end a little earlier than the model's, and is then level to the horizon."""
         risks = []
         for fold in self.folds:
-            curve = fold.model.spec.curve
-            risks.append(
-                predicted_risk(fold.scored, min(horizon, curve.end) if curve and horizon else None, any_cause)
-            )
+            time = min(horizon, fold.scored.end(fold.scored.complete).years) if horizon else None
+            risks.append(predicted_risk(fold.scored, time if fold.model.spec.curve else None, any_cause))
         return self._replaced(own, risks)
 
     def _replaced(self, own: Floats, by_fold: list[Floats]) -> Floats:

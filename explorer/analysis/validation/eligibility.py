@@ -10,10 +10,10 @@ from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.ready import ReadyComparison
 from explorer.cohorts.cohort import Cohort
 from explorer.scoring.model import Model
+from explorer.scoring.outcomes import USUAL_YEARS
 
 Source = Model | Column
 _LONGEST_HORIZON = 40
-_HORIZON_WITHOUT_A_MODEL = 5
 _MOST_USUAL_MODELS = 3
 
 
@@ -148,9 +148,10 @@ def within_follow_up(cohort: Cohort, horizon: float | None) -> float | None:
 
 
 def usual_horizon(sources: Sequence[Source]) -> float:
-    """The earliest of the models' own horizons."""
-    own = [each.spec.horizon for each in sources if isinstance(each, Model) and each.spec.horizon]
-    return float(min(own, default=_HORIZON_WITHOUT_A_MODEL))
+    """The earliest of the models' own horizons, or of the ends of their strata's curves."""
+    specs = [each.spec for each in sources if isinstance(each, Model)]
+    own = [min(spec.horizon, spec.shared_end) for spec in specs if spec.horizon]
+    return float(min(own, default=USUAL_YEARS))
 
 
 def usual_sources(cohort: Cohort, offers: Sequence[Offer], ready: Sequence[ReadyComparison]) -> list[Source]:

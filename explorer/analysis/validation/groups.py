@@ -158,11 +158,12 @@ def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
     if model is None or model.spec.curve is None:
         raise NotEstimable(f"{prediction.title} has no survival curve to set against the observed one.")
     curve, times = model.spec.curve, model.curve_times()
-    end = min(horizon or curve.end, curve.end)
+    inputs = prediction.inputs[comparison.included]
+    end = min(horizon or curve.end, model.scored(inputs).end().years)
     years = np.arange(max(2, math.ceil(curve.anchored_from)), math.floor(end) + 1)
     times = times[times < end]
     times = np.union1d(np.append(times[:: len(times) // _MOST_TIMES + 1], end), years)
-    inputs, groups, checks = prediction.inputs[comparison.included], [], []
+    groups, checks = [], []
     for label, members in prediction.classes.members():
         members = members & ~prediction.withheld
         if not members.any():

@@ -93,10 +93,11 @@ class ModelPredictor:
             any_cause=_records_either_event(cohort, model),
         )
         self.unscored = self._unscored(settled)
+        self._end = scored.end(~self.unscored.patients)
 
     @property
     def _last_horizon(self) -> float | None:
-        return self.model.spec.curve.end if self.model.spec.curve else None
+        return self.model.spec.shared_end if self.model.spec.curve else None
 
     def _unscored(self, settled: bool) -> Unscored:
         scored = self._scored
@@ -151,6 +152,11 @@ class ModelPredictor:
             return f"{title} has no survival curve, so it predicts no risk until anchored on the cohort."
         if spec.curve and horizon is None:
             return f"{title} predicts a risk by a time. Choose the horizon by which the outcome was recorded."
+        if horizon and horizon > self._end.years and self._end.stratum:
+            return (
+                f"In {title}, the {self._end.text}, before the horizon. "
+                "Choose an earlier horizon, or restrict the cohort to the other strata."
+            )
         if spec.curve and horizon and horizon > spec.curve.end:
             return f"The curve of {title} ends at {years(spec.curve.end)}, before the horizon."
         return ""
@@ -167,7 +173,7 @@ class ModelPredictor:
         both_count = spec.competing and (ranked.any_cause or observation.kind.counts_competing)
         if spec.curve is None or not (spec.stratifying_inputs or both_count):
             return ranked
-        time = min(horizon or spec.horizon, spec.curve.end)
+        time = min(horizon or spec.horizon, self._end.years)
         own = np.clip(self._risk(time, None), _ALMOST_NONE, None)
         return replace(ranked, score=np.log(-np.log1p(-own)), ranked_by=self._risk(time, self._folds))
 

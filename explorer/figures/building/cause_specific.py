@@ -49,8 +49,10 @@ def risks(fit: CauseSpecificModel) -> list[Block]:
     model, sample = fit.to_model(), fit.sample
     inputs, times = model.spec.inputs, model.curve_times()
     patient = defaults(inputs)
-    found = model.assess(patient, times)
-    drivers = found.scored.risk_drivers
+    scored = model.scored(patient)
+    times = times[times <= scored.end().years]
+    found = scored.at(times)
+    drivers = scored.risk_drivers
     curves = {
         "The event": found.risk,
         "The competing event": found.competing_risk,
@@ -67,7 +69,7 @@ def risks(fit: CauseSpecificModel) -> list[Block]:
     chart = Chart(
         lines, frame, "A typical patient's risks over time. The table gives the same figures.", "risks"
     )
-    years = sorted({model.spec.horizon, times[-1]})
+    years = sorted({min(model.spec.horizon, times[-1]), times[-1]})
     numbers = pd.DataFrame(
         {"years": years} | {name: np.interp(years, times, risk) for name, risk in curves.items()}
     )

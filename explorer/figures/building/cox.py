@@ -87,7 +87,7 @@ def baseline_chart(model: CoxModel, spec: ModelFile) -> Chart:
         colours = list(group_colours(len(curves)))
         end = f"The baseline falls to {formats.percent(bases[0][-1])} at {formats.years(times[-1])}."
     lines = [
-        charts.line(times, curve, name, colour)
+        charts.line(times[: len(curve)], curve, name, colour)
         for (name, curve), colour in zip(curves.items(), colours, strict=True)
     ]
     frame = charts.layout(charts.axis("Years"), charts.percent_axis(spec.endpoint.capitalize()))

@@ -90,11 +90,15 @@ def _range_text(limits: Range, sum_title: str) -> str:
 
 
 def _baselines(curve: Curve) -> Markup:
-    """At most a dozen anchors, the last among them."""
+    """About a dozen anchors, each stratum's last among them."""
     every = math.ceil(len(curve.times) / _MOST_LISTED_ANCHORS)
-    named = {stratum.label: stratum.baseline for stratum in curve.baselines} or {"Baseline": curve.baseline}
-    rows = [[name, *(f"{value:.4g}" for value in values[::-every][::-1])] for name, values in named.items()]
-    return table(["At", *map(years, curve.times[::-every][::-1])], rows)
+    times = sorted({*curve.times[::-every], *(end.years for end in curve.early_ends.values())})
+    labels = [stratum.label for stratum in curve.baselines] or ["Baseline"]
+    rows = []
+    for label, own in zip(labels, curve.unstratified, strict=True):
+        written = {time: f"{survival:.4g}" for time, survival in zip(own.times, own.baseline, strict=True)}
+        rows.append([label, *(written.get(time, "ended") for time in times)])
+    return table(["At", *map(years, times)], rows)
 
 
 def _hazard(hazard: Hazard, quantity: str) -> list[Block]:

@@ -92,7 +92,7 @@ def _traces(line: Line) -> list[Trace]:
         label, risks = f"{name}: {competing.event}", result.competing[anchored]
         traces.append(charts.line(times[anchored], risks, label, colour, "dot", step, hovertemplate=_HOVER))
     if len(curve.times) <= _MOST_MARKED_ANCHORS:
-        anchors = np.searchsorted(times, curve.times)
+        anchors = np.isin(times, curve.times)
         label = f"{name}, anchors"
         traces.append(charts.points(times[anchors], result.chance[anchors], label, colour, 7) | _SILENT)
     if curve.anchored_from:

@@ -30,7 +30,7 @@ def card(result: PatientResult, colour: str, lead: Model) -> Markup:
         lines.append("No score or curve." if result.withheld else words.why_no_figure(result)[1])
     elif quotes_risk(model) or not (lead.spec.curve and model.spec.comparable_with(lead.spec)):
         lines.append(words.upper_first(words.with_proviso(words.quantity(model), model)))
-    reason_names_unknowns = not chance.is_given and not result.withheld and quotable(model, result.horizon)
+    reason_names_unknowns = not chance.is_given and not result.withheld and result.reaches_horizon
     if result.open_inputs and not reason_names_unknowns:
         lines.append(f"Open, because {words.unknowns(result)}.")
     for outcome in model.spec.outcomes:

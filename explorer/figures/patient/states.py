@@ -134,7 +134,7 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
         else:
             trace["hoverinfo"] = "skip"
         traces.append(trace)
-    layout = time_layout(model, curve.end, "Of people like this", height + _LINE * len(layers))
+    layout = time_layout(model, result.times[-1], "Of people like this", height + _LINE * len(layers))
     layout["legend"] |= {
         "title": charts.legend_title(model.title),
         "font": {"size": 11.5},

@@ -169,8 +169,8 @@ def why_no_figure(result: PatientResult, time: float | None = None) -> tuple[str
         if result.model.spec.outcome_kind.has_time:
             return "no curve", "It has no survival curve."
         return "no probability", "It gives no probability."
-    if curve and time > curve.end:
-        return "past the curve", f"Its curve ends at {years(curve.end)}."
+    if curve and time > result.end.years:
+        return "past the curve", f"Its {result.end.text}."
     if curve and time < curve.anchored_from:
         start = years(curve.anchored_from)
         return "not anchored", f"Nothing anchors its curve before {start}, so no figure is quoted."
