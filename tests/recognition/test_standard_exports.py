@@ -124,6 +124,25 @@ def test_the_tcga_biotab(shared_data):
     assert (cohort.disease, list(cohort.unclear)) == ("thyroid", ["nodes"])
 
 
+def test_the_endpoints_of_the_tcga_clinical_data_resource():
+    table = pd.DataFrame(
+        {
+            "bcr_patient_barcode": ["TCGA-XX-0001", "TCGA-XX-0002", "TCGA-XX-0003"],
+            "vital_status": ["Dead", "Alive", "Alive"],
+            "last_contact_days_to": [None, 900, 1200],
+            "death_days_to": [700, None, None],
+            "DFI": [1, 0, None],
+            "DFI.time": [300, 900, None],
+            "PFI": [1, 0, 1],
+            "PFI.time": [300, 900, 450],
+        }
+    )
+    cohort = explorer.read_cohort(table, endpoint="PFI")
+    assert (cohort.data["time"] * 365.25).round().tolist() == [300, 900, 450]
+    assert (cohort.endpoint, cohort.data["event"].tolist(), cohort.unclear) == ("PFI", [1, 0, 1], {})
+    assert [len(each.data) for each in offered(table)] == [3, 2, 3]
+
+
 def test_metabric(shared_data):
     path = shared_data / "metabric/brca_metabric_clinical_data.tsv"
     overall, specific, _ = offered(path)

@@ -32,6 +32,8 @@ def read_delimited(data: bytes, name: str) -> Table:
     try:
         head = list(islice(_records(data, delimiter), SAMPLE_ROWS))
         limits.check_shape(columns=max(map(len, head), default=0))
+        if _has_row_names(head, delimiter):
+            data, head[0] = delimiter.encode() + data, ["", *head[0]]
         found = layout.find_layout(head[: layout.HEAD_ROWS])
         found = found._replace(names=found.names[: _width(head, found)])
         faults = {} if _is_regular(data, delimiter, found) else _faulty_rows(data, delimiter, found)
@@ -84,6 +86,15 @@ def _delimiter(data: bytes) -> str:
 def _records(data: bytes, delimiter: str) -> Any:
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _has_row_names(head: list[list[str]], delimiter: str) -> bool:
+    """R's write.table starts each row with its name, and leaves that column out of the header."""
+    if delimiter == "," or len(head) < 3 or len(head[0]) < 2:
+        return False  # With commas, a decimal comma is as likely to have made the extra cell.
+    header, *rows = head
+    is_one_longer = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
+    return is_one_longer and len({row[0] for row in rows if row[0].isdigit()}) == len(rows)
 
 
 def _width(head: list[list[str]], found: Layout) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.cohorts.recognition.follow_up import A_YEAR
+from explorer.cohorts.recognition.durations import A_YEAR
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.profiles import Mask, Profiles
 from explorer.cohorts.values import words

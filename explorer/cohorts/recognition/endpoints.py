@@ -149,8 +149,11 @@ def _which_endpoint(fitting: list[Endpoint]) -> Question:
     ready = "; or ".join(
         f"time={as_keyword(each.time)!r}, event={each.event!r}" for each in fitting[:_MOST_OFFERED]
     )
-    ends = cells.quoted(dict.fromkeys(each.time[-1] for each in fitting), 3)
-    ask = f"The file has more than one endpoint, or way to time it (by {ends}). Which do you want?"
+    starts, ends = (dict.fromkeys(each.time[at] for each in fitting) for at in (0, -1))
+    ways = (
+        f"from {cells.quoted(starts, 3)}" if len(ends) == 1 < len(starts) else f"by {cells.quoted(ends, 3)}"
+    )
+    ask = f"The file has more than one endpoint, or way to time it ({ways}). Which do you want?"
     return Question(ask, "time", f"{ready.removeprefix('time=')}; or outcomes=False only to score", answers)
 
 

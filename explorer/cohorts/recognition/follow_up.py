@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.cohorts.recognition.choices import Choices
+from explorer.cohorts.recognition.durations import A_YEAR
 from explorer.cohorts.recognition.extra_columns import question_about_codes
 from explorer.cohorts.recognition.pairing import Columns
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
@@ -16,8 +17,6 @@ from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
 
 LONGEST_YEARS = 100
-_DAYS_A_YEAR = words.TIME_UNITS["years"]
-A_YEAR = {"days": _DAYS_A_YEAR, "weeks": _DAYS_A_YEAR / 7, "months": 12, "years": 1}
 
 
 class Fault(NamedTuple):
@@ -39,6 +38,8 @@ class FollowUp:
     question: Question | None = None
     faults: list[Fault] = field(default_factory=list)
     """Cells that could not be read. Those that are merely empty are not among them."""
+    at_least: Floats | None = None
+    """If some cells are such as `>60` or `60+`: the years that each gives, NaN for the other rows."""
 
     def add_fault(self, rows: Mask, reason: str) -> None:
         self.faults.append(Fault(rows, "follow_up", self.columns[-1], reason))
@@ -68,7 +69,7 @@ def _from_times(result: FollowUp, profile: Profile, told_unit: str | None, usual
     name = profile.name
     if profile.cells.dtype.kind == "m":
         result.unit = "days"
-        return profile.cells.dt.total_seconds().to_numpy() / 86_400 / _DAYS_A_YEAR
+        return profile.cells.dt.total_seconds().to_numpy() / 86_400 / A_YEAR["days"]
     if profile.holds_dates:
         ask = f"“{name}” holds dates. Follow-up needs a start date and an end date."
         raise Question(ask, "time", "('start date', 'end date')")
@@ -91,6 +92,9 @@ def _from_times(result: FollowUp, profile: Profile, told_unit: str | None, usual
     if any(code / A_YEAR[str(unit)] <= LONGEST_YEARS for code in codes):
         raise question_about_codes(name, codes)
     result.add_fault(converted.unreadable | converted.bounded, "follow-up is not a number")
+    if converted.bounds is not None:
+        lowest, highest = converted.bounds / A_YEAR[str(unit)]
+        result.at_least = np.where(np.isnan(highest), lowest, np.nan)
     return years
 
 
@@ -124,4 +128,4 @@ def _from_dates(result: FollowUp, profiles: Profiles, told_order: bool | None) -
     future = end > dates.today() + 1
     if future.sum() <= 0.02 * len(end):
         result.add_fault(future, "the end date is in the future")
-    return (end - start.days) / _DAYS_A_YEAR
+    return (end - start.days) / A_YEAR["days"]

@@ -80,7 +80,8 @@ def _has_fitting_unit(profile: Profile, spec: Input) -> bool:
 def is_another_kind(profile: Profile, name: str, spec: Input) -> bool:
     """Whether a column only shares an input's name: a receptor's level where the input is its status."""
     if not has_levels(spec):
-        return False
+        # Beside its own time, `DFI` is a status and no interval.
+        return bool(profile.endpoint) and is_yes_or_no(profile)
     if profile.holds_numbers and len(profile.sample) > spec.limits[1] + 1 + _SPARE_CODES:
         return share_fitting(profile, name, spec) < 0.5
     first = Counter(profile.cells.iloc[:100].tolist())

@@ -16,6 +16,7 @@ from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.profiles import Mask
 from explorer.cohorts.recognition.reading import Reading
 from explorer.cohorts.recognition.status import CENSORED, EVENT
+from explorer.cohorts.recognition.status_checks import conflicts
 from explorer.cohorts.records import Note
 from explorer.cohorts.values import cells
 from explorer.formats import counted
@@ -127,6 +128,14 @@ def _biases(reading: Reading) -> Iterator[Note]:
             "The two may belong to different endpoints."
         )
         yield Note("crossed_endpoints", text, serious=True)
+    ignored = reading.profiles.all_named(list(reading.choices.ignore), "ignore")
+    for conflict in conflicts(reading.profiles, outcome, rows, ignored):
+        text = (
+            f"“{conflict.column.name}” is filled for {counted(conflict.patients, 'patient')} who, by "
+            f"“{outcome.status.column}”, did not have the event. If they had it, survival looks better "
+            "than it was."
+        )
+        yield Note("conflicting_status", text, serious=True)
     for name in entry_columns(reading.profiles, outcome):
         text = (
             f"The entry times in “{name}” are ignored. If entry was delayed, survival looks "

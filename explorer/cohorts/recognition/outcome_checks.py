@@ -10,18 +10,18 @@ import pandas as pd
 from explorer.cohorts.recognition import pairing
 from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.recognition.follow_up import A_YEAR, FollowUp
+from explorer.cohorts.recognition.durations import A_YEAR, restates, rounding
+from explorer.cohorts.recognition.follow_up import FollowUp
 from explorer.cohorts.recognition.outcome_questions import OutcomeQuestions
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.pairing import Endpoint, as_keyword
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
 from explorer.cohorts.recognition.status import CENSORED, EVENT
+from explorer.cohorts.recognition.status_checks import status_questions
+from explorer.cohorts.recognition.twins import Twin, twin_of_dates, twin_of_numbers
 from explorer.cohorts.values import headers, words
 from explorer.cohorts.values.questions import Answer, Question
 from explorer.scoring.inputs import Floats
-
-_ROUNDING_YEARS = {"days": 0.005, "weeks": 0.02, "months": 0.09, "years": 1.0}
-"""How far a time in each unit may be from one worked out from dates."""
 
 
 def check_outcome(profiles: Profiles, outcome: Outcome, choices: Choices, rows: Mask) -> Question | None:
@@ -57,14 +57,23 @@ class _Check:
             *convention.matching(convention.bookkeeping, self.profiles.names),
         }
         is_standard = bool(convention.endpoints) and self.chosen in self.outcome.proposal.offered
-        for other in self.profiles:
-            if not is_standard and other.name not in passed_over and self._could_time_it(other):
-                yield from self._compare(other)
-            if not is_standard and other.name not in passed_over:
-                yield from self._compare_twin(other)
-        if self._kind == "recurrence" and not is_standard:
-            yield from self._lost_at_death(passed_over)
+        if not is_standard:
+            yield from self._against_other_columns(ignored, passed_over)
         yield from self._lost_rows()
+        yield from self._rows_at_zero()
+
+    def _against_other_columns(self, ignored: tuple[str, ...], passed_over: set[str]) -> Iterator[Question]:
+        if self.choices.event_values is None:
+            yield from status_questions(self.profiles, self.outcome, self.events | self.censored, ignored)
+        end = self.profiles[self.chosen.time[-1]]
+        for other in self.profiles:
+            if other.name in passed_over or restates(other, end) or restates(end, other):
+                continue
+            if self._could_time_it(other):
+                yield from self._compare(other)
+            yield from self._compare_twin(other)
+        if self._kind == "recurrence":
+            yield from self._lost_at_death(passed_over)
 
     @cached_property
     def _ask(self) -> OutcomeQuestions:
@@ -91,17 +100,18 @@ class _Check:
             return False
         if pairing.is_time(other):
             return True
-        is_partial = other.cells.dtype.kind not in "iu" or other.cells.min() < 0
-        return is_partial and headers.role_of(other.header) is None and not other.filled.all()
+        return headers.role_of(other.header) is None and not other.timed.all()
 
     def _compare(self, other: Profile) -> Iterator[Question]:
-        name, filled = other.name, other.filled
+        name, filled = other.name, other.timed
         is_duration = other.is_dated or pairing.is_time(other) or other.header.unit in A_YEAR
         kept = (self.events | self.censored) & ~self._lost
         fills_gaps = bool(self._lost.any() and filled[self._lost].mean() >= 0.8)
         marks_events = _mainly_for(filled, self.events, self.censored)
         marks_censored = _mainly_for(filled, self.censored, self.events)
-        if not is_duration and not self._varies_like_follow_up(other, fills_gaps):
+        if not is_duration and not (
+            (fills_gaps or marks_events) and self._varies_like_follow_up(other, fills_gaps)
+        ):
             return
         if fills_gaps and self._is_lost_unevenly:
             is_for_events = self._lost[self.events].mean() > self._lost[self.censored].mean()
@@ -111,11 +121,9 @@ class _Check:
         difference = self._difference(other)
         if marks_events and not self.chosen.event_time:
             differs = difference is not None and (np.abs(difference[self.events]) > self._rounding).any()
-            if (
-                differs
-                or (difference is None and self._kind != "death")
-                or (difference is None and not other.is_dated)
-            ):
+            # With no start, a date of death cannot be checked; nor does the follow-up to death need it.
+            is_date_of_death = other.is_dated and (self._kind or other.event_kind) == "death"
+            if differs or (difference is None and not is_date_of_death):
                 ask = (
                     f"“{name}” is filled mainly for the patients with the event. Is it when "
                     "the event happened?"
@@ -132,19 +140,22 @@ class _Check:
             if is_varied and max(shares, default=0) >= 0.2:
                 yield self._ask.later(other, int((is_later & kept).sum()))
 
+    def _twin(self, other: Profile) -> Twin | None:
+        if other.endpoint or self.chosen.event_time or headers.role_of(other.header) not in (None, "time"):
+            return None
+        if not other.is_dated:
+            return twin_of_numbers(other, self.years, self.time.unit) if other.holds_numbers else None
+        # Those who died were last treated or seen some time before, and the others may be on the last day.
+        if self._kind != "recurrence" or (difference := self._difference(other)) is None:
+            return None
+        return twin_of_dates(difference, self.years, self._rounding)
+
     def _compare_twin(self, other: Profile) -> Iterator[Question]:
-        """A column that equals the follow-up for many, and lies to one side of it for the rest, is a time."""
-        if other.endpoint or other.is_dated or not other.holds_numbers or self.chosen.event_time:
+        if (twin := self._twin(other)) is None:
             return
-        if headers.role_of(other.header) not in (None, "time"):
-            return
-        if (difference := self._difference(other)) is None:
-            return
-        is_equal, is_later, is_earlier = np.abs(difference) < 1e-6, difference >= 1e-6, difference <= -1e-6
-        if is_equal.sum() < max(2, 0.2 * len(is_equal)) or len(pd.unique(self.years[is_equal][:100])) < 2:
-            return
+        is_earlier, is_later = twin.is_earlier, twin.is_later
         if is_later.sum() >= 2 and not is_earlier.any() and self._is_whole_follow_up:
-            yield self._ask.later(other, int(is_later.sum()))
+            yield self._ask.later(other, int(is_later.sum()), twin.unit)
         # A few without the event were last examined for it before they were last heard of.
         is_only = not (is_earlier & self.censored).any()
         is_for_events = is_only or _mainly_for(is_earlier, self.events, self.censored)
@@ -154,12 +165,12 @@ class _Check:
                 "for those with the event. "
                 "Does it time them?"
             )
-            yield self._ask.event_time(ask, other)
+            yield self._ask.event_time(ask, other, twin.unit)
 
     def _varies_like_follow_up(self, other: Profile, fills_gaps: bool) -> bool:
         """For a column whose name says nothing: many positive values, which rise with the follow-up."""
         try:
-            values = other.numbers.values
+            values = np.where(other.timed, other.numbers.values, np.nan)
         except Question:
             return False
         known = values[~np.isnan(values)]
@@ -168,6 +179,8 @@ class _Check:
         both = ~np.isnan(values + self.years)
         if fills_gaps or both.sum() < 3:
             return fills_gaps
+        if (self.years[both] <= 0).all():
+            return True  # It fills gaps in the follow-up that are written as 0.
         ranks = pd.DataFrame({"other": values[both], "time": self.years[both]}).iloc[:5000].rank()
         # An event comes before the end of follow-up, in whatever unit the column is.
         bounded = (values[both] / A_YEAR[self.time.unit or "days"] <= self.years[both] + 1e-9).all()
@@ -181,14 +194,9 @@ class _Check:
     def _is_whole_follow_up(self) -> bool:
         return self._kind == "death" or (self._kind is None and self.choices.time is None)
 
-    @property
-    def _rounding(self) -> float:
-        return _ROUNDING_YEARS[self.time.unit or "days"] if self._is_rounded else _ROUNDING_YEARS["days"]
-
     @cached_property
-    def _is_rounded(self) -> bool:
-        in_unit = self.years[~np.isnan(self.years)] * A_YEAR[self.time.unit or "days"]
-        return bool(np.allclose(in_unit, in_unit.round())) or self.time.unit != "years"
+    def _rounding(self) -> float:
+        return rounding(self.years, self.time.unit or "days")
 
     @cached_property
     def _starts(self) -> list[str]:
@@ -203,7 +211,8 @@ class _Check:
         if not other.is_dated:
             unit = other.header.unit or self.time.unit
             try:
-                return other.numbers.values / A_YEAR[unit] - self.years if unit in A_YEAR else None
+                values = np.where(other.timed, other.numbers.values, np.nan)
+                return values / A_YEAR[unit] - self.years if unit in A_YEAR else None
             except Question:
                 return None
         # With several starts, or an open order of day and month, the reading that agrees best counts.
@@ -280,6 +289,21 @@ class _Check:
                 keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
                 answers = [Answer("Yes, leave those patients out", keywords)]
                 yield Question(ask, "time", f"{keywords['time']!r} to leave them out, or {example}", answers)
+
+    def _rows_at_zero(self) -> Iterator[Question]:
+        """A 0 or -1 may stand in for a blank. In whole years, though, every event may truly be at 0."""
+        end = self.chosen.time[-1]
+        for rows, who in ((self.censored, "without the event"), (self.events, "with the event")):
+            times = self.years[rows & ~self._lost]
+            could_be_true = rows is self.events
+            if len(times) < 5 or (times > 0).any() or (could_be_true and self.choices.time is not None):
+                continue
+            ask = (
+                f"Follow-up by “{end}” is 0 or less for every patient {who}. Which columns give their times?"
+            )
+            keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
+            answers = [Answer("These times are right", keywords)] if could_be_true else []
+            yield Question(ask, "time", "the column of follow-up, and event_time= for the events'", answers)
 
 
 def _mainly_for(filled: Mask, these: Mask, others: Mask) -> bool:

@@ -20,7 +20,10 @@ class OutcomeQuestions:
     def ignoring(self, name: str, label: str = "No, it has no bearing on this outcome") -> Answer:
         return Answer(label, {"ignore": (*self.choices.ignore, name)})
 
-    def event_time(self, ask: str, other: Profile) -> Question:
+    def event_time(self, ask: str, other: Profile, other_unit: str | None = None) -> Question:
+        """`other_unit` is one that only the column's values show, and that is not the follow-up's."""
+        if other_unit:
+            return self._as_follow_up(f"{ask} It seems to be in {other_unit}.", other, other_unit)
         answers = [self.ignoring(other.name)]
         if self.starts or not other.is_dated:
             answers.insert(0, Answer(f"Yes, time the events by “{other.name}”", {"event_time": other.name}))
@@ -29,15 +32,23 @@ class OutcomeQuestions:
     def as_time(self, other: Profile) -> pairing.Columns:
         return (*self.starts[:1], other.name) if other.is_dated else (other.name,)
 
-    def later(self, other: Profile, count: int) -> Question:
+    def later(self, other: Profile, count: int, other_unit: str | None = None) -> Question:
         ask = (
             f"“{other.name}” is later than the end of follow-up, "
             f"“{self.chosen.time[-1]}”, in {count:,} rows. "
             "Were these patients followed until then?"
         )
+        if other_unit:
+            return self._as_follow_up(f"{ask} It seems to be in {other_unit}.", other, other_unit)
         return self.follow_to(
             ask, other, [Answer("It is when the event happened", {"event_time": other.name})]
         )
+
+    def _as_follow_up(self, ask: str, other: Profile, unit: str) -> Question:
+        keywords = {"time": other.name, "time_unit": unit, "event": self.chosen.event}
+        answers = [Answer(f"Yes, time everyone by “{other.name}”", keywords), self.ignoring(other.name)]
+        example = f"{other.name!r}, time_unit={unit!r} if so, else ignore={[other.name]!r}"
+        return Question(ask, "time", example, answers)
 
     def follow_to(self, ask: str, other: Profile, alternatives: list[Answer]) -> Question:
         time = as_keyword(self.as_time(other))

@@ -130,9 +130,15 @@ def _combine(outcome: Outcome) -> None:
     assert time is not None and time.years is not None  # noqa: PT018
     assert status is not None and status.codes is not None  # noqa: PT018
     years, faults = time.years, time.faults
+    if time.at_least is not None:
+        # Alive at ">60" is what being censored at 60 means.
+        is_open_ended = (status.codes == CENSORED) & ~np.isnan(time.at_least)
+        years = np.where(is_open_ended, time.at_least, years)
+        faults = [fault._replace(rows=fault.rows & ~is_open_ended) for fault in faults]
     if event_time and event_time.years is not None:
-        is_timed = ~np.isnan(event_time.years)
         is_event = status.codes == EVENT
+        stands_in = ~is_event & (event_time.years <= 0) & ~np.isnan(years)
+        is_timed = ~np.isnan(event_time.years) & ~stands_in
         # Someone censored at a death from another cause was followed until then.
         is_later = np.isnan(years) | ((event_time.years > years) & (status.kind != "recurrence"))
         uses_event_time = is_timed & np.where(status.codes == CENSORED, is_later, True)

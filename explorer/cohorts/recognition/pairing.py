@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from explorer.cohorts.recognition import status
+from explorer.cohorts.recognition.durations import restates
 from explorer.cohorts.recognition.profiles import Profile, Profiles
 from explorer.cohorts.values import cells, headers, words
 from explorer.cohorts.values.headers import Header
@@ -64,7 +65,7 @@ def status_columns(free: list[Profile]) -> list[str]:
     named = [each for each in named if _is_plain_status(each)] or named
     if not any(status.event_kind(each) != "recurrence" for each in named):
         named += [each for each in free if each not in named and status.says_dead_or_alive(each)]
-    dated = (each for each in free if _is_plain_end(each) and each.holds_dates and _times_only_events(each))
+    dated = (each for each in free if _is_plain_end(each) and each.holds_dates and times_only_events(each))
     return [each.name for each in named or dated]
 
 
@@ -110,13 +111,20 @@ def time_columns(free: list[Profile]) -> list[Columns]:
     if any(_is_plain_end(each) and not each.event_kind for each in ends):
         ends = [each for each in ends if _is_plain_end(each)]
     spans: list[Columns] = [(start, end.name) for start in start_dates(free) for end in ends]
-    return [(each.name,) for each in free if is_time(each)] + spans
+    times = [each for each in free if is_time(each)]
+    # Of one time in days and in months, the finer serves.
+    again = [
+        each
+        for each in times
+        if any(each.header.subject == fine.header.subject and restates(each, fine) for fine in times)
+    ]
+    return [(each.name,) for each in times if each not in again] + spans
 
 
-def _times_only_events(profile: Profile) -> bool:
+def times_only_events(profile: Profile) -> bool:
     """Whether a column is named for an event, such as `days to death`, and is empty for some."""
     names_event = profile.header.has(words.DEATH_WORDS | words.RECURRENCE_WORDS)
-    return bool(names_event and not profile.endpoint and profile.filled.mean() < _FILLED_FOR_ALL)
+    return bool(names_event and not profile.endpoint and profile.timed.mean() < _FILLED_FOR_ALL)
 
 
 def pairs(
@@ -127,7 +135,7 @@ def pairs(
     is_told: bool = False,
 ) -> list[Endpoint]:
     """Each status with the times that suit it best, less those that another status has a better claim to."""
-    partial = [each for each in all_times if _times_only_events(profiles[each[-1]])]
+    partial = [each for each in all_times if times_only_events(profiles[each[-1]])]
     times = [each for each in times if each not in partial] or times
     ranked: list[tuple[float, Endpoint]] = []
     for name in statuses:

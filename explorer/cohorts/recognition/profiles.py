@@ -15,10 +15,12 @@ from explorer.cohorts.values import cells, dates, headers
 from explorer.cohorts.values.cells import Distinct
 from explorer.cohorts.values.headers import EventKind, Header
 from explorer.cohorts.values.numbers import NumberReader, Numbers
+from explorer.cohorts.values.questions import Question
 from explorer.errors import InputError
 from explorer.scoring.inputs import plain
 
 Mask = NDArray[np.bool_]
+_STAND_IN_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,8 @@ class Profile:
     def holds_numbers(self) -> bool:
         if self.cells.dtype.kind in "iufm":
             return bool(self.sample)
+        if self.holds_dates:
+            return False  # 25.06.2016 is nothing but digits and marks.
         return 2 * sum(cells.quantity(value) is not None for value in self.sample) >= max(len(self.sample), 1)
 
     @cached_property
@@ -74,6 +78,17 @@ class Profile:
         if self.holds_dates:
             return ~np.isnan(np.fmax(self.dates(True).days, self.dates(False).days))
         return ~self.distinct.spread(map(cells.means_unknown, self.distinct.values), bool)
+
+    @cached_property
+    def timed(self) -> Mask:
+        """The rows that could hold a time. Where many have 0 or -1, that stands in for a blank."""
+        try:
+            stands_in = self.numbers.values <= 0 if self.holds_numbers else None
+        except Question:
+            stands_in = None
+        if stands_in is None or stands_in.mean() <= _STAND_IN_SHARE:
+            return self.filled
+        return self.filled & ~stands_in
 
     @cached_property
     def numbers(self) -> Numbers:

@@ -15,6 +15,7 @@ from explorer.cohorts.recognition.outcome_checks import check_outcome
 from explorer.cohorts.recognition.outcomes import Outcome, read_outcome
 from explorer.cohorts.recognition.profiles import Profiles
 from explorer.cohorts.recognition.repeats import Repeats, find_repeats
+from explorer.cohorts.recognition.status import says_dead_or_alive
 from explorer.cohorts.values import cells, headers
 from explorer.cohorts.values.questions import Answer, Question
 from explorer.errors import InputError
@@ -99,7 +100,8 @@ def _is_nothing_recognised(reading: Reading) -> bool:
     if not profiles.table.is_file or not choices.outcomes or choices.columns:
         return False
     has_id = any(headers.role_of(each.header) in ("id", "time") for each in profiles)
-    return not (has_id or reading.outcome.columns or reading.inputs)
+    has_status = any(map(says_dead_or_alive, profiles))
+    return not (has_id or has_status or reading.outcome.columns or reading.inputs)
 
 
 def _by_input(

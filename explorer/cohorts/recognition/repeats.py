@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.profiles import Mask, Profile, Profiles
+from explorer.cohorts.recognition.runs import find_runs, follows_time
 from explorer.cohorts.values import cells, headers
 from explorer.cohorts.values.questions import Answer, Question
 from explorer.formats import counted
@@ -17,6 +18,8 @@ from explorer.formats import counted
 Groups = NDArray[np.intp]
 """For each row, a number that one patient's rows share."""
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[a-z])[a-z0-9][a-z0-9_/-]+|\d+([-/]\d+)+")
+_UNNAMED = re.compile(r"column 1|Unnamed: 0|X")
+"""What we, pandas and R call a first column that had no name."""
 _TYPED_ROWS = 5000
 _BEYOND_CHANCE = 30
 _MOST_ROWS_EACH = 100
@@ -25,7 +28,7 @@ _MOST_ROWS_EACH = 100
 @dataclass(frozen=True)
 class Repeats:
     column: str | None
-    """The id, or None where whole rows repeat."""
+    """The id, or None where rows are known to repeat by their other values."""
     groups: Groups
     surplus: Mask
     """Every row of a patient but the one that stands for them."""
@@ -34,19 +37,28 @@ class Repeats:
     """The columns in which one patient's rows disagree."""
     is_routine: bool
     """Whether the export repeats rows as a matter of course, and they agree about the outcome."""
+    has_one_outcome: bool = True
+    """Whether each patient's rows agree about the outcome."""
+    alike: tuple[str, ...] = ()
+    """With no id, and rows that are not whole copies: what they share beside the follow-up."""
 
     @property
     def finding(self) -> str:
         rows = counted(int(self.surplus.sum()), "row")
-        return (
-            f"“{self.column}” repeats an earlier value in {rows}"
-            if self.column
-            else f"An earlier row is repeated whole in {rows}"
-        )
+        if self.column:
+            return f"“{self.column}” repeats an earlier value in {rows}"
+        if self.alike:
+            return f"The follow-up and {cells.quoted(self.alike)} are those of the row above in {rows}"
+        return f"An earlier row is repeated whole in {rows}"
 
     @property
     def question(self) -> Question:
         differing = f" One patient's rows differ in {cells.quoted(self.differing)}." if self.differing else ""
+        if not self.has_one_outcome:
+            differing += (
+                " Their outcomes differ, so the first row may not be the right one. If a column says which "
+                "is, keep every row and then restrict by that column."
+            )
         ask = (
             f"{self.finding}, so the file seems to hold {counted(self.patients, 'patient')}.{differing} "
             "Counting a patient twice makes every result look more certain than it is. Use one row of each?"
@@ -60,31 +72,50 @@ class Repeats:
 
 def find_repeats(profiles: Profiles, outcome: Outcome) -> Repeats | None:
     rows = outcome.in_scope
-    has_unique_id = False
-    for profile in _named_ids(profiles):
+    has_named_id = False
+    named = list(_named_ids(profiles))
+    for profile in named:
         groups = _groups(profile, rows)
         count = _count(groups[rows])
         if count == rows.sum():
-            has_unique_id = has_unique_id or not any(map(cells.means_unknown, profile.cells.iloc[:100]))
+            has_named_id = has_named_id or not any(map(cells.means_unknown, profile.cells.iloc[:100]))
+        elif any(_names_matched_sets(profile, other) for other in named if other is not profile):
+            continue
         elif count > 1 and (
             count >= rows.sum() / 10 or _share_outcomes(groups, outcome) or profiles.convention.id
         ):
             # A "Study ID" with a value or two names the study, not the patient.
             return _repeats(profiles, outcome, profile.name, groups)
-    for position, profile in enumerate(profiles):
-        if profile.name not in outcome.columns and (is_code := _is_coded(profile, position)) is not None:
-            groups = _groups(profile, rows)
-            count = _count(groups[rows])
-            if count == rows.sum():
-                has_unique_id = True
-            elif count < rows.sum() / _MOST_ROWS_EACH:
-                continue
-            elif _share_outcomes(groups, outcome) or (
-                not has_unique_id and _looks_like_id(groups[rows], count, is_code)
-            ):
-                return _repeats(profiles, outcome, profile.name, groups)
+    has_unique_id = has_named_id
+    for profile, is_code in _possible_ids(profiles, outcome):
+        groups = _groups(profile, rows)
+        count = _count(groups[rows])
+        if count == rows.sum():
+            has_unique_id = True
+        elif count < rows.sum() / _MOST_ROWS_EACH:
+            continue
+        elif _share_outcomes(groups, outcome) or (
+            not has_unique_id and _looks_like_id(groups[rows], count, is_code)
+        ):
+            return _repeats(profiles, outcome, profile.name, groups)
+    # A code that is never repeated may be a sample's or a row's, and not a patient's.
+    runs = None if has_named_id else find_runs(profiles, outcome)
     whole = None if has_unique_id else _whole_rows(profiles, rows)
+    if runs and (whole is None or _count(runs.groups) < _count(whole)):
+        # A column that tells the runs apart by itself is the id, whatever it looks like.
+        ids = (name for name in runs.alike if _count(_groups(profiles[name], rows)) == _count(runs.groups))
+        return replace(_repeats(profiles, outcome, next(ids, None), runs.groups), alike=runs.alike)
     return None if whole is None else _repeats(profiles, outcome, None, whole)
+
+
+def _names_matched_sets(profile: Profile, ids: Profile) -> bool:
+    """Whether each value is the id of one of its own rows, as the case's is in a matched study."""
+    if not ids.cells.is_unique:
+        return False
+    sets, own = (
+        each.distinct.spread(map(cells.text, each.distinct.values), object) for each in (profile, ids)
+    )
+    return bool((sets == own).sum() >= 0.9 * len(set(sets[profile.filled])))
 
 
 def _named_ids(profiles: Profiles) -> Iterator[Profile]:
@@ -94,14 +125,21 @@ def _named_ids(profiles: Profiles) -> Iterator[Profile]:
         yield from (each for each in profiles if headers.names_id(each.header))
 
 
-def _is_coded(profile: Profile, position: int) -> bool | None:
-    """True for codes such as A-017, False for whole numbers in the first column, None for anything else."""
-    if headers.role_of(profile.header) or len(profile.sample) < 3 or profile.holds_dates:
-        return None
-    if profile.cells.dtype.kind == "O" and not profile.holds_numbers:
-        return True if all(_CODE.fullmatch(cells.tidy(value)) for value in profile.sample) else None
-    is_first = position == 0 and profile.header.unit is None
-    return False if is_first and all(cells.text(value).isdigit() for value in profile.sample) else None
+def _possible_ids(profiles: Profiles, outcome: Outcome) -> Iterator[tuple[Profile, bool]]:
+    """Each with True for codes such as A-017, or False for whole numbers where an id usually stands."""
+    has_row_numbers = _UNNAMED.fullmatch(profiles.names[0])
+    for position, profile in enumerate(profiles):
+        if profile.name in outcome.columns or headers.role_of(profile.header):
+            continue
+        if len(profile.sample) < 3 or profile.holds_dates:
+            continue
+        if profile.cells.dtype.kind == "O" and not profile.holds_numbers:
+            if all(_CODE.fullmatch(cells.tidy(value)) for value in profile.sample):
+                yield profile, True
+        elif profile.header.unit is None and all(cells.text(value).isdigit() for value in profile.sample):
+            follows_row_numbers = position == 1 and has_row_numbers and not follows_time(profile, outcome)
+            if position == 0 or follows_row_numbers:
+                yield profile, False
 
 
 def _groups(profile: Profile, rows: Mask) -> Groups:
@@ -223,6 +261,5 @@ def _repeats(profiles: Profiles, outcome: Outcome, column: str | None, groups: G
         agree = bool(((outcome.years == outcome.years[main]) & (codes == codes[main]))[rivals].all())
     differing = [each.name for each in profiles if each.name != column and differs(each)] if column else []
     patients = int((outcome.in_scope & ~surplus).sum())
-    return Repeats(
-        column, groups, surplus, patients, differing, convention.repeats_rows and column is not None and agree
-    )
+    is_routine = convention.repeats_rows and column is not None and agree
+    return Repeats(column, groups, surplus, patients, differing, is_routine, agree)

@@ -4,16 +4,17 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from explorer.cohorts.recognition.choices import Choices
-from explorer.cohorts.recognition.profiles import Profile
+from explorer.cohorts.recognition.profiles import Mask, Profile
 from explorer.cohorts.recognition.spellings import Keyed, Spelling
 from explorer.cohorts.values import cells, words
 from explorer.cohorts.values.headers import EventKind, Header
-from explorer.cohorts.values.questions import Question
+from explorer.cohorts.values.questions import Answer, Question
 from explorer.errors import InputError
 from explorer.scoring.inputs import Floats
 
@@ -88,13 +89,32 @@ def _meaning(value: Any, header: Header) -> float | None:
         return CENSORED
     if header.endpoint and (coded := re.match(r"([01]):", cells.tidy(value))):
         return int(coded[1])  # Under an endpoint's name, cBioPortal's 1 is always the event.
-    # "Yes" under Alive, Survival or Disease free is the opposite of "yes" under Dead.
-    is_reversed = header.has(words.REVERSED_WORDS) or (
+    is_open = is_reversed(header) or (
         header.has(words.SURVIVAL_WORDS) and not _is_event_by_custom(word, header)
     )
-    if word in _YES_OR_NO and not is_reversed and (cells.key(value) in header.legend or not header.legend):
+    if word in _YES_OR_NO and not is_open and (cells.key(value) in header.legend or not header.legend):
         return float(word in words.YES)
     return None
+
+
+def is_reversed(header: Header) -> bool:
+    """Whether "yes" under this name may be the opposite of "yes" under Dead, as under `No recurrence`."""
+    is_denial = any(_negated(first + second) for first, second in pairwise(header.words) if second != "free")
+    return is_denial or header.has(words.REVERSED_WORDS) or bool(header.mentions & words.REVERSED_WORDS)
+
+
+def is_by_custom(status: Status, profile: Profile) -> bool:
+    """Whether nothing but custom says which value is the event, as with 0 and 1."""
+    known = (each for each in status.spellings if each.code in (EVENT, CENSORED))
+    return all(_word(each.text, profile.header) in _YES_OR_NO for each in known)
+
+
+def denies_event(profile: Profile) -> Mask:
+    """The rows that say "alive" or "no", as against another ending that the user counts as censored."""
+    said = (_word(value, profile.header) for value in profile.distinct.values)
+    return profile.distinct.spread(
+        (word in words.ALIVE | words.NO or bool(_negated(word)) for word in said), bool
+    )
 
 
 def _is_event_by_custom(word: str, header: Header) -> bool:
@@ -164,7 +184,7 @@ def read_status(profile: Profile, choices: Choices, usual: Mapping[str, int]) ->
     """`usual` holds the meanings that a standard export gives its values."""
     status = Status(profile.name, kind=event_kind(profile))
     if profile.holds_dates:
-        return _from_dates(status, profile)
+        return _from_dates(status, profile, choices)
     if np.count_nonzero(profile.distinct.counts()) > 2 * MOST_CODES:
         ask = f"“{profile.name}” has too many different values to be a status. Which column is?"
         status.question = Question(ask, "event", "its name")
@@ -197,15 +217,40 @@ def _coding_question(status: Status) -> Question:
     )
 
 
-def _from_dates(status: Status, profile: Profile) -> Status:
+def _from_dates(status: Status, profile: Profile, choices: Choices) -> Status:
     """A date of death or recurrence, left blank for those who had none."""
     read = profile.dates(True)
-    is_misdated = (
-        profile.distinct.spread(map(cells.looks_like_date, profile.distinct.values), bool) & read.unreadable
-    )
-    status.codes = np.select([profile.filled | is_misdated, read.absent], [EVENT, CENSORED], np.nan)
-    status.spellings = [
-        Spelling(text, int((status.codes == code).sum()), code) for code, text in enumerate(["", "any date"])
+    distinct, undated = profile.distinct, ~profile.filled & ~read.absent
+    others = {at: distinct.values[at] for at in np.unique(distinct.codes[undated]).tolist()}
+    told = {cells.key(value) for value in choices.censored_values or ()}
+    denials = [
+        at
+        for at, value in others.items()
+        if cells.key(value) in told or _meaning(value, profile.header) == CENSORED
     ]
+    is_censored = read.absent | np.isin(distinct.codes, denials)
+    misdated = [at for at, value in others.items() if cells.looks_like_date(value)]
+    is_event = profile.filled | (np.isin(distinct.codes, misdated) & read.unreadable)
+    codes = np.select([is_censored, is_event], [CENSORED, EVENT], np.nan)
+    status.spellings = [
+        Spelling(text, int((codes == code).sum()), code) for code, text in enumerate(["", "any date"])
+    ]
+    counts = distinct.counts()
+    shared = [at for at in others if counts[at] >= 2]
+    if choices.censored_values is None and not is_censored.any() and shared:
+        status.question = _stand_in_question(profile, others[max(shared, key=counts.__getitem__)])
+    else:
+        status.codes = codes
     status.is_dated, status.is_any_death = True, status.kind == "death" and not profile.endpoint
     return status
+
+
+def _stand_in_question(profile: Profile, stand_in: Any) -> Question:
+    """With no blank in a column of event dates, something such as 01.01.1900 may stand for one."""
+    commonest = cells.text(stand_in)
+    ask = f"“{profile.name}” is never empty. Does {cells.quoted([commonest])} mean that there was no event?"
+    answers = [
+        Answer("Yes, no event", {"censored_values": [commonest]}),
+        Answer("No, leave those patients out", {"censored_values": []}),
+    ]
+    return Question(ask, "censored_values", f"{[commonest]!r} if so, else []", answers)

@@ -23,6 +23,7 @@ _EXCEL_SERIALS = (15_000, 60_000)
 """1941 to 2064. Smaller numbers are more likely to be years or days of follow-up."""
 _PLACEHOLDER_YEAR = 2200
 """From here on, a date is a code and not a date."""
+_PLACEHOLDER_SHARE = 0.1
 _NOT_APPLICABLE_YEAR = 2996
 """Castor writes 1 January 2995 to 2999 for its kinds of missing value. This one means "there is none"."""
 
@@ -126,8 +127,12 @@ def read_dates(distinct: Distinct, day_first: bool | None) -> Dates:
     )
     for at, value in undated.items():
         unreadable[at] = not cells.means_unknown(value)
-        absent[at] = cells.key(value) in words.NO_DATE
-    days[days >= datetime.date(_PLACEHOLDER_YEAR, 1, 1).toordinal()] = np.nan
+        absent[at] = cells.key(value).strip(".") in words.NO_DATE
+    # One future date on many rows is a code too, such as the last day of 2099.
+    counts = distinct.counts()
+    is_shared = counts >= max(3, _PLACEHOLDER_SHARE * len(distinct.codes))
+    is_placeholder = days >= datetime.date(_PLACEHOLDER_YEAR, 1, 1).toordinal()
+    days[is_placeholder | (is_shared & (days > today() + 1))] = np.nan
     return Dates(days[distinct.codes], unreadable[distinct.codes], absent[distinct.codes])
 
 

@@ -11,6 +11,7 @@ from explorer.scoring.inputs import Input
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _CODE_FIRST = re.compile(r"(?<![\w.])(\d)\s*[=:]\s*([^\W\d][^,;/|()\[\]=:]*?)\s*(?=[,;/|)\]]|\d\s*[=:]|$)")
 _CODE_LAST = re.compile(r"([^\W\d][^,;/|()\[\]=:]*?)\s*=\s*(\d)\b")
+_BARE_PAIR = re.compile(r"(\d)(?: ?- ?| )([^\W\d][^\d,;/|]*?)\s*(?:[,;/|]\s*|(?=\d)|$)")
 _LANDMARK = re.compile(r"(?<![\w.<>=≤≥])(\d+)[-_ ]?(?:years?|yrs?|y|months?|days?)(?![^\W_])")
 _SIGNS = {"over": ">", "above": ">", "greater": ">", "more": ">", "under": "<", "below": "<", "less": "<"}
 _THRESHOLD = re.compile(rf"([<>]=?|[≤≥]|\b(?:{'|'.join(_SIGNS)}))(?: than)?\s*(\d+(?:[.,]\d+)?)")
@@ -29,6 +30,8 @@ class Header(NamedTuple):
     unit: str | None
     legend: dict[str, str]
     """The meaning of each code, from a name such as `Status (0 = dead, 1 = alive)`."""
+    mentions: frozenset[str] = frozenset()
+    """Every run of letters outside a key, as `alive` in `Status (dead/alive)` and in `status_1alive`."""
 
     @property
     def subject(self) -> str:
@@ -77,6 +80,7 @@ def parse(name: str) -> Header:
     written = re.sub(r"(?<=\D)\.\d{1,2}$", "", name[:200])
     written = cells.tidy(re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", written))
     legend, written = _legend(written)
+    mentions = frozenset(re.findall(r"[^\W\d_]+", re.sub(r"censor[a-z]*", "cens", written)))
     written = re.sub(r"ng\W?ml|ng_ml|[uμ]g/l|mcg/l", " ngml ", written)
     written = _BRACKETS.sub(_bracket, written).replace("%", " percent ")
     written = re.sub(r"\b(y/n|yes/no|0/1)\b", " ", written)
@@ -87,7 +91,7 @@ def parse(name: str) -> Header:
     found = [words.SPELLINGS.get(word, word) for word in re.findall(r"[^\W_]+|[<>≤≥]", written)]
     units = {words.UNITS[word] for word in found if word in words.UNITS}
     subject = tuple(word for word in found if word not in words.UNITS and word not in words.FILLERS)
-    return Header(subject, units.pop() if len(units) == 1 else None, legend)
+    return Header(subject, units.pop() if len(units) == 1 else None, legend, mentions)
 
 
 def _legend(written: str) -> tuple[dict[str, str], str]:
@@ -95,6 +99,9 @@ def _legend(written: str) -> tuple[dict[str, str], str]:
         return dict(pairs), _CODE_FIRST.sub(" ", written)
     if match := _BRACKETS.search(written):
         pairs = [(code, word) for word, code in _CODE_LAST.findall(match[1])]
+        bare = _BARE_PAIR.findall(match[1])
+        if not pairs and len(bare) > 1 and not _BARE_PAIR.sub("", match[1]):
+            pairs = bare  # (1-alive, 0-dead)
     return dict(pairs), _BRACKETS.sub(" ", written, count=1) if pairs else written
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from explorer.cohorts.recognition.draft import UNKNOWN, Draft
-from explorer.cohorts.recognition.follow_up import A_YEAR
+from explorer.cohorts.recognition.durations import A_YEAR
 from explorer.cohorts.values import words
 from explorer.figures.blocks import Block
 from explorer.figures.confirm_form.fields import asking, field, line, option_of, select
