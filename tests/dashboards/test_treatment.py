@@ -113,7 +113,32 @@ def test_unknown_inputs_give_the_span_of_the_benefit(unknown):
     )
     benefit = treatment_benefit(patient_result(PREDICT, woman, 10))
     assert benefit.total.estimate == pytest.approx((gains.min(), gains.max()))
-    assert "not stacked" in text(view_of(PREDICT, **woman))
+
+
+@pytest.mark.parametrize("unknown", [["grade"], ["er", "grade"], ["age"], ["bisphosphonates"]])
+def test_with_unknown_inputs_every_view_stacks_the_least_that_any_completion_has(unknown):
+    woman = typical(PREDICT, **TREATED) | dict.fromkeys(unknown)
+    each, given = every_completion(PREDICT, woman), [name for name in UNTREATED if name in TREATED]
+    stages = [each.assign(**{name: UNTREATED[name] for name in given[count:]}) for count in range(4)]
+    shown = view_of(PREDICT, **woman)
+    layers = charts(shown)[0]["data"][:-1]
+    for horizon in (5, 10):
+        alive = np.array([event_free(PREDICT, stage, horizon) for stage in stages])
+        died = PREDICT.predict(each, horizon)[["risk", "competing_risk"]].to_numpy().T
+        least = np.vstack([alive[0], np.diff(alive, axis=0), died]).min(axis=1)
+        drawn = np.diff([layer["y"][layer["x"].index(horizon)] for layer in layers], prepend=0)
+        assert np.delete(drawn, 4) == pytest.approx(least, abs=5e-4)
+    counts = icon_counts(shown)
+    assert sum(counts.values()) == 100
+    assert counts.get("gained", 0) == sum(map(whole, least[1:4]))
+    assert [counts["counted"], counts["rest"]] == [whole(least[0]), whole(least[4])]
+    hatched = re.findall(r'class="pe-open" style="width:([\d.]+)%', html(shown))
+    assert float(hatched[-1]) == pytest.approx(100 * alive[-1].max(), abs=0.1)
+
+
+def test_gains_that_cannot_be_stacked_say_why():
+    said = text(view_of(PREDICT, **typical(PREDICT, **TREATED, age=None, size_cm=None)))
+    assert "So much is unknown that the gains are not stacked" in said
 
 
 @pytest.mark.parametrize("kind", ["strata", "logistic", "centre"])

@@ -6,7 +6,7 @@ With two causes that is the chance of being free of both, since someone who is s
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ from explorer.scoring.model import Model, Patient
 
 _NOISE_DECIMALS = 9
 """Beyond these, a gain is the rounding of a sum."""
+_MOST_STACKED = 5_000
+"""Combinations of unknown inputs that are followed along the whole curve."""
 
 
 class Gain(NamedTuple):
@@ -48,6 +50,14 @@ class Step:
         return f"{self.label} ({self.level})" if self.level else self.label
 
 
+class Fates(NamedTuple):
+    """The chances, which add up to 1, of having had no event, the model's own, and the competing one."""
+
+    event_free: Floats
+    event: Floats
+    competing: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Benefit:
     """A patient without treatment, and with each treatment added in turn."""
@@ -57,13 +67,23 @@ class Benefit:
     """The chance of being event-free at the horizon."""
     steps: list[Step]
     total: Gain
-    curves: Floats | None
-    """Event-free at `treated.times`: untreated, then after each step. None if it is left open."""
+    event: Span
+    competing: Span
+    """With `event`, the risks that remain with every treatment."""
+    layers: Floats | None
+    """At `treated.times`, the least that unknown inputs allow of: the event-free without treatment, each
+    step's gain, the event and the competing event. None if too many inputs are unknown."""
 
-    @property
+    @cached_property
+    def is_open(self) -> bool:
+        """Whether unknown inputs leave a span, so that the `layers` add up to less than 1."""
+        spans = [self.untreated, *(step.event_free for step in self.steps), self.event, self.competing]
+        return any(span.least != span.most for span in spans)
+
+    @cached_property
     def stacks(self) -> bool:
-        """Whether the gains can be drawn on top of each other: they are settled, and none is a harm."""
-        return self.curves is not None and bool((np.diff(self.curves, axis=0) > -1e-9).all())
+        """Whether the gains can be drawn on top of each other: none can be a harm."""
+        return self.layers is not None and not (self.layers < -1e-9).any()
 
     def whole_gains(self) -> list[int]:
         """Each settled gain as people of 100. They add up to the rounded total, by largest remainders."""
@@ -108,7 +128,8 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
     if filled is None:
         return None
     drivers = _drivers(model, stages, filled)
-    event_free = _event_free(model, drivers, np.array(result.horizon))
+    fates = _fates(model, drivers, np.array(result.horizon))
+    event_free = fates.event_free
     if not np.isfinite(event_free).all():
         return None
 
@@ -120,7 +141,7 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
         for variant in _at_limits(model)
     ]
     both_sides = {name: np.stack([side[name] for side in at_limits]) for name in drivers}
-    limits = _event_free(model, both_sides, np.array(result.horizon)) - event_free[before]
+    limits = _fates(model, both_sides, np.array(result.horizon)).event_free - event_free[before]
     gains = [
         _gain(event_free[end] - event_free[start], limits[:, row])
         for row, (start, end) in enumerate(zip(before, after, strict=True))
@@ -129,8 +150,7 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
         Step(inputs[name].label, _level(inputs[name], result.patient[name]), Span.of(chances), gain)
         for name, chances, gain in zip(given, event_free[1:], gains[:-1], strict=True)
     ]
-    curves = None if filled else _event_free(model, drivers, result.times)
-    return Benefit(result, Span.of(event_free[0]), steps, gains[-1], curves)
+    return _benefit(result, steps, gains[-1], fates, _layers([model], drivers, result.times))
 
 
 def supposed_benefit(result: PatientResult, ratio: float) -> Benefit | None:
@@ -144,15 +164,30 @@ def supposed_benefit(result: PatientResult, ratio: float) -> Benefit | None:
     models = [result.model, _with_ratio(result.model, ratio)]
     # The treatment changes no score and no group, so one patient's drivers serve both models.
     drivers = _drivers(result.model, [result.patient], filled)
-    untreated, treated = (_event_free(model, drivers, np.array(result.horizon))[0] for model in models)
+    fates = _in_turn(models, drivers, np.array(result.horizon))
+    untreated, treated = fates.event_free
     if not np.isfinite(untreated).all():
         return None
     gain = _gain(treated - untreated, treated - untreated)
     step = Step("Treatment", f"ratio {ratio:g}", Span.of(treated), gain)
-    curves = None if filled else np.vstack([_event_free(model, drivers, result.times) for model in models])
-    return Benefit(
-        patient_result(models[1], result.patient, result.horizon), Span.of(untreated), [step], gain, curves
-    )
+    treated_result = patient_result(models[1], result.patient, result.horizon)
+    return _benefit(treated_result, [step], gain, fates, _layers(models, drivers, result.times))
+
+
+def _benefit(
+    treated: PatientResult, steps: list[Step], total: Gain, fates: Fates, layers: Floats | None
+) -> Benefit:
+    """`fates` are at the horizon, as stages by combinations."""
+    event, competing = Span.of(fates.event[-1]), Span.of(fates.competing[-1])
+    return Benefit(treated, Span.of(fates.event_free[0]), steps, total, event, competing, layers)
+
+
+def _layers(models: list[Model], drivers: Values, times: Floats) -> Floats | None:
+    if any(values.shape[-1] > _MOST_STACKED for values in drivers.values()):
+        return None
+    fates = _in_turn(models, {name: values[..., None] for name, values in drivers.items()}, times)
+    gains = np.diff(fates.event_free, axis=0)
+    return np.concatenate([fates.event_free[:1], gains, fates.event[-1:], fates.competing[-1:]]).min(axis=1)
 
 
 @lru_cache(maxsize=4)
@@ -192,10 +227,17 @@ def _with_effects(model: Model, drivers: Values, variant: Values, before: Any, a
     return found
 
 
-def _event_free(model: Model, drivers: Values, times: Floats) -> Floats:
+def _fates(model: Model, drivers: Values, times: Floats) -> Fates:
     if model.spec.competing:
-        return 1 - np.add(*model.formula.incidences(drivers, times))
-    return model.formula.survival(drivers, times)
+        event, competing = model.formula.incidences(drivers, times)
+        return Fates(1 - (event + competing), event, competing)
+    survival = model.formula.survival(drivers, times)
+    return Fates(survival, 1 - survival, np.zeros_like(survival))
+
+
+def _in_turn(models: list[Model], drivers: Values, times: Floats) -> Fates:
+    """The stages of one model after those of another."""
+    return Fates(*np.concatenate([_fates(model, drivers, times) for model in models], axis=1))
 
 
 def _gain(estimates: Floats, at_limits: Floats) -> Gain:

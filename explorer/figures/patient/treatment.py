@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import accumulate, chain, cycle
 
 from markupsafe import Markup
 
@@ -49,10 +49,12 @@ def _cells(gain: Gain) -> list[str]:
 
 
 def _bar(benefit: Benefit, step_count: int, colour: str) -> Markup:
-    """The event-free without treatment, and what the first steps add."""
-    ends = [benefit.untreated.least, *(step.event_free.least for step in benefit.steps[:step_count])]
-    colours = [colour, *(own for own, _ in zip(cycle(TREATMENT_COLOURS), benefit.steps))]
-    return template("patient/stacked_bar", layers=list(zip(ends, colours, strict=False))[::-1])
+    """The event-free without treatment, and what the first steps add: at least, and hatched at most."""
+    steps = benefit.steps[:step_count]
+    ends = accumulate([benefit.untreated.least, *(step.gain.estimate.least for step in steps)])
+    layers = list(zip(ends, chain([colour], cycle(TREATMENT_COLOURS)), strict=False))
+    most = steps[-1].event_free.most if steps else benefit.untreated.most
+    return template("patient/stacked_bar", layers=layers[::-1], most=most if benefit.is_open else None)
 
 
 def benefit_table(benefit: Benefit, colour: str) -> Markup:
@@ -82,12 +84,22 @@ def _notes(benefit: Benefit) -> Sequence[str]:
         notes.append("Each treatment is added to those above it: the order changes the parts, not the total.")
     if benefit.total.bounds != benefit.total.estimate:
         notes.append("In brackets, the treatments' ratios are at their limits.")
-    if benefit.curves is None:
-        notes.append("A span covers all that the unknown inputs could be, so the gains are not stacked.")
-    elif benefit.stacks:
-        notes.append("The icons are rounded so that they add up to 100.")
+    if benefit.is_open:
+        notes.append("A span covers all that the unknown inputs could be.")
+    if benefit.layers is None:
+        notes.append("So much is unknown that the gains are not stacked. Give more of the inputs.")
+    elif not benefit.stacks:
+        notes.append(
+            f"A treatment {'may do' if benefit.is_open else 'does'} harm here, so the gains are not stacked."
+        )
+    elif benefit.is_open:
+        notes.append(
+            "The curve, icons and bars stack the least of each span, and hatch what that leaves open."
+        )
+        if benefit.treated.model.spec.has_range:
+            notes.append("They leave out the model's own uncertainty.")
     else:
-        notes.append("A treatment does harm here, so the gains are not stacked.")
+        notes.append("The icons are rounded so that they add up to 100.")
     return notes
 
 
@@ -123,7 +135,10 @@ def why_no_benefit(result: PatientResult) -> Markup:
     """For a model with treatments, where there is no benefit to show."""
     if not result.headline.is_given:
         return Markup()
-    if given_treatments(result.model, result.patient):
+    if given := given_treatments(result.model, result.patient):
+        end = result.model.scored({**result.patient, **dict.fromkeys(given)}).end()
+        if end.years < result.horizon:
+            return aside(f"What treatment adds cannot be shown: the {end.text}.")
         return aside("Too many inputs are unknown to say what treatment adds. Give more of them.")
     if set(result.open_inputs).isdisjoint(result.model.spec.treatments):
         return aside("This is with none of the listed treatments. Choose one to see what it adds.")
