@@ -30,10 +30,17 @@ from explorer.server.settings import FIRST_PORT, Settings
 
 # The browser itself refuses to fetch from, or send to, any other site.
 _CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
+_HEADERS = {
+    "Content-Security-Policy": _CONTENT_POLICY,
+    "Referrer-Policy": "same-origin",
+    # A browser would keep six connections open, each taking one of our files, so it is asked to close them.
+    # If we did so after a few idle seconds, a busy browser would lose the scripts that it was asking for.
+    "Connection": "close",
+}
 # Tornado would otherwise hold 100 MB for any request, before anyone is asked for a token.
 _MAX_REQUEST_BYTES = 2**16
-# A browser keeps six connections open after a page has loaded, and each takes one of our files.
-_IDLE_SECONDS = 5
+# For a connection that asks for nothing. It is longer than a browser keeps one for later use.
+_IDLE_SECONDS = 90
 
 
 class Server(Voila):
@@ -73,7 +80,7 @@ class Server(Voila):
             "contents_manager": Contents(parent=self),
             # Without a token, a request must name this computer, so that no web site can pose as it.
             "allow_remote_access": self.settings.is_room,
-            "headers": {"Content-Security-Policy": _CONTENT_POLICY, "Referrer-Policy": "same-origin"},
+            "headers": _HEADERS,
             "websocket_max_message_size": MAX_MESSAGE_BYTES,
             # Addresses hold the token and patients' values, so requests are not logged.
             "log_function": lambda handler: None,

@@ -51,6 +51,11 @@ def _compressed(name: str) -> bytes:
 
 
 class AssetHandler(RequestHandler):
+    def set_default_headers(self) -> None:
+        """Those that the server gives every answer, as Jupyter's own handlers do."""
+        for name, value in self.settings.get("headers", {}).items():
+            self.set_header(name, value)
+
     @allow_unauthenticated
     async def get(self, name: str) -> None:
         if name not in files():

@@ -56,8 +56,6 @@ class Page(TornadoVoilaHandler):
             self.set_cookie(_RETRY_COOKIE, "1", max_age=5, httponly=True, samesite="Lax")
         self.set_status(503)
         await self.finish(self.render_template("error.html", status_code=503, is_moving=is_moving))
-        # However many are waiting, they hold none of the server's files.
-        self.request.connection.close()
 
 
 class KernelSocket(KernelWebsocketHandler):

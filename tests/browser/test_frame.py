@@ -153,3 +153,16 @@ def test_a_kernel_that_dies_while_the_page_loads_is_reported(new_page, local):
     expect(page.locator("#explorer-status")).to_contain_text("lost its connection")
     page.close()
     page.problems.clear()
+
+
+@pytest.mark.parametrize("script", ["plotly.min.js", "voila.js", "*.voila.js", "remoteEntry.*.js"])
+def test_a_script_that_does_not_arrive_is_reported(new_page, local, script):
+    page = new_page()
+    page.route(f"**/{script}", lambda route: route.abort())
+    page.goto(local.url("other"), wait_until="commit")
+    expect(page.locator("#explorer-status")).to_contain_text("did not arrive")
+    page.unroute_all()
+    page.get_by_role("button", name="Reload the page").click()
+    enter(page, 4)
+    expect_following(page, 4)
+    page.problems.clear()

@@ -70,3 +70,15 @@ def test_a_listener_that_an_earlier_one_removes_is_not_called():
     state.on_change(heard.append)
     state.count = 1
     assert heard == []
+
+
+def test_a_dragged_handle_is_not_sent_its_own_position_back():
+    class CutOff(State):
+        percent = traitlets.Float(40)
+
+    state, slider, moves = CutOff(), w.FloatSlider(step=0.5), []
+    bind(slider, state, "percent", write=lambda dragged: state.update(percent=round(dragged, 9)))
+    slider.observe(lambda change: moves.append(change.new), "value")
+    slider.set_state({"value": 20.000000000000004})
+    assert state.percent == 20
+    assert moves == [20.000000000000004]

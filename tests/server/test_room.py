@@ -190,6 +190,12 @@ def test_scripts_are_cached_and_compressed_for_other_computers(room, visitor):
     assert fetch(room, path.replace("plotly.min.js", "voila/../conf.json")).status == 404
 
 
+def test_every_answer_asks_the_browser_to_close_its_connection(room, visitor):
+    script = fetch(room, page_config(visitor.page.text)["plotlyUrl"].lstrip("/"))
+    for reply in (visitor.page, script, fetch(room, "nowhere")):
+        assert reply.headers["Connection"] == "close"
+
+
 def test_the_default_is_loopback_alone_with_no_token(local):
     with Visitor(local) as visitor:
         processes = [local.process, *local.kernels()]

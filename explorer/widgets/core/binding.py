@@ -172,7 +172,7 @@ class Binding:
         try:
             with self.control.hold_sync():
                 if self._offer is None:
-                    self.control.value = self._read()
+                    self._set(self._read())
                 else:
                     self._select(list(self._offer()), self._read())
                 if self._visible is not None:
@@ -184,6 +184,11 @@ class Binding:
         """Part the control from the state, before it is closed."""
         self._state.off_change(self.refresh)
         self.control.unobserve(self._take, self._control_trait)
+
+    def _set(self, value: Any) -> None:
+        """Correcting a rounding error would pull back a handle that has since been dragged further."""
+        if not _is_echo(self.control.value, value):
+            self.control.value = value
 
     def _select(self, options: list[tuple[str, Any]], value: Any) -> None:
         """The control holds positions, because ipywidgets takes a value of None for no choice."""
@@ -208,7 +213,7 @@ class Binding:
 
 
 def _is_echo(old: Any, new: Any) -> bool:
-    """The browser sends back a slider's value that it was given, off by a rounding error."""
+    """Whether two values are one step of a slider, which the browser reports with a rounding error."""
     return isinstance(old, float) and isinstance(new, float) and math.isclose(old, new, abs_tol=1e-9)
 
 

@@ -1,6 +1,5 @@
 """A patient's form as ipywidgets, made from its description in `fields`."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -28,13 +27,13 @@ def bind_slider(
     """A slider whose handle shows the step nearest to a value, and never rounds the value itself."""
     ends: dict[str, Any] = {"min": slider.low, "max": slider.high, "value": slider.position(read())}
     control = make(w.FloatSlider, description=label, step=slider.step, readout=False, **ends)
-
-    def position() -> float:
-        # A handle that is being dragged is left alone: by now the browser has moved it further.
-        is_there = math.isclose(control.value, read(), abs_tol=1e-9)
-        return control.value if is_there else slider.position(read())
-
-    return bind(control, state, read=position, write=lambda value: write(round(value, 9)), follows=follows)
+    return bind(
+        control,
+        state,
+        read=lambda: slider.position(read()),
+        write=lambda value: write(round(value, 9)),
+        follows=follows,
+    )
 
 
 def typing_box(label: str) -> w.Text:

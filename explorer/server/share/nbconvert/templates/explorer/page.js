@@ -4,6 +4,7 @@
   const SILENCE_MS = 3000;
   // Worst first. A frozen page takes no input.
   const TROUBLES = {
+    incomplete: { text: "A part of this page did not arrive, so it cannot work.", buttons: ["reload"], frozen: true },
     lost: {
       text: "This page has lost its connection to the calculations, so its numbers may be out of date.",
       buttons: ["reload"],
@@ -103,6 +104,14 @@
     });
   }
 
+  // Voilà would wait for ever for a script that failed to load.
+  function noteMissingScript({ target }) {
+    if (!(target instanceof HTMLScriptElement)) return;
+    if (document.getElementById("rendered_cells")) report("incomplete", true);
+    else addEventListener("DOMContentLoaded", () => report("incomplete", true));
+  }
+  addEventListener("error", noteMissingScript, true);
+
   // Voilà would end the kernel here, though the visitor may yet choose to stay.
   addEventListener("beforeunload", (event) => {
     event.stopImmediatePropagation();
@@ -143,12 +152,11 @@
     window.stop();
   };
 
-  window.explorerPlotly = new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: config.plotlyUrl, onerror: reject });
+  window.explorerPlotly = new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: config.plotlyUrl });
     script.onload = () => resolve(window.Plotly);
     document.head.append(script);
   });
-  window.explorerPlotly.catch(() => report("lost", true));
 
   // As in Pandoc, the dollars of a formula touch it, and so "$1 or $2" is none.
   const LATEX = /\$[^\s$]([^$]*[^\s$])?\$(?!\d)|\$\$|\\begin\{/;
