@@ -116,3 +116,22 @@ def test_a_restriction_keeps_the_choices_and_is_named_wherever_results_show(meth
     for step in ("try", "compare"):
         page.steps.choose(step)
         assert f"Built on {restricted.label}" in screen(page).text
+
+
+@pytest.mark.parametrize("change", ["rename", "refit"])
+def test_the_patient_and_the_comparisons_view_outlast_a_change_of_the_model(change):
+    page = on("helsinki_simulated")
+    compare(page).update(view="measures", cuts=(0.3,))
+    page.steps.choose("try")
+    page.calculator.explorer.case.enter("size_cm", "11")
+    if change == "rename":
+        screen(page).type("Name", "Mine")
+    else:
+        page.steps.choose("build")
+        screen(page).press("Remove Necrosis")
+        page.steps.choose("try")
+    page.wait()
+    case = page.calculator.explorer.case
+    assert (list(case.models.values()), case.patient["size_cm"]) == ([page.model], 11)
+    compared = compare(page)
+    assert (compared.models[-1].name, compared.view, compared.cuts) == (page.model.name, "measures", (0.3,))

@@ -117,3 +117,13 @@ def test_the_web_page_is_of_the_model_on_screen(monkeypatch):
     screen(page).press("Download as a web page")
     page.wait()
     assert fetched(page.tools) == ("leeds.html", page.model.to_toml().encode())
+
+
+def test_the_size_panel_follows_a_new_fit_and_keeps_the_users_own_assumption():
+    page = with_covariates(own(), "X", "Pgr")
+    view(page, REPORT)
+    (panel,) = page.workshop.planning.children
+    panel.c = "0.7"
+    screen(page).press("Remove Pgr")
+    page.wait()
+    assert (panel.parameters, panel.c) == ("1", "0.7")

@@ -30,6 +30,8 @@ class Comparison(w.Box):
         self._model: Model | None = None
         self._cohort: Cohort = state.cohort
         self._matched: dict[str, str] = {}
+        self._choices: dict[str, Any] = {}
+        """Those of the last comparison that still hold for another model on the same patients."""
         self._suggested: tuple[object, Cohort] | None = None
         self.cohorts = CohortBar(state.cohort, "Test on", "Test on other patients…", self._scoring)
         self.tools, self._holder = Panel(), box([])
@@ -45,7 +47,8 @@ class Comparison(w.Box):
         columns = self._columns(model, cohort)
         if self.compare and (model, cohort, columns) == (self._model, self._cohort, self._matched):
             return
-        self.clear()
+        self._clear()
+        choices = self._choices if cohort is self._cohort else {}
         self._model, self._cohort, self._matched = model, cohort, columns
         self.cohorts.cohort = cohort
         can_return = model.origin is not None and cohort is not self.state.cohort
@@ -59,7 +62,7 @@ class Comparison(w.Box):
             shown.append(build_page.column_choices(titles, offered, columns))
         self.tools.show(shown)
         others = list(rivals) or _first_built_in(cohort, model)
-        self.compare = Compare(cohort, [*others, set_apart(_reading(model, columns), others)])
+        self.compare = Compare(cohort, [*others, set_apart(_reading(model, columns), others)], **choices)
         self._holder.children = [self.compare]
 
     def _columns(self, model: Model, cohort: Cohort) -> dict[str, str]:
@@ -77,8 +80,14 @@ class Comparison(w.Box):
     def _choose_column(self, input: str, value: str) -> None:
         self.state.test_columns = self.state.test_columns | {(source_of(self._cohort), input): value}
 
-    def clear(self) -> None:
-        """Drop the comparison, and stop its jobs."""
+    def drop_unless(self, model: Model | None) -> None:
+        """If the comparison is of another model than this, drop it and stop its jobs."""
+        if model is not self._model:
+            self._clear()
+
+    def _clear(self) -> None:
+        if self.compare:
+            self._choices = {"view": self.compare.view, "cuts": self.compare.cuts}
         old, self._holder.children, self.compare = self._holder.children, [], None
         dispose(old)
 

@@ -14,16 +14,16 @@ from explorer.figures.blocks import Block
 from explorer.figures.html import notice
 from explorer.scoring.model import Model
 from explorer.widgets.build import suggestions
+from explorer.widgets.build.calculator import Calculator
 from explorer.widgets.build.routes.cox import CoxRoute
 from explorer.widgets.build.state import STEPS, BuildState
 from explorer.widgets.build.workshop import Workshop
 from explorer.widgets.core.binding import bind
 from explorer.widgets.core.jobs import Jobs
-from explorer.widgets.core.layout import box, dispose, make, show
+from explorer.widgets.core.layout import box, make, show
 from explorer.widgets.core.model_upload import ModelUpload
 from explorer.widgets.core.panel import Panel
 from explorer.widgets.core.web_page import download_web_page
-from explorer.widgets.explore.explorer import Explorer
 
 if TYPE_CHECKING:
     from explorer.widgets.build.comparison import Comparison
@@ -47,8 +47,6 @@ class Build(w.Box):
         if cohort is None:
             cohort = load_example(suggestions.example_for(CoxRoute.id) or next(iter(examples())))
         self.state = state = BuildState(cohort)
-        self.explorer: Explorer | None = None
-        self._shown_model: Model | None = None
         self._wants_download = False
         self.steps = bind(
             make(w.RadioButtons, "pe-tabs", description="Step"),
@@ -61,9 +59,10 @@ class Build(w.Box):
         self.tools.on_action("download", self.download)
         self.tools.on_action("publish", self.publish)
         self.jobs = Jobs()
-        self.workshop, self._later_step = Workshop(state, self._display), box([])
+        self.workshop = Workshop(state, self._display)
+        self.calculator, self._third_step = Calculator(), box([])
         top = box([self.steps.control, self.tools, self.upload], "pe-tools pe-steps")
-        children = [top, self.jobs, self.messages, self.workshop, self._later_step]
+        children = [top, self.jobs, self.messages, self.workshop, self.calculator, self._third_step]
         super().__init__(children, _dom_classes=["pe-stack", "pe-build"])
         state.on_change(lambda _: self._display())
         self.workshop.follow()
@@ -99,15 +98,12 @@ class Build(w.Box):
 
     def _display(self) -> None:
         state, is_fitting = self.state, self.workshop.is_fitting
-        if self.model is not self._shown_model:
-            self._drop_later_steps()
         self.tools.guard(bool(state.unsaved))
         has_model = self.model is not None
         can_publish = has_model and state.step != "build"
         self.tools.show([build_page.tools(state.name, is_fitting or has_model, can_publish)])
         self.messages.show(self._messages())
-        show(self.workshop, state.step == "build")
-        self._later_step.children = self._later_widgets()
+        self._show_step()
         if self._wants_download and not is_fitting:
             self._send_model()
 
@@ -135,20 +131,16 @@ class Build(w.Box):
             return [build_page.built_on(state.cohort)]
         return []
 
-    def _drop_later_steps(self) -> None:
-        self._later_step.children, self._shown_model = [], self.model
-        if self.explorer:
-            dispose([self.explorer])
-            self.explorer = None
-        if "comparison" in vars(self):
-            self.comparison.clear()
-
-    def _later_widgets(self) -> list[w.Widget]:
-        model, built = self.model, self.workshop.built
-        if self.state.step == "build" or model is None or built is None:
-            return []
-        if self.state.step == "try":
-            self.explorer = self.explorer or Explorer([model])
-            return [self.explorer]
-        self.comparison.show(model, built.rivals)
-        return [self.comparison]
+    def _show_step(self) -> None:
+        """A step that is left is hidden and not removed: ipywidgets fails on one that it is still drawing."""
+        step, model, built = self.state.step, self.model, self.workshop.built
+        if model and step == "try":
+            self.calculator.show(model)
+        if model and built and step == "compare":
+            self.comparison.show(model, built.rivals)
+            self._third_step.children = [self.comparison]
+        elif self._third_step.children:
+            self.comparison.drop_unless(model)
+        show(self.workshop, step == "build")
+        show(self.calculator, step == "try" and model is not None)
+        show(self._third_step, step == "compare" and model is not None)

@@ -22,7 +22,7 @@ from explorer.widgets.build.state import BuildState, routes_for
 from explorer.widgets.core.binding import Options, bind
 from explorer.widgets.core.cohort_bar import CohortBar
 from explorer.widgets.core.jobs import Jobs
-from explorer.widgets.core.layout import box, dispose, make, show
+from explorer.widgets.core.layout import box, make, show
 from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
 
@@ -50,7 +50,7 @@ class Workshop(w.Box):
         self.built: Built | None = None
         self.model: Model | None = None
         self._request: object = None
-        self._name = ""
+        self._name, self._has_planned = "", False
         self._drawn: dict[str, list[Block]] = {}
         self.jobs, self.cohorts = Jobs(), CohortBar(state.cohort, "Build on", scoring=self._scoring)
         self._start, self.form, self.wide_form, self._extras = Panel(), Panel(), Panel(), Panel()
@@ -136,10 +136,14 @@ class Workshop(w.Box):
     def _show_planning(self) -> None:
         """The live sample-size panel, which starts from the fit's own figures."""
         is_wanted = self.built is not None and self._view_title == study.REPORT
-        if self.built and is_wanted and not self.planning.children:
+        if self.built and is_wanted and not self._has_planned:
             from explorer.widgets.sample_size import SampleSize
 
-            self.planning.children = [SampleSize(**study.assumptions(self.built.fit))]
+            assumptions, self._has_planned = study.assumptions(self.built.fit), True
+            if self.planning.children:
+                self.planning.children[0].update(**assumptions)
+            else:
+                self.planning.children = [SampleSize(**assumptions)]
         show(self.planning, is_wanted)
 
     def _choose_base_model(self, value: str) -> None:
@@ -212,8 +216,8 @@ class Workshop(w.Box):
         state = self.state
         self.jobs.cancel()
         self.built, self.model, self._drawn = None, None, {}
-        planning, self.planning.children = self.planning.children, []
-        dispose(planning)
+        self._has_planned = False
+        show(self.planning, False)
         if unclear := [name for name in state.route.columns(state.form) if name in state.cohort.unclear]:
             self._show_no_result(build_page.open_question(unclear[0], state.cohort.unclear[unclear[0]]))
             return
