@@ -18,6 +18,7 @@ from explorer.formats import whole
 from explorer.scoring.formula import Values
 from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.model import Model, Patient
+from explorer.scoring.patients import read_patients
 
 _NOISE_DECIMALS = 9
 """Beyond these, a gain is the rounding of a sum."""
@@ -120,24 +121,21 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
     given = given_treatments(model, result.patient)
     if not given or not result.headline.is_given:
         return None
-    stages = [
-        {**result.patient, **{name: inputs[name].choices[0] for name in given[count:]}}
-        for count in range(len(given) + 1)
-    ]
-    filled = _completions(model, stages, result.horizon)
+    filled = _completions(result, given)
     if filled is None:
         return None
-    drivers = _drivers(model, stages, filled)
+    codes = _codes(result, given, filled)
+    drivers = _drivers(model, codes)
     fates = _fates(model, drivers, np.array(result.horizon))
     event_free = fates.event_free
     if not np.isfinite(event_free).all():
         return None
 
     # A row for each step and one for the total, from the stage before it to the stage after.
-    after = np.array([*range(1, len(stages)), len(given)])
+    after = np.array([*range(1, len(given) + 1), len(given)])
     before = np.array([*range(len(given)), 0])
     at_limits = [
-        _with_effects(model, drivers, _drivers(variant, stages, filled), before, after)
+        _with_effects(model, drivers, _drivers(variant, codes), before, after)
         for variant in _at_limits(model)
     ]
     both_sides = {name: np.stack([side[name] for side in at_limits]) for name in drivers}
@@ -163,7 +161,7 @@ def supposed_benefit(result: PatientResult, ratio: float) -> Benefit | None:
         return None
     models = [result.model, _with_ratio(result.model, ratio)]
     # The treatment changes no score and no group, so one patient's drivers serve both models.
-    drivers = _drivers(result.model, [result.patient], filled)
+    drivers = _drivers(result.model, _codes(result, [], filled))
     fates = _in_turn(models, drivers, np.array(result.horizon))
     untreated, treated = fates.event_free
     if not np.isfinite(untreated).all():
@@ -200,23 +198,36 @@ def _with_ratio(model: Model, ratio: float) -> Model:
     return model.with_hazard_ratio(ratio)
 
 
-def _completions(model: Model, stages: list[dict[str, Any]], horizon: float) -> Mapping[str, Any] | None:
+def _completions(result: PatientResult, given: list[str]) -> Mapping[str, Any] | None:
     """The combinations of the unknown inputs that matter at any stage."""
-    if all(stages[-1].get(name) is not None for name in model.spec.required_inputs):
+    model, patient = result.model, result.patient
+    if all(patient.get(name) is not None for name in model.spec.required_inputs):
         return {}
-    results = results_at_horizon(model, stages, horizon)
+    stages = [
+        {**patient, **{name: model.spec.inputs[name].choices[0] for name in given[count:]}}
+        for count in range(len(given) + 1)
+    ]
+    results = results_at_horizon(model, stages, result.horizon)
     return combinations(model, list(dict.fromkeys(name for each in results for name in each.open_inputs)))
 
 
-def _drivers(model: Model, stages: list[Any], filled: Mapping[str, Any]) -> Values:
-    """What the risks follow from, as stages by combinations."""
-    count = max(map(len, filled.values()), default=1)
-    columns: dict[str, Any] = {name: np.tile(values, len(stages)) for name, values in filled.items()}
-    for name in model.spec.inputs.keys() - filled.keys():
-        values = [stage.get(name) for stage in stages]
-        columns[name] = np.repeat(values, count) if len(set(values)) > 1 else values[0]
-    found = model.scored(columns).risk_drivers
-    return {name: values.reshape(len(stages), count) for name, values in found.items()}
+def _codes(result: PatientResult, given: list[str], filled: Mapping[str, Any]) -> Values:
+    """The inputs as stages by combinations. The first stage has none of `given`, and each next one more."""
+    inputs, candidates = result.model.spec.inputs, result.model.possibilities.candidates
+    codes = dict(result.codes)
+    codes |= read_patients(filled, {name: inputs[name] for name in filled}).codes
+    # What is still unknown matters at no stage, so any value serves.
+    codes = {name: candidates[name][:1] if math.isnan(own[0]) else own for name, own in codes.items()}
+    stage = np.arange(len(given) + 1)[:, None]
+    return codes | {name: codes[name] * (stage > position) for position, name in enumerate(given)}
+
+
+def _drivers(model: Model, codes: Values) -> Values:
+    """What the risks follow from, as stages by combinations. NaN where the group withholds the result."""
+    values = model.formula.values(codes)
+    shape = np.broadcast_shapes((1, 1), *{column.shape for column in codes.values()})
+    gaps = np.where(model.formula.withheld(values), np.nan, np.zeros(shape))
+    return {name: values[name] + gaps for name in model.spec.risk_drivers}
 
 
 def _with_effects(model: Model, drivers: Values, variant: Values, before: Any, after: Any) -> Values:

@@ -11,6 +11,7 @@ import numpy as np
 from explorer.formats import whole
 from explorer.scoring.assessment import Assessment
 from explorer.scoring.curves import CurveEnd
+from explorer.scoring.formula import Values
 from explorer.scoring.inputs import Floats
 from explorer.scoring.model import Model, Patient
 
@@ -51,6 +52,8 @@ class PatientResult:
 
     model: Model
     patient: Patient
+    codes: Values
+    """The patient as the model reads them, each input an array of one."""
     horizon: float
     score: float
     groups: list[str]
@@ -196,6 +199,7 @@ def _result(
     return PatientResult(
         model=model,
         patient=patient,
+        codes={name: codes[row : row + 1] for name, codes in assessment.scored.patients.codes.items()},
         horizon=horizon,
         score=float(assessment.score[row]),
         groups=[model.spec.group_names[int(rank)] for rank in sorted(ranks) if not np.isnan(rank)],

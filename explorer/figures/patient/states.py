@@ -144,7 +144,7 @@ def _stacked_spans(benefit: Benefit, colour: str) -> list[State]:
         largest = max([*free, *ended], key=lambda state: state.icons)
         fewer = largest._replace(icons=largest.icons + left_over)
         free, ended = ([fewer if state is largest else state for state in side] for side in (free, ended))
-    outcome, top = "could be in any of these, each drawn at its least", 1 - competing - event
+    outcome, top = "could be in any of these states", 1 - competing - event
     people = str(left_over) if left_over > 0 else "fewer than 1"
     undecided = State(
         "pe-open", _OPEN_COLOUR, max(left_over, 0), people, outcome, "Left open by unknowns", top
@@ -170,7 +170,7 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
     curve = model.formula.curve
     # Without a treatment that is also a stratum, the curve may end sooner.
     anchored = (result.times >= curve.anchored_from) & ~np.isnan(layers[0].top)
-    at_least = "at least " if any(layer.style == "pe-open" for layer in layers) else ""
+    is_open = any(layer.style == "pe-open" for layer in layers)
     traces: list[charts.Trace] = []
     for layer in layers:
         trace = charts.line(
@@ -184,8 +184,10 @@ def stacked_chart(result: PatientResult, layers: Sequence[State], height: int) -
         trace |= {"fill": "tonexty" if traces else "tozeroy", "fillcolor": layer.colour}
         if layer.style == "pe-open":
             trace["fillpattern"] = {"shape": "/", "bgcolor": "#ffffff", "fgcolor": layer.colour, "size": 6}
-        if layer.style in ("pe-counted", "pe-gained"):
-            trace["hovertemplate"] = at_least + "%{y:.0%} in all at %{x:.3~g} years"
+        if layer.style == "pe-counted" and is_open:
+            trace["hovertemplate"] = "at least %{y:.0%} at %{x:.3~g} years"
+        elif layer.style in ("pe-counted", "pe-gained") and not is_open:
+            trace["hovertemplate"] = "%{y:.0%} in all at %{x:.3~g} years"
         else:
             trace["hoverinfo"] = "skip"
         traces.append(trace)
