@@ -99,7 +99,9 @@ class Recalibration(Plotted):
     def report(self) -> Report:
         """Both models on the patients refitted on, the old one first. The new one's figures are apparent."""
         after = self.to_model()
-        horizon = min((each.spec.curve.end for each in (after, self.before) if each.spec.curve), default=None)
+        horizon = min(
+            (each.spec.shared_end for each in (after, self.before) if each.spec.curve), default=None
+        )
         competing: Competing = "count" if self.real_world else "censor"
         models = [self.before, after]
         return validate(
@@ -138,7 +140,10 @@ class Recalibration(Plotted):
         slopes = sum(cause.refits_slope for cause in (self.event, self.competing) if cause)
         new = NewCurve(self.before, self.sample, self.real_world)
         fields = new.fields(curves, slopes, Change(kind="recalibrated", text=said), notes)
-        if spec.is_graded_by_chance and fields["horizon"] < spec.horizon:
+        ends = [
+            each["end"] for _, curve in curves.values() for each in curve.get("strata", []) if "end" in each
+        ]
+        if spec.is_graded_by_chance and min([fields["horizon"], *ends]) < spec.horizon:
             shares = [share for share in spec.case_mix if "group" not in share.when]
             fields |= {"groups": [], "outcomes": [], "case_mix": shares}
             fields["notes"].insert(

@@ -72,7 +72,8 @@ class CoxFit(Fit):
         if self.one_of_two_causes:
             exits = RiskSets(sets.time, sets.event | sets.competing)
             centred, risk = centred[:, exits.order], risk[exits.order]
-            own = (exits.by_time(1.0 * sets.event[exits.order][exits.failed]) / exits.deaths)[exits.slot]
+            is_own = sets.event[exits.order][exits.failed]
+            own = (exits.by_time(is_own.astype(float)) / exits.deaths)[exits.slot]
         steps, means = exits.shares(centred, risk)
         own_steps, passed = own * steps, exits.steps_until(times)
         # Before the cause's first event, its first step stands in, so that the variance is defined.

@@ -115,9 +115,14 @@ def _greenwood(events: Integers, at_risk: Integers | Floats) -> Floats:
     return np.divide(events / at_risk, left, out=np.zeros(len(left)), where=left > 0)
 
 
-def _curve(outcomes: FollowUp, value: Floats, se: Floats, start: float) -> StepCurve:
+def log_log_limits(value: Floats, margin: Floats) -> tuple[Floats, Floats]:
+    """Limits that stay between 0 and 1, for a `margin` of so many standard errors. NaN at 0 and 1."""
     inner = np.where((value > 0) & (value < 1 - 1e-12), value, np.nan)
-    power = np.exp(np.minimum(Z * se / (inner * -np.log(inner)), 500))
-    low, high = inner**power, inner ** (1 / power)
+    power = np.exp(np.minimum(margin / (inner * -np.log(inner)), 500))
+    return inner**power, inner ** (1 / power)
+
+
+def _curve(outcomes: FollowUp, value: Floats, se: Floats, start: float) -> StepCurve:
+    low, high = log_log_limits(value, Z * se)
     censored = outcomes.leaving - outcomes.endings
     return StepCurve(outcomes.times, value, se, low, high, outcomes.at_risk, outcomes.events, censored, start)

@@ -37,7 +37,7 @@ class PooledFit(Fit):
         return max(self.events - self.parameters, 1)
 
     def wald(self, columns: Sequence[int]) -> ChiSquare:
-        return self.pooled.wald(columns)
+        return self.pooled.wald(columns, self._complete_df)
 
     def against(self, smaller: Fit) -> ChiSquare:
         assert isinstance(smaller, PooledFit)

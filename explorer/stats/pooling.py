@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, fdtrc, logit, stdtr, stdtrit
 
 from explorer.stats.estimates import Estimate, Z
-from explorer.stats.followup import Floats
+from explorer.stats.followup import Floats, Integers
 from explorer.stats.logrank import ChiSquare
 
 _MOST_DF = 1e9
@@ -46,17 +46,40 @@ class Pooled(NamedTuple):
         observed = (complete + 1) / (complete + 3) * complete * (1 - share)
         return 1 / (share**2 / (self.m - 1) + 1 / observed)
 
-    def wald(self, columns: Sequence[int]) -> ChiSquare:
-        """The test that these are all 0: D1 of Li, Raghunathan and Rubin (JASA 1991;86:1065)."""
+    def wald(self, columns: Sequence[int], complete: float = math.inf) -> ChiSquare:
+        """The test that these are all 0: D1 of Li, Raghunathan and Rubin (JASA 1991;86:1065), as in `mice`.
+
+        `complete` are the degrees of freedom that complete data would have.
+        """
         own, block, count = self.estimates[list(columns)], np.ix_(columns, columns), len(columns)
         if np.isnan(own).any():
             return ChiSquare(math.nan, count)
         increase = max(np.trace(np.linalg.solve(self.within[block], self.added[block])) / count, _ROUNDING)
         statistic = float(own @ np.linalg.solve(self.within[block], own)) / (1 + increase)
-        t = count * (self.m - 1)
-        if t > 4:
-            return PooledTest(statistic, count, 4 + (t - 4) * (1 + (1 - 2 / t) / increase) ** 2)
-        return PooledTest(statistic, count, t * (1 + 1 / count) * (1 + 1 / increase) ** 2 / 2)
+        return PooledTest(statistic, count, _denominator_df(count, self.m, increase, min(complete, _MOST_DF)))
+
+
+def _denominator_df(count: int, m: int, increase: float, complete: float) -> float:
+    """Reiter's (Biometrika 2007;94:502), in his symbols.
+
+    They are undefined for very few imputations or events, where those of Li et al. stand in.
+    """
+    t, observed = count * (m - 1), (complete + 1) / (complete + 3) * complete
+    if t <= 4:
+        return min(t * (1 + 1 / count) * (1 + 1 / increase) ** 2 / 2, observed)
+    a = increase * t / (t - 2)
+    c1, c2 = observed - 2 * (1 + a), observed - 4 * (1 + a)
+    if c2 <= 0:
+        return min(4 + (t - 4) * (1 + 1 / a) ** 2, observed)
+    series = (
+        c1 / ((1 + a) ** 2 * c2)
+        + 8 * c1 / ((1 + a) * c2**2)
+        + 4 / ((1 + a) * c2)
+        + 4 / (c1 * c2)
+        + 16 * c1 / c2**3
+        + 8 / c2**2
+    )
+    return 4 + 1 / (1 / c2 + a**2 * series / (t - 4))
 
 
 def pool(estimates: ArrayLike, covariances: ArrayLike) -> Pooled:
@@ -94,6 +117,21 @@ def pool_tests(tests: Sequence[ChiSquare]) -> ChiSquare:
     return PooledTest(max(ratio, 0) * df, df, df ** (-3 / m) * (m - 1) * (1 + 1 / increase) ** 2)
 
 
+def typical_values(values: ArrayLike) -> Floats:
+    """Imputations by patients as one ordered set of values: at each rank, the imputations' median."""
+    by_rank = np.sort(np.sort(values, axis=1), axis=0)
+    return by_rank[(len(by_rank) - 1) // 2]
+
+
+def mean_counts(counts: ArrayLike) -> Integers:
+    """Mean counts as whole numbers that keep their total: the largest remainders are rounded up."""
+    means = np.mean(np.asarray(counts), axis=0)
+    whole = np.floor(means).astype(np.intp)
+    by_remainder = np.argsort(whole - means, axis=None, kind="stable")
+    whole.flat[by_remainder[: round(float(means.sum())) - whole.sum()]] += 1
+    return whole
+
+
 class Scale(NamedTuple):
     """A scale on which an estimate is near to normal, and the way back from it."""
 
@@ -104,6 +142,12 @@ class Scale(NamedTuple):
 PLAIN = Scale(np.asarray, np.asarray)
 LOG = Scale(np.log, np.exp)
 LOGIT = Scale(logit, expit)
+
+
+def large_sample_df(within: Floats, added: Floats, m: int) -> Floats:
+    """Rubin's degrees of freedom, from the variance within imputations and what the gaps add to it."""
+    share = added / np.maximum(within + added, np.finfo(float).tiny)
+    return (m - 1) / np.maximum(share**2, 1 / _MOST_DF)
 
 
 def pool_intervals(estimates: Sequence[Estimate], scale: Scale = PLAIN) -> Estimate:
@@ -127,8 +171,7 @@ def pool_intervals(estimates: Sequence[Estimate], scale: Scale = PLAIN) -> Estim
     within = np.mean(((scaled[1:] - values)[:, has_interval] / Z) ** 2, axis=1)
     added = (1 + 1 / m) * values.var(ddof=1)
     se = np.sqrt(within + added)
-    share = added / max(within.mean() + added, np.finfo(float).tiny)
-    df = (m - 1) / max(share**2, 1 / _MOST_DF)
+    df = large_sample_df(within.mean(), added, m)
     value, low, high = scale.back(centre + stdtrit(df, 0.975) * np.array([0, -se[0], se[1]])).tolist()
     p = math.nan
     if not all(math.isnan(each.p) for each in estimates):

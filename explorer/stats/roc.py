@@ -86,7 +86,9 @@ def _require_two_classes(event: Flags) -> None:
 
 
 def _shares(scores: Ranking, weights: Floats) -> Floats:
-    return np.bincount(scores.rank, weights, len(scores.values)) / weights.sum()
+    """Scores with a row for each imputation give the mean shares, and so the mean curve."""
+    weights = np.broadcast_to(weights, scores.rank.shape)
+    return np.bincount(scores.rank.ravel(), weights.ravel(), len(scores.values)) / weights.sum()
 
 
 def _roc(scores: Ranking, cases: Floats, controls: Floats) -> Roc:

@@ -91,7 +91,8 @@ def test_resamples_fitted_together_equal_those_fitted_singly(fit):
 
 def test_no_stratum_shows_when_its_few_events_came():
     patients = drawn(600, rare=np.arange(600) < 40)
-    anchors = np.r_[0, explorer.fit_cox(patients, ["x"], strata="rare").to_model().spec.curve.times]
+    curve = explorer.fit_cox(patients, ["x"], strata="rare").to_model().spec.curve
+    anchors = np.r_[0, min(curve.unstratified, key=lambda each: each.end).times]
     events = np.histogram(patients.data.query("rare and event == 1").time, anchors)[0]
     assert not ((np.diff(anchors) < 0.5 - 1e-9) & (events > 0) & (events < 5)).any()
     assert (patients.data.query("rare").time >= anchors[-1]).sum() >= 4

@@ -1,6 +1,7 @@
 """`answers.R` made the stored answers. Two runs of an imputation agree only within simulation error."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,10 @@ import pytest
 from scipy import stats
 
 import explorer
+from explorer.analysis.building.anova import anova
 from explorer.stats.estimates import Estimate, Z
 from explorer.stats.logrank import ChiSquare
+from explorer.stats.pooled_fits import pool_fits
 from explorer.stats.pooling import pool, pool_intervals, pool_tests
 from tests.imputation.cohorts import PBC, coverage, pbc
 
@@ -58,6 +61,28 @@ def test_a_pooled_logistic_fit_with_a_category():
     data = pd.DataFrame(ANSWERS["binary"]["data"])
     fit = explorer.fit_logistic(explorer.Cohort(data).impute(OURS), ["age", "site", "marker"])
     assert_agrees(fit.table(), ANSWERS["binary"])
+
+
+@pytest.mark.parametrize("kind", ["cox", "logistic"])
+def test_joint_tests_are_the_d1_of_mice(kind):
+    """On the imputations that `joint_tests.R` stored: of x, of site, and of their interaction."""
+    answers = json.loads(Path(__file__).with_name("joint_tests.json").read_text())
+    fit, dropped = (explorer.fit_cox, []) if kind == "cox" else (explorer.fit_logistic, ["time"])
+    cohorts = [explorer.Cohort(pd.DataFrame(each).drop(columns=dropped)) for each in answers["completed"]]
+    fits = [fit(cohort, [("x", "site")]).fitted for cohort in cohorts]
+    pooled = replace(fits[0], fit=pool_fits([each.fit for each in fits]))
+    tests = anova(pooled).query("test == 'all'").head(3)
+    ratio, df, _, p = np.transpose(answers[kind])
+    np.testing.assert_allclose(tests[["statistic", "df", "p"]].T, [ratio * df, df, p], rtol=1e-5)
+
+
+@pytest.mark.parametrize("m", [2, 5, 50])
+@pytest.mark.parametrize("complete", [1, 4, 8, 30])
+def test_a_joint_test_has_a_p_however_few_the_events(m, complete):
+    estimates = np.random.default_rng(m).normal(1, 1, (m, 2))
+    test = pool(estimates, [np.eye(2)] * m).wald([0, 1], complete)
+    assert 0 < test.denominator_df <= complete
+    assert 0 < test.p < 1
 
 
 def test_intervals_cover_the_truth_where_complete_cases_do_not():

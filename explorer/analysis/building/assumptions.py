@@ -21,7 +21,7 @@ from explorer.stats.estimates import NotEstimable, Z
 from explorer.stats.followup import Floats
 from explorer.stats.kaplan_meier import StepCurve, kaplan_meier
 from explorer.stats.logrank import ChiSquare
-from explorer.stats.pooling import pool, pool_tests
+from explorer.stats.pooling import mean_counts, pool, pool_tests, typical_values
 from explorer.stats.proportional import proportional_hazards
 
 TOGETHER = "all together"
@@ -71,10 +71,13 @@ def linearity(fitted: Fitted, effect: Effect) -> Linearity:
     if sample.inputs[effect.name].kind != "number":
         raise InputError(f"{effect.name} does not hold numbers, so it has no form to check.")
     fitted.require_estimates()
-    x = sample.codes[effect.name]
+    values = sample.in_each_imputation(effect.name)
+    x = typical_values(values)
     decile = equal_groups(x, min(10, max(len(x) // SMALLEST_GROUP, 2)))
     edges = np.array([x[decile == at].max() for at in range(decile.max())])
-    patients, events = np.bincount(decile), np.bincount(decile, sample.outcomes.event).astype(int)
+    deciles_in_each, count = np.searchsorted(edges, values), len(edges) + 1
+    patients = mean_counts([np.bincount(own, minlength=count) for own in deciles_in_each])
+    events = mean_counts([np.bincount(own, sample.outcomes.event, count) for own in deciles_in_each])
     found = [_decile_fit(each, effect, edges, int(events.argmax())) for each in fitted.completed]
     coefficients, covariance, shape, added = found[0]
     if sample.imputed:

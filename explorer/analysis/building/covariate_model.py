@@ -28,6 +28,7 @@ from explorer.presentation import Plotted, View, present
 from explorer.scoring.catalog import model_from_fields
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
+from explorer.stats.pooling import typical_values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,10 +160,10 @@ class CovariateModel(Regression):
     def index(self) -> PlottedSeries:
         """The centred prognostic index of the patients in the fit, lowest first. `.plot()` is its histogram.
 
-        With imputed values, it is that of the first imputation.
+        With imputed values, each is the imputations' median at that rank.
         """
         self.fitted.require_estimates()
-        index = pd.Series(self.fitted.index(self.sample), name="index").sort_values(ignore_index=True)
+        index = pd.Series(typical_values([*map(self.fitted.index, self.sample.completed)]), name="index")
         return PlottedSeries(index).drawn_as(View("index", self))
 
     def linearity(self, name: str) -> assumptions.Linearity:

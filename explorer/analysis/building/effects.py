@@ -16,6 +16,7 @@ from explorer.scoring.inputs import Floats, Input
 from explorer.scoring.terms import Term
 from explorer.stats.cut_points import log_rank_scores
 from explorer.stats.estimates import NotEstimable
+from explorer.stats.pooling import typical_values
 
 _ONE = {"": "unit", "years": "year", "months": "month", "days": "day"}
 
@@ -54,7 +55,7 @@ def term(label: str, **fields: Any) -> Term:
 
 def effect_of(covariate: Covariate, sample: Sample) -> Effect:
     name, form = covariate.name, covariate.form
-    input_spec, x = sample.inputs[name], sample.codes[name]
+    input_spec = sample.inputs[name]
     if input_spec.kind != "number":
         if form not in (None, "category"):
             raise InputError(f"{name} does not hold numbers, so its form is category, not {form}.")
@@ -66,7 +67,7 @@ def effect_of(covariate: Covariate, sample: Sample) -> Effect:
         edges = pairwise([None, *cuts, None])
         bands: list[Condition] = [{name: Bounds(above=low, at_most=high)} for low, high in edges]
         return compared(name, bands[1:], bands[0], sample)._replace(searched=not covariate.cuts)
-    return _curved(covariate, input_spec, x, sample)
+    return _curved(covariate, input_spec, typical_values(sample.in_each_imputation(name)), sample)
 
 
 def compared(name: str, levels: list[Condition], reference: Condition, sample: Sample) -> Effect:
@@ -159,7 +160,7 @@ def _require_levels(name: str, seen: list[Any], reference: float) -> None:
 
 def _best_cut(name: str, sample: Sample) -> float:
     try:
-        return searched_cut(log_rank_scores(sample.outcomes), sample.codes[name])[1]
+        return searched_cut(log_rank_scores(sample.outcomes), sample.in_each_imputation(name))[1]
     except NotEstimable as reason:
         raise InputError(f"{name}: {reason} Give the cut-point yourself.") from None
 

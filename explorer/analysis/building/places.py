@@ -14,9 +14,13 @@ OUTER_KNOTS = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
 
 
 def searched_cut(scores: Floats, x: Floats) -> tuple[CutSearch, float]:
-    """The search for the best cut-point, and that cut as a number that can be shared."""
-    search = search_cuts(scores, x, max(SMALLEST_SIDE, _inner_rank(x) / len(x)))
-    return search, round_cut(x, search.cut)
+    """The search for the best cut-point, and that cut as a number that can be shared.
+
+    If `x` has a row for each imputation, they are searched together.
+    """
+    smallest = max(SMALLEST_SIDE, _inner_rank(scores) / len(scores))
+    search = search_cuts(np.broadcast_to(scores, x.shape).ravel(), x.ravel(), smallest)
+    return search, round_cut(x.ravel(), search.cut)
 
 
 def round_cut(x: Floats, cut: float) -> float:

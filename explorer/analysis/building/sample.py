@@ -174,6 +174,10 @@ class Sample:
             for which in range(self.imputed.m)
         ]
 
+    def in_each_imputation(self, name: str) -> Floats:
+        """A column's codes, as imputations by patients. Without imputation there is one row."""
+        return np.array([each.codes[name] for each in self.completed])
+
     def with_imputed(self, imputed: Imputed) -> "Sample":
         """`imputed` is over all the cohort's patients."""
         own = imputed.take(self.positions)

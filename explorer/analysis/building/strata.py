@@ -14,9 +14,8 @@ from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.formats import listed
 from explorer.scoring.conditions import holds, lower_first
+from explorer.scoring.curves import MOST_STRATA
 from explorer.stats.followup import Integers
-
-MOST_STRATA = 50
 
 
 def checked_strata(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from explorer.formats import counted, listed
 
 FEW_EVENTS = 100
-FIRST_IMPUTATION = "Patients are in their groups of the first imputation."
+MEAN_COUNTS = "A patient's class can differ between imputations, so the counts are means, rounded."
 
 ABOUT_RISKS = ("apparent_risks", "other_endpoint", "either_event", "other_kind", "unanchored")
 """The kinds that qualify only the results that rest on predicted risks."""
@@ -59,10 +59,7 @@ def _worded(caveat: Caveat) -> str:
             levels = "; ".join(details) or "none was unknown"
             return f"Sensitivity analysis: unknown inputs count as the favourable level ({levels})."
         case "imputed":
-            return (
-                f"{details[0]} Measures, calibration and net benefit are pooled. Curves by group, ROC curves "
-                "and counts by class are those of the first imputation."
-            )
+            return f"{details[0]} Measures, curves and counts by class are pooled."
         case "settled":
             return (
                 "Patients with an unknown input are kept where it cannot change the result. "

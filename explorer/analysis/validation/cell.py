@@ -1,5 +1,6 @@
 """The patients of one cell of a reclassification table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,11 @@ import pandas as pd
 
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.scoring.patients import encode
+from explorer.stats.followup import Floats, Integers
+
+
+def _mean(imputations: Sequence[Floats | None], patients: Integers) -> Floats:
+    return np.mean([values[patients] for values in imputations if values is not None], axis=0)
 
 
 class Cell:
@@ -16,9 +22,10 @@ class Cell:
         self.title = f"{old.title} {moves.rows.labels[row]}, {new.title} {moves.columns.labels[column]}"
         self.models = [each.model for each in (new, old) if each.model]
         """Those of the pair that can be explored, which a column cannot."""
-        counted = comparison.with_risks if moves.cuts else comparison
-        inside = (moves.rows.position == row) & (moves.columns.position == column)
-        self._in_cohort = np.flatnonzero(counted.included)[inside]
+        self._shares = moves.shares(row, column)
+        self._in_cohort = np.flatnonzero(self._shares)
+        if comparison.imputations:
+            self.title += ", in any imputation"
 
     def __len__(self) -> int:
         return len(self._in_cohort)
@@ -36,11 +43,15 @@ class Cell:
         }
         if outcomes.has_time:
             columns["Years followed"] = data["time"].to_numpy()
+        if comparison.imputations:
+            columns["Imputations in this cell, %"] = 100 * self._shares[chosen]
         for each in self._pair:
+            completed = [one[each.name] for one in comparison.completed]
+            mean = "mean " if comparison.imputations else ""
             if each.risk is not None:
-                columns[f"{each.title} risk, %"] = 100 * each.risk[among]
+                columns[f"{each.title} {mean}risk, %"] = 100 * _mean([one.risk for one in completed], among)
             elif each.score is not None:
-                columns[f"{each.title} score"] = each.score[among]
+                columns[f"{each.title} {mean}score"] = _mean([one.score for one in completed], among)
         used = {
             each.found_in(data, name) for model in self.models for name, each in model.spec.inputs.items()
         }

@@ -10,7 +10,7 @@ import numpy as np
 from explorer.analysis.validation.caveats import Caveat, texts
 from explorer.analysis.validation.favourable import Filled
 from explorer.analysis.validation.observation import COUNTED, Observation
-from explorer.analysis.validation.predictions import Column, Prediction
+from explorer.analysis.validation.predictions import Column, Prediction, classes_of
 from explorer.analysis.validation.predictors import Unscored
 from explorer.analysis.validation.variables import Classes, Variable, variable
 from explorer.cohorts.cohort import Cohort
@@ -20,7 +20,7 @@ from explorer.scoring.inputs import Input
 from explorer.scoring.model import Model
 from explorer.stats.concordance import Concordance, concordance
 from explorer.stats.estimates import NotEstimable, require_events
-from explorer.stats.followup import Flags, Floats, FollowUp
+from explorer.stats.followup import Flags, Floats, FollowUp, Integers
 from explorer.stats.ranking import Ranking, ranking
 from explorer.stats.regression import Regression, regress
 
@@ -76,6 +76,17 @@ class Comparison:
     def imputed(self) -> dict[str, Flags]:
         """`gaps` among those included, for the columns that have any."""
         return {name: own[self.included] for name, own in self.gaps.items() if own[self.included].any()}
+
+    @property
+    def completed(self) -> Sequence["Comparison"]:
+        """The comparison in each imputation, or else this one alone."""
+        return self.imputations or [self]
+
+    def classes(self, name: str | None) -> list[Classes]:
+        """A model's classes in each of `completed`. None puts everyone in one."""
+        if name is None:
+            return [Classes(["All"], np.zeros(len(self.outcomes), np.intp))] * len(self.completed)
+        return self.once(("classes", name), lambda: classes_of([each[name] for each in self.completed]))
 
     def require_time(self) -> None:
         if not self.outcomes.has_time:
@@ -133,7 +144,7 @@ class Comparison:
         require_events(self.outcomes)
         prediction = self[name]
         if prediction.score is None:
-            return self.indicators(prediction.classes)
+            return self.indicators([prediction.classes])[0]
         if prediction.withheld.any():
             return np.column_stack([np.where(prediction.withheld, 0, prediction.score), prediction.withheld])
         if not np.isfinite(prediction.score).all():
@@ -143,15 +154,21 @@ class Comparison:
     def fit(self, name: str) -> Regression:
         return self.regress(self.terms(name))
 
-    def baseline_class(self, classes: Classes) -> int:
-        """The best class with an event: against one with none, no hazard ratio is finite."""
-        return int(classes.position[self.outcomes.event].min())
-
-    def indicators(self, classes: Classes) -> Floats:
-        """A column for each class that has patients, `baseline_class` aside."""
+    def baseline_class(self, classes: Sequence[Classes]) -> int:
+        """The best class with an event in each imputation: against one with none, no ratio is finite."""
         require_events(self.outcomes)
-        others = np.setdiff1d(np.flatnonzero(np.bincount(classes.position)), self.baseline_class(classes))
-        return (classes.position[:, None] == others).astype(float)
+        with_events = [set(each.position[self.outcomes.event].tolist()) for each in classes]
+        return min(set.intersection(*with_events) or with_events[0])
+
+    def other_classes(self, classes: Sequence[Classes]) -> Integers:
+        """Those that have patients in any imputation, `baseline_class` aside."""
+        sizes = np.bincount(np.concatenate([each.position for each in classes]))
+        return np.setdiff1d(np.flatnonzero(sizes), self.baseline_class(classes))
+
+    def indicators(self, classes: Sequence[Classes]) -> list[Floats]:
+        """For each imputation, a column for each of `other_classes`."""
+        others = self.other_classes(classes)
+        return [(each.position[:, None] == others).astype(float) for each in classes]
 
     @cached_property
     def disease(self) -> Disease | None:

@@ -19,8 +19,20 @@ from explorer.stats.accuracy import net_benefit
 from explorer.stats.estimates import NotEstimable, attempt, require_horizon
 from explorer.stats.followup import Floats
 from explorer.stats.logrank import ChiSquare
+from explorer.stats.ranking import ranking
+from explorer.stats.roc import Roc, binary_roc, censored_roc
 
 Result = TypeVar("Result")
+
+
+def roc(comparison: Comparison, name: str, censored: bool) -> Roc:
+    """With imputation, the mean sensitivity and specificity at each threshold."""
+    if comparison.imputations:
+        scores = ranking([each[name].severity for each in comparison.imputations])
+    else:
+        scores = comparison.ranking(name)
+    outcomes = comparison.outcomes
+    return censored_roc(outcomes, scores) if censored else binary_roc(outcomes.event, scores)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -76,7 +76,9 @@ def _harm(model: Model, name: str, options: Floats) -> Floats:
     values = model.formula.values(others | {name: options[:, None]})
     results = [values[result] for result in ("score", "group") if result in values]
     if model.spec.stratifying_inputs:  # scores are not comparable across strata
-        results = [1 - model.formula.survival(values, np.asarray(model.spec.horizon))]
+        results = [
+            1 - model.formula.survival(values, np.asarray(min(model.spec.horizon, model.spec.shared_end)))
+        ]
     harm = np.zeros(len(options))
     for result in results:
         mean = np.broadcast_to(result, (len(options), _OTHER_PATIENTS)).mean(axis=1)

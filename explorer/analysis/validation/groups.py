@@ -1,33 +1,28 @@
-"""What became of each of a model's risk groups."""
+"""What became of each of a model's risk groups. With imputation, every result is pooled."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.validation.caveats import texts
+from explorer.analysis.validation.caveats import MEAN_COUNTS, texts
 from explorer.analysis.validation.comparison import Comparison
-from explorer.analysis.validation.development import predicted_risk
 from explorer.analysis.validation.variables import Classes
 from explorer.presentation import Plotted
-from explorer.scoring.model import Model
 from explorer.stats.calibration import observed_risk
 from explorer.stats.estimates import Estimate, NotEstimable, attempt
 from explorer.stats.fit import Fit
-from explorer.stats.followup import Floats
-from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier, survival_curve
+from explorer.stats.followup import Flags, FollowUp
+from explorer.stats.kaplan_meier import StepCurve, aalen_johansen, kaplan_meier, risk_curve, survival_curve
 from explorer.stats.logrank import ChiSquare
-from explorer.stats.regression import compare_groups
-
-TOLERANCE = 0.10
-"""The liver paper's limit on the gap between predicted and observed survival."""
-_MOST_TIMES = 200
-_PATIENTS_AT_ONCE = 10_000
+from explorer.stats.pooled_curves import pool_curves
+from explorer.stats.pooled_fits import pool_fits
+from explorer.stats.pooling import pool_intervals, pool_tests
+from explorer.stats.regression import Regression, compare_groups
 
 
 class Group(NamedTuple):
@@ -73,26 +68,87 @@ class GroupSurvival(Plotted):
         return pd.DataFrame(rows)
 
 
-def survival(comparison: Comparison, classes: Classes, notes: list[str]) -> GroupSurvival:
+class Members(NamedTuple):
+    """Who is in one group."""
+
+    name: str
+    in_each: list[Flags]
+    """In each imputation, or else just once."""
+
+    @property
+    def patients(self) -> int:
+        return self.count(np.True_)
+
+    def count(self, among: Flags | np.bool_) -> int:
+        """With imputation it is the mean, rounded."""
+        return round(float(np.mean([np.count_nonzero(own & among) for own in self.in_each])))
+
+    def outcomes(self, everyone: FollowUp) -> list[FollowUp]:
+        """Theirs, in each imputation that has any of them."""
+        return [everyone.take(own) for own in self.in_each if own.any()]
+
+    def curve(self, everyone: FollowUp, estimator: Callable[[FollowUp], StepCurve]) -> StepCurve:
+        is_fixed = all(np.array_equal(own, self.in_each[0]) for own in self.in_each)
+        if is_fixed:
+            return estimator(everyone.take(self.in_each[0]))
+        return pool_curves([estimator(own) for own in self.outcomes(everyone)])
+
+
+def members_of(classes: Sequence[Classes]) -> list[Members]:
+    """Each group that has patients, best first, from the classes in each imputation."""
+    labels = classes[0].labels
+    found = [Members(label, [each.position == at for each in classes]) for at, label in enumerate(labels)]
+    return [group for group in found if group.patients]
+
+
+def group_notes(comparison: Comparison, name: str | None) -> list[str]:
+    """What a result by the model's groups must say."""
+    notes = [] if name is None else texts(comparison[name].group_caveats)
+    if name is not None and comparison.imputations:
+        notes.append(MEAN_COUNTS)
+    return [*notes, *comparison.observation.notes]
+
+
+class _Contrast(NamedTuple):
+    """The regression on the groups."""
+
+    fits: list[Regression]
+    """One for each imputation."""
+    pooled: Fit
+    reference: str
+    ratios: dict[str, Estimate]
+
+
+def _contrast(comparison: Comparison, classes: Sequence[Classes]) -> _Contrast:
+    fits = [comparison.regress(columns) for columns in comparison.indicators(classes)]
+    fit = pool_fits(fits) if len(fits) > 1 else fits[0]
+    labels, baseline = classes[0].labels, comparison.baseline_class(classes)
+    others = [labels[at] for at in comparison.other_classes(classes)]
+    ratios = dict(zip(others, _ratios(fit), strict=True)) | {labels[baseline]: Estimate(1.0)}
+    return _Contrast(fits, fit, labels[baseline], ratios)
+
+
+def survival(comparison: Comparison, name: str | None) -> GroupSurvival:
     comparison.require_time()
-    outcomes, groups = comparison.outcomes, []
-    notes = [*notes, *comparison.observation.notes]
-    for name, members in classes.members():
-        own = outcomes.take(members)
-        groups.append(Group(name, len(own), own.event_count, survival_curve(own), Estimate()))
+    outcomes, classes, notes = comparison.outcomes, comparison.classes(name), group_notes(comparison, name)
+    groups = [
+        Group(
+            own.name, own.patients, own.count(outcomes.event), own.curve(outcomes, survival_curve), Estimate()
+        )
+        for own in members_of(classes)
+    ]
     try:
-        fit = comparison.regress(comparison.indicators(classes))
-        test = compare_groups(outcomes, classes.position, fit)
+        fits, fit, reference, ratios = _contrast(comparison, classes)
+        tests = [
+            compare_groups(outcomes, each.position, own) for each, own in zip(classes, fits, strict=True)
+        ]
     except NotEstimable as reason:
         return GroupSurvival(groups, outcomes.horizon, notes, note=str(reason))
-    ratios = iter(_ratios(fit))
-    baseline = classes.labels[comparison.baseline_class(classes)]
     groups = [
-        group._replace(hazard_ratio=Estimate(1.0), is_reference=True)
-        if group.name == baseline
-        else group._replace(hazard_ratio=next(ratios))
+        group._replace(hazard_ratio=ratios[group.name], is_reference=group.name == reference)
         for group in groups
     ]
+    test = pool_tests(tests) if len(tests) > 1 else tests[0]
     return GroupSurvival(groups, outcomes.horizon, notes, test, fit.aic, fit.bic)
 
 
@@ -106,90 +162,37 @@ def _ratios(fit: Fit) -> list[Estimate]:
 
 def risks(comparison: Comparison, name: str) -> pd.DataFrame:
     """A row for each group: its observed and mean predicted risk, and its ratio to the reference group."""
-    prediction, rows = comparison[name], []
-    classes = prediction.classes
-    ratios: Iterator[Estimate]
+    outcomes, classes, rows = comparison.outcomes, comparison.classes(name), []
     try:
-        ratios = iter(_ratios(comparison.regress(comparison.indicators(classes))))
-        reference = classes.labels[comparison.baseline_class(classes)]
+        _, _, reference, ratios = _contrast(comparison, classes)
     except NotEstimable as reason:
-        ratios, reference = repeat(Estimate(note=str(reason))), None
-    for label, members in classes.members():
-        own = comparison.outcomes.take(members)
-        seen = attempt(partial(observed_risk, own))
-        ratio = Estimate(1.0) if label == reference else next(ratios)
+        reference, ratios = "", dict.fromkeys(classes[0].labels, Estimate(note=str(reason)))
+    for group in members_of(classes):
+        seen, ratio = attempt(partial(_observed_risk, outcomes, group)), ratios[group.name]
+        predicted = [
+            risk[own]
+            for each, own in zip(comparison.completed, group.in_each, strict=True)
+            if (risk := each[name].risk) is not None
+        ]
         rows.append(
-            {"group": label, "patients": len(own), "events": own.event_count}
-            | {"predicted": math.nan if prediction.risk is None else prediction.risk[members].mean()}
+            {"group": group.name, "patients": group.patients, "events": group.count(outcomes.event)}
+            | {"predicted": np.concatenate(predicted).mean() if predicted else math.nan}
             | {"observed": seen.value, "observed_low": seen.low, "observed_high": seen.high}
-            | {"is_reference": label == reference, "ratio": ratio.value, "low": ratio.low, "high": ratio.high}
+            | {"is_reference": group.name == reference}
+            | {"ratio": ratio.value, "low": ratio.low, "high": ratio.high}
             | {"p": ratio.p, "note": f"{seen.note} {ratio.note}".strip()}
         )
     return pd.DataFrame(rows)
 
 
-class GroupCurves(NamedTuple):
-    name: str
-    patients: int
-    observed: StepCurve
-    predicted: Floats
-    """The mean of the patients' predicted survival, at `times`."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PredictedObserved(Plotted):
-    times: Floats
-    groups: list[GroupCurves]
-    checks: pd.DataFrame
-    """group, year, at_risk, predicted, observed, difference (predicted less observed), within."""
-    notes: list[str]
-
-    @property
-    def within(self) -> bool | None:
-        """Whether every check is within TOLERANCE. None if follow-up is too short for any."""
-        return bool(self.checks["within"].all()) if len(self.checks) else None
-
-
-def predicted_observed(comparison: Comparison, name: str) -> PredictedObserved:
-    """Checked each year from the second, or from the curve's first anchor, while a group is followed."""
-    comparison.require_time()
-    prediction = comparison[name]
-    model, horizon = prediction.model, comparison.outcomes.horizon
-    if model is None or model.spec.curve is None:
-        raise NotEstimable(f"{prediction.title} has no survival curve to set against the observed one.")
-    curve, times = model.spec.curve, model.curve_times()
-    inputs = prediction.inputs[comparison.included]
-    end = min(horizon or curve.end, model.scored(inputs).end().years)
-    years = np.arange(max(2, math.ceil(curve.anchored_from)), math.floor(end) + 1)
-    times = times[times < end]
-    times = np.union1d(np.append(times[:: len(times) // _MOST_TIMES + 1], end), years)
-    groups, checks = [], []
-    for label, members in prediction.classes.members():
-        members = members & ~prediction.withheld
-        if not members.any():
-            continue
-        predicted = 1 - _mean_risk(model, inputs[members], times, prediction.any_cause)
-        observed = survival_curve(comparison.outcomes.take(members))
-        groups.append(GroupCurves(label, int(members.sum()), observed, predicted))
-        for year in years.tolist():
-            if not math.isnan(seen := observed.at(year).value):
-                at_risk = int(observed.at_risk_at(year))
-                checks.append((label, year, at_risk, predicted[times == year][0], seen))
-    table = pd.DataFrame(checks, columns=["group", "year", "at_risk", "predicted", "observed"])
-    table["difference"] = table["predicted"] - table["observed"]
-    table["within"] = table["difference"].abs() <= TOLERANCE
-    notes = [*texts([*prediction.cautions, *prediction.group_caveats]), *comparison.observation.notes]
-    return PredictedObserved(times, groups, table, notes)
-
-
-def _mean_risk(model: Model, patients: pd.DataFrame, times: Floats, any_cause: bool) -> Floats:
-    if any_cause:
-        scored = model.scored(patients)
-        return np.array([predicted_risk(scored, time, any_cause).mean() for time in times.tolist()])
-    pieces = (patients.iloc[at : at + _PATIENTS_AT_ONCE] for at in range(0, len(patients), _PATIENTS_AT_ONCE))
-    return np.sum([model.risk_over_time(piece, times).sum(axis=0) for piece in pieces], axis=0) / len(
-        patients
-    )
+def _observed_risk(outcomes: FollowUp, group: Members) -> Estimate:
+    each = [observed_risk(own) for own in group.outcomes(outcomes)]
+    if len(each) == 1:
+        return each[0]
+    if outcomes.has_time:
+        return group.curve(outcomes, risk_curve).at(outcomes.horizon or outcomes.times[-1])
+    found = pool_intervals(each)
+    return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
 class Incidence(NamedTuple):
@@ -205,9 +208,9 @@ class Incidences(Plotted, list[Incidence]):
     """One for each group with patients, best first."""
 
 
-def incidence(comparison: Comparison, classes: Classes) -> Incidences:
-    found = Incidences()
-    for name, members in classes.members():
-        own = comparison.with_competing.take(members)
-        found.append(Incidence(name, len(own), aalen_johansen(own), kaplan_meier(own).complement()))
+def incidence(comparison: Comparison, name: str | None) -> Incidences:
+    outcomes, found = comparison.with_competing, Incidences()
+    for group in members_of(comparison.classes(name)):
+        counted, censored = group.curve(outcomes, aalen_johansen), group.curve(outcomes, kaplan_meier)
+        found.append(Incidence(group.name, group.patients, counted, censored.complement()))
     return found

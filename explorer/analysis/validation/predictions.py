@@ -1,5 +1,6 @@
 """What one model, or one column of predictions, says of a cohort's patients at one horizon."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -9,7 +10,7 @@ import pandas as pd
 
 from explorer.analysis.validation.caveats import Caveat
 from explorer.analysis.validation.development import Overlap
-from explorer.analysis.validation.variables import FEW_VALUES, Classes, classify
+from explorer.analysis.validation.variables import FEW_VALUES, Classes, classify_alike
 from explorer.errors import InputError
 from explorer.scoring.model import Model
 from explorer.stats.followup import Flags, Floats
@@ -88,12 +89,7 @@ class Prediction:
     @cached_property
     def classes(self) -> Classes:
         """The model's risk groups. Without any, each of a few scores, or else thirds."""
-        if self.model is None or self.group is None:
-            classes = classify(self.severity)
-            if self.model and len(classes.labels) == 3 and len(np.unique(self.severity)) > FEW_VALUES:
-                return classes._replace(labels=["lowest third", "middle third", "highest third"])
-            return classes
-        return Classes(self.model.spec.group_names, self.group.astype(np.intp))
+        return classes_of([self])[0]
 
     @cached_property
     def seen(self) -> int:
@@ -148,3 +144,15 @@ class Prediction:
             name: values[patients] for name in names if (values := getattr(self, name)) is not None
         }
         return replace(self, overlap=self.overlap._replace(patients=self.overlap.patients[patients]), **taken)
+
+
+def classes_of(imputations: Sequence[Prediction]) -> list[Classes]:
+    """`Prediction.classes` for one model in each imputation, all with the same labels."""
+    first = imputations[0]
+    if first.model and first.group is not None:
+        names = first.model.spec.group_names
+        return [Classes(names, np.asarray(each.group, dtype=np.intp)) for each in imputations]
+    found = classify_alike([each.severity for each in imputations])
+    if first.model and len(found[0].labels) == 3 and len(np.unique(first.severity)) > FEW_VALUES:
+        return [each._replace(labels=["lowest third", "middle third", "highest third"]) for each in found]
+    return found

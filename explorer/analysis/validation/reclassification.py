@@ -1,7 +1,7 @@
 """Who changes class between two models: risk against risk at cut-offs, or group against group."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from explorer.analysis.class_labels import risk_labels
 from explorer.analysis.validation import estimation
-from explorer.analysis.validation.caveats import FIRST_IMPUTATION
+from explorer.analysis.validation.caveats import MEAN_COUNTS
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measures import MeasureKey
 from explorer.analysis.validation.variables import Classes
@@ -18,7 +18,9 @@ from explorer.errors import InputError
 from explorer.presentation import Plotted
 from explorer.stats.crosstab import Crosstab, crosstab_of, risk_classes
 from explorer.stats.estimates import Estimate
+from explorer.stats.followup import Floats
 from explorer.stats.improvement import Nri, tertiles
+from explorer.stats.pooling import mean_counts
 
 MOST_CUTS = 20
 
@@ -48,9 +50,17 @@ def default_cuts(comparison: Comparison) -> CutOffs:
         each for each in comparison.with_risks.predictions if each.risk is not None and len(each.risk)
     ]
     for each in predicted:
-        if risks := tertiles(comparison.risk(each.name)):
+        if risks := tertiles(np.concatenate([one.risk(each.name) for one in comparison.completed])):
             return CutOffs(tuple(risks), f"the tertiles of the risks from {each.title}")
     return CutOffs((0.5,), "arbitrary, as no model's risks vary")
+
+
+class _Crossing(NamedTuple):
+    """The patients who are counted, and their classes by both models."""
+
+    counted: Comparison
+    rows: Classes
+    columns: Classes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,28 +73,61 @@ class Reclassification(Plotted):
     cuts: tuple[float, ...] | None
     """None for group against group, which has no NRI."""
 
-    @cached_property
-    def _counted(self) -> Comparison:
-        return self.comparison.with_risks if self.cuts else self.comparison
+    @classmethod
+    def of(
+        cls, comparison: Comparison, model: str, against: str, by: str | None, cuts: Any, usual: CutOffs
+    ) -> "Reclassification":
+        """From the arguments of `Report.moves`. The `usual` cut-offs serve if no others are given."""
+        if by not in ("risk", "group", None):
+            raise InputError(f'by must be "risk" or "group", not {by!r}.')
+        pair = comparison[model], comparison[against]
+        lacking = " ".join(dict.fromkeys(each.no_risk for each in pair if each.risk is None))
+        if lacking and (by == "risk" or (by is None and cuts is not None)):
+            raise InputError(f'{lacking} Reclassify by="group" instead.')
+        if lacking or by == "group":
+            return cls(comparison, model, against, None)
+        return cls(comparison, model, against, (usual if cuts is None else checked_cuts(cuts)).risks)
 
     @cached_property
-    def rows(self) -> Classes:
-        return self._classes(self.against)
-
-    @cached_property
-    def columns(self) -> Classes:
-        return self._classes(self.model)
-
-    def _classes(self, name: str) -> Classes:
+    def _crossings(self) -> list[_Crossing]:
+        """One for each imputation, or else just one."""
+        completed, pair = self.comparison.completed, (self.against, self.model)
         if self.cuts is None:
-            return self.comparison[name].classes
-        return Classes(risk_labels(self.cuts), risk_classes(self.comparison.risk(name), self.cuts))
+            return list(map(_Crossing, completed, *map(self.comparison.classes, pair)))
+        cuts, labels = self.cuts, risk_labels(self.cuts)
+        return [
+            _Crossing(
+                each.with_risks, *(Classes(labels, risk_classes(each.risk(name), cuts)) for name in pair)
+            )
+            for each in completed
+        ]
+
+    @property
+    def rows(self) -> Classes:
+        """With imputation, the labels hold for all, and the patients' positions are those of the first."""
+        return self._crossings[0].rows
+
+    @property
+    def columns(self) -> Classes:
+        """As `rows`."""
+        return self._crossings[0].columns
 
     @cached_property
     def counts(self) -> Crosstab:
-        outcomes, shape = self._counted.outcomes, (len(self.rows.labels), len(self.columns.labels))
-        positions = self.rows.position, self.columns.position
-        return crosstab_of(*positions, shape, outcomes)
+        """With imputation they are means, rounded so that each outcome keeps its total."""
+        shape = len(self.rows.labels), len(self.columns.labels)
+        tables = [
+            astuple(crosstab_of(rows.position, columns.position, shape, counted.outcomes))
+            for counted, rows, columns in self._crossings
+        ]
+        return Crosstab(*map(mean_counts, zip(*tables, strict=True)))
+
+    def shares(self, row: int, column: int) -> Floats:
+        """For each patient of the cohort, the share of imputations that put them in a cell: else 0 or 1."""
+        inside = np.zeros(len(self.comparison.included))
+        for counted, rows, columns in self._crossings:
+            inside[counted.included] += (rows.position == row) & (columns.position == column)
+        return inside / len(self._crossings)
 
     @cached_property
     def nri(self) -> Nri[Estimate]:
@@ -121,12 +164,14 @@ class Reclassification(Plotted):
         )
         notes = [*self.comparison.observation.notes]
         if self.comparison.imputations:
-            notes.append(FIRST_IMPUTATION)
+            notes.append(MEAN_COUNTS)
         if notes:
             table["note"] = " ".join(notes)
         return table
 
     def patients(self, row: int, column: int) -> pd.DataFrame:
-        """The cohort's rows for one cell, counted from 0. `cohort.rows` has their numbers in the file."""
-        inside = (self.rows.position == row) & (self.columns.position == column)
-        return self.comparison.cohort.data.iloc[np.flatnonzero(self._counted.included)[inside]]
+        """The cohort's rows for one cell, counted from 0. `cohort.rows` has their numbers in the file.
+
+        With imputation, they are all whom any imputation puts there: see `shares`.
+        """
+        return self.comparison.cohort.data.iloc[np.flatnonzero(self.shares(row, column))]

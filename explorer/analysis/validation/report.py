@@ -5,7 +5,6 @@ from functools import cached_property
 from os import PathLike
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from explorer.analysis.plotted import PlottedTable
@@ -15,11 +14,12 @@ from explorer.analysis.validation.arguments import (
     checked_horizon,
     checked_whole,
 )
-from explorer.analysis.validation.caveats import FEW_EVENTS, FIRST_IMPUTATION, Caveat, texts
+from explorer.analysis.validation.caveats import FEW_EVENTS, Caveat
 from explorer.analysis.validation.comparison import Comparison
 from explorer.analysis.validation.measure import MOVE
 from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.observation import COUNTED
+from explorer.analysis.validation.predicted_observed import PredictedObserved, predicted_observed
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.reclassification import (
     CutOffs,
@@ -30,9 +30,7 @@ from explorer.analysis.validation.reclassification import (
 from explorer.analysis.validation.scored_cohort import ScoredCohort
 from explorer.analysis.validation.subgroups import Subgroups, subgroup_table
 from explorer.analysis.validation.summary import Summary, caveats_of, summarise
-from explorer.analysis.validation.variables import Classes
 from explorer.analysis.validation.verdicts import Verdicts, verdicts
-from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.presentation import Shown, View, present
 from explorer.scoring.diseases import Disease, PublishedTable
@@ -40,7 +38,7 @@ from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress
 from explorer.stats.estimates import Estimate
 from explorer.stats.kaplan_meier import median_follow_up
-from explorer.stats.roc import Roc, binary_roc, censored_roc
+from explorer.stats.roc import Roc
 
 Name = str | Model | Column
 """A model of the report: its name in the table, or the object that was given."""
@@ -119,7 +117,7 @@ class Report(Shown):
 
     @property
     def first_imputation(self) -> "Report":
-        """What cannot be pooled is drawn from this, and labelled so. Without imputation, it is the report."""
+        """The report on the first imputation alone, by which patients are described. Else this one."""
         # Kept on itself, a report and its arrays would outlive their use until a full garbage collection.
         return self._unpooled if self.is_pooled else self
 
@@ -270,16 +268,8 @@ class Report(Shown):
 
         By default it is by risk if both models predict one, else by group.
         """
-        pair = self._comparison[model], self._comparison[self.reference if against is None else against]
-        if by not in ("risk", "group", None):
-            raise InputError(f'by must be "risk" or "group", not {by!r}.')
-        lacking = " ".join(dict.fromkeys(each.no_risk for each in pair if each.risk is None))
-        if lacking and (by == "risk" or (by is None and cuts is not None)):
-            raise InputError(f'{lacking} Reclassify by="group" instead.')
-        risks = (
-            None if lacking or by == "group" else (self.cuts if cuts is None else checked_cuts(cuts)).risks
-        )
-        return Reclassification(self._comparison, pair[0].name, pair[1].name, risks).with_context(self)
+        pair = self._name(model), self._name(against)
+        return Reclassification.of(self._comparison, *pair, by, cuts, self.cuts).with_context(self)
 
     def reclassification(
         self,
@@ -302,11 +292,12 @@ class Report(Shown):
 
         They are Kaplan-Meier's, or 1 - the cumulative incidence where competing events are counted.
         """
-        notes = [] if model is None else texts(self._comparison[model].group_caveats)
-        if model is not None and self.is_pooled:
-            notes.append(FIRST_IMPUTATION)
-        found = groups.survival(self._comparison, self._classes(model), notes)
-        return found.with_context(self, None if model is None else self._name(model))
+        name = self._name_or_none(model)
+        return groups.survival(self._comparison, name).with_context(self, name)
+
+    def group_names(self, model: Name) -> list[str]:
+        """The model's groups, best first, whether or not they have patients. Without any, its thirds."""
+        return self._comparison.classes(self._name(model))[0].labels
 
     def risk_groups(self, model: Name) -> PlottedTable:
         """Each group's observed and mean predicted risk, and its hazard or odds `ratio`.
@@ -314,26 +305,22 @@ class Report(Shown):
         `.plot()` draws the groups' outcomes.
         """
         found = groups.risks(self._comparison, self._name(model))
-        if self.is_pooled:
-            found = found.assign(imputation=FIRST_IMPUTATION)
         return PlottedTable(found).drawn_as(View("risk_groups", self, self._name(model)))
 
-    def predicted_observed(self, model: Name) -> groups.PredictedObserved:
+    def predicted_observed(self, model: Name) -> PredictedObserved:
         """Each group's mean predicted curve beside the observed one, with the 10-point check."""
-        return groups.predicted_observed(self._comparison, self._name(model)).with_context(
-            self, self._name(model)
-        )
+        name = self._name(model)
+        return predicted_observed(self._comparison, name).with_context(self, name)
 
     def incidence(self, model: Name | None = None) -> groups.Incidences:
         """Cumulative incidence with competing events, beside 1 - Kaplan-Meier, in each group."""
-        found = groups.incidence(self._comparison, self._classes(model))
-        return found.with_context(self, None if model is None else self._name(model))
+        name = self._name_or_none(model)
+        return groups.incidence(self._comparison, name).with_context(self, name)
 
     def roc(self, model: Name, censored: bool = False) -> Roc:
         """The curve under which lies `auc_binary`, or with `censored` `auc`. `.best` is Youden's cut-off."""
-        outcomes, scores = self._comparison.outcomes, self._comparison.ranking(self._name(model))
-        curve = censored_roc(outcomes, scores) if censored else binary_roc(outcomes.event, scores)
-        return curve.with_context(self, self._name(model), censored)
+        name = self._name(model)
+        return curves.roc(self._comparison, name, censored).with_context(self, name, censored)
 
     def calibration(self, model: Name) -> curves.Calibration:
         """Observed against predicted risk in ten groups and as a smooth curve, with the tests of fit."""
@@ -358,9 +345,11 @@ class Report(Shown):
     def describe(self, model: Name | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """The patients as text: variable, level, a column for all and one for each group, test, p.
 
-        The variables are the inputs that the cohort holds, unless `columns` names others.
+        The variables are the inputs that the cohort holds, unless `columns` names others. With imputation
+        they are as recorded, and the groups are those of the first imputation.
         """
-        return description.describe(self._comparison, self._classes(model), columns)
+        classes = self._comparison.classes(self._name_or_none(model))[0]
+        return description.describe(self._comparison, classes, columns)
 
     def correlations(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """Pearson's r for each pair of variables: first, second, r, p, patients, p_bonferroni."""
@@ -385,7 +374,5 @@ class Report(Shown):
     def _name(self, model: Name | None) -> str:
         return self.reference if model is None else self._comparison[model].name
 
-    def _classes(self, model: Name | None) -> Classes:
-        if model is None:
-            return Classes(["All"], np.zeros(self.patients, np.intp))
-        return self._comparison[model].classes
+    def _name_or_none(self, model: Name | None) -> str | None:
+        return None if model is None else self._name(model)

@@ -1,7 +1,7 @@
 """A cohort's columns as numbers or classes, for describing and dividing it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from explorer.scoring.inputs import Input
 from explorer.scoring.patients import encode
 from explorer.stats.calibration import equal_groups
 from explorer.stats.followup import Flags, Floats, Integers
+from explorer.stats.pooling import typical_values
 
 FEW_VALUES = 7
 """Numbers with no more distinct values than this are taken as levels."""
@@ -68,6 +69,16 @@ def classify(values: Floats) -> Classes:
     below = [f"under {named[0]}"] if first > 0 else []
     above = [f"over {named[-1]}"] if last < len(distinct) - 1 else []
     return Classes([*below, *named, *above], position)
+
+
+def classify_alike(values: Sequence[Floats]) -> list[Classes]:
+    """`classify`, with the same classes for the values of each imputation."""
+    if len(values) == 1:
+        return [classify(values[0])]
+    typical = typical_values(values)
+    labels, position = classify(typical)
+    edges = [_round_between(typical[at], typical[at + 1]) for at in np.flatnonzero(np.diff(position))]
+    return [Classes(labels, np.searchsorted(edges, own, side="right")) for own in values]
 
 
 def thirds(values: Floats) -> Classes:

@@ -78,8 +78,8 @@ def _form(covariate: Covariate, sample: Sample) -> str:
 def _missing(sample: Sample) -> str:
     if sample.imputed:
         return (
-            f"{missing_data.method(sample.cohort)} Knots, caps and cut-points come from the first "
-            "imputation. Each bootstrap resample is drawn from one imputation, and judged on another."
+            f"{missing_data.method(sample.cohort)} Knots, caps and cut-points are placed on all the "
+            "imputations together. Each bootstrap resample is drawn from one, and judged on another."
         )
     if sample.left_out:
         return "Complete cases: a patient with any candidate predictor unknown was left out."

@@ -4,7 +4,8 @@ A result's view starts no bootstrap, and so shows only the intervals that need n
 """
 
 from explorer.analysis.validation.curves import Calibration, DecisionCurves
-from explorer.analysis.validation.groups import GroupSurvival, Incidence, PredictedObserved
+from explorer.analysis.validation.groups import GroupSurvival, Incidence
+from explorer.analysis.validation.predicted_observed import PredictedObserved
 from explorer.analysis.validation.reclassification import Reclassification
 from explorer.analysis.validation.report import Report
 from explorer.analysis.validation.subgroups import Subgroups
@@ -88,7 +89,7 @@ def decision_curves(found: DecisionCurves, report: Report) -> list[Block]:
 def risk_groups(report: Report, name: str) -> list[Block]:
     if report.has_time:
         return survival_views.by_group(report, name)
-    return risk_group_views.risk_groups(report.first_imputation, name)
+    return risk_group_views.risk_groups(report, name)
 
 
 def subgroups(_: Subgroups[Report], report: Report, column: str) -> list[Block]:

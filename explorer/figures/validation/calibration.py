@@ -6,8 +6,8 @@ import numpy as np
 
 from explorer import formats
 from explorer.analysis.validation.curves import Calibration
-from explorer.analysis.validation.groups import PredictedObserved
 from explorer.analysis.validation.measures import MEASURES, MeasureKey, by_section
+from explorer.analysis.validation.predicted_observed import PredictedObserved
 from explorer.analysis.validation.report import Report
 from explorer.figures import html
 from explorer.figures.blocks import Block
@@ -141,7 +141,6 @@ def _test(test: ChiSquare | None) -> str:
 
 
 def over_time(report: Report, name: str, coarse: bool = False) -> list[Block]:
-    report = report.first_imputation
     found, title = report.predicted_observed(name), components.title(report, name)
     if not found.groups:
         return [html.notice(f"{title} gives none of these patients a curve.")]

@@ -6,7 +6,6 @@ import pandas as pd
 
 from explorer import formats
 from explorer.analysis.validation.measures import MeasureKey
-from explorer.analysis.validation.predictions import Prediction
 from explorer.analysis.validation.report import Report
 from explorer.figures import blocks, html
 from explorer.figures.blocks import Block
@@ -48,7 +47,7 @@ def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[
             f" specificity {formats.percent(best.specificity)}"
         )
         cut = (
-            _cut_off(report.predictions[name], best.threshold) + components.small(shares)
+            _cut_off(report, name, best.threshold) + components.small(shares)
             if curve.best
             else "none beats chance"
         )
@@ -74,11 +73,10 @@ def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[
     ]
 
 
-def _cut_off(prediction: Prediction, threshold: float) -> str:
-    if prediction.score is None:
-        ranks = prediction.severity[prediction.severity > threshold]
-        groups = prediction.classes.labels
-        return f"{groups[int(min(ranks.min(), len(groups) - 1))]} or worse"
+def _cut_off(report: Report, name: str, threshold: float) -> str:
+    if report.predictions[name].score is None:
+        groups = report.group_names(name)
+        return f"{groups[min(math.floor(threshold) + 1, len(groups) - 1)]} or worse"
     return f"above {threshold:.5g}".replace("-", "−")
 
 
@@ -98,4 +96,4 @@ def _chart(report: Report, curves: dict[str, Roc], censored: bool) -> Chart:
         form, across = "binary outcome", "1 − specificity"
     frame = layout(percent_axis(across, range=[-0.01, 1.01]), percent_axis("Sensitivity"), 370)
     chart = Chart(traces, frame, f"ROC curves, {form}. The table below gives their areas.", f"roc {form}")
-    return labels.stamped(report.first_imputation, chart, "bottom right")
+    return labels.stamped(report, chart, "bottom right")

@@ -7,6 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.class_labels import number_labels
+from explorer.analysis.validation.caveats import MEAN_COUNTS
 from explorer.analysis.validation.cell import Cell
 from explorer.analysis.validation.measures import MEASURES
 from explorer.analysis.validation.pair import gains, tallies
@@ -54,12 +55,12 @@ def crossing(
     crossed = components.sheet(
         report,
         name,
-        labels.with_badges(report.first_imputation, shown),
+        labels.with_badges(report, shown),
         lambda: moves.table().rename(columns={"reference": f"by {old}", "model": f"by {new}"}),
     )
     return [
         _headline(report, moves),
-        Row([crossed, flow_diagram(report.first_imputation, moves)], "pe-row pe-crossing"),
+        Row([crossed, flow_diagram(report, moves)], "pe-row pe-crossing"),
         components.asides(_notes(report, moves, pick)),
     ]
 
@@ -92,6 +93,8 @@ def _notes(report: Report, moves: Reclassification, pick: bool) -> list[str]:
         )
     if moves.cuts == report.cuts.risks:
         notes.append(f"The cut-offs are {report.cuts.origin}.")
+    if report.is_pooled:
+        notes.append(MEAN_COUNTS)
     if moves.counts.competing.any():
         notes.append("Competing: met a competing event first, and so never had the event.")
     if moves.counts.censored.any():

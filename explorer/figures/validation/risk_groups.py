@@ -1,6 +1,6 @@
 """How often each of a model's risk groups had a binary outcome."""
 
-from explorer.analysis.validation.caveats import texts
+from explorer.analysis.validation.caveats import MEAN_COUNTS, texts
 from explorer.analysis.validation.report import Report
 from explorer.figures.blocks import Block
 from explorer.figures.forest import ForestSeries, forest
@@ -29,6 +29,8 @@ def risk_groups(report: Report, name: str) -> list[Block]:
     )
     chart.layout["xaxis"]["tickformat"] = ".0%"
     rows, notes = [], texts(report.predictions[name].group_caveats)
+    if report.is_pooled:
+        notes.append(MEAN_COUNTS)
     for group in numbers.to_dict("records"):
         observed = Estimate(group["observed"], group["observed_low"], group["observed_high"])
         ratio = components.estimate(Estimate(group["ratio"], group["low"], group["high"]))

@@ -15,7 +15,6 @@ from explorer.stats.estimates import Estimate
 
 def survival(report: Report, coarse: bool = False) -> list[Block]:
     """With `coarse`, no step of a curve gives away one patient's time."""
-    report = report.first_imputation
     if not report.has_time:
         heading = components.topic("Outcome by risk group", "odds_ratio", has_time=False)
         return [heading, components.each_model(report, risk_groups)]
@@ -43,12 +42,11 @@ def endpoint(report: Report) -> str:
 
 def colours(report: Report, name: str, present: list[str]) -> list[str]:
     """A group keeps its colour when others are empty."""
-    labels = report.predictions[name].classes.labels
+    labels = report.group_names(name)
     return [group_colours(len(labels))[labels.index(label)] for label in present]
 
 
 def by_group(report: Report, name: str, coarse: bool = False) -> list[Block]:
-    report = report.first_imputation
     found, title = report.survival(name), components.title(report, name)
     curves = {group.name: group.curve for group in found.groups}
     chart = kaplan_meier(
