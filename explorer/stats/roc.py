@@ -25,6 +25,8 @@ class Roc(Plotted):
     """Increasing, from -inf (everyone is positive) to inf (no one is)."""
     sensitivity: Floats
     specificity: Floats
+    lowest_positive: Floats
+    """The lowest score above each threshold that any patient has."""
 
     @property
     def best(self) -> CutOff | None:
@@ -43,7 +45,9 @@ class Roc(Plotted):
         spread = np.searchsorted(travelled, np.linspace(-1, 1, most)[:-1])
         best = (self.sensitivity + self.specificity - 1).round(12).argmax()
         kept = np.union1d(spread, [best, len(travelled) - 1])
-        return Roc(self.threshold[kept], self.sensitivity[kept], self.specificity[kept])
+        return Roc(
+            self.threshold[kept], self.sensitivity[kept], self.specificity[kept], self.lowest_positive[kept]
+        )
 
 
 def binary_roc(event: Flags, scores: Ranking) -> Roc:
@@ -98,6 +102,7 @@ def _roc(scores: Ranking, cases: Floats, controls: Floats) -> Roc:
         threshold=np.concatenate([[-np.inf], between, [np.inf]]),
         sensitivity=np.append(sum_onwards(_shares(scores, cases)), 0).clip(0, 1),
         specificity=np.append(0, _shares(scores, controls).cumsum()).clip(0, 1),
+        lowest_positive=np.append(scores.values, np.inf),
     )
 
 

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 import explorer
 from explorer import Covariate, InputError
+from explorer.figures.building.grades import headline
 from explorer.stats.cut_points import corrected_p, log_rank_scores, search_cuts
 from explorer.stats.followup import follow_up
 from explorer.stats.logrank import log_rank
 from tests.building.cohorts import drawn, example, large_liver, with_noise
+from tests.compare.helpers import words
 
 FOUR = ["tumour_count", "size_cm", "interval_months", "bilobar"]
 ASIDE = ["positive_margin", "extrahepatic"]
@@ -18,21 +20,22 @@ ASIDE = ["positive_margin", "extrahepatic"]
 
 def grades(seed):
     candidates = [*FOUR, "cea", "node_positive_primary", *(f"noise{at}" for at in range(6))]
-    # The factors are correlated, so that three of them come within the usual 10 points.
-    options = {"set_aside": ASIDE, "permutations": 199, "tolerance": 0.075}
-    return explorer.fit_grades(large_liver(10_000, seed), candidates, **options)
+    return explorer.fit_grades(large_liver(10_000, seed), candidates, set_aside=ASIDE, permutations=199)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_four_factors_are_found_among_noise(seed):
+    """Leaving out size costs about 11 points, so chance decides whether the 10-point rule keeps it."""
     found = grades(seed)
-    assert found.factors == FOUR
-    count, size, interval, bilobar = (term.when for term in found.fitted.terms)
+    assert list(found.selection.kept)[:4] == FOUR
+    three = found.subsets().iloc[2]
+    assert three["gap"] == pytest.approx(0.11, abs=0.025)
+    assert found.factors == (three["factors"].split(", ") if three["gap"] <= 0.1 else FOUR)
+    count, size, interval, bilobar = (term.when for term in found.selection.fitted.terms[:4])
     assert count["tumour_count"].above == 2
     assert size["size_cm"].above == pytest.approx(8, abs=1)
     assert interval["interval_months"].at_most == pytest.approx(30, abs=5)
     assert bilobar == {"bilobar": True}
-    assert found.subsets()["within"].tolist() == [False, False, False, True]
     assert (found.by_grade().query("patients > 500").eval("abs(predicted - observed)").dropna() < 0.1).all()
     assert (found.goodness_of_fit()["df"] > 0).all()
 
@@ -54,6 +57,15 @@ def test_a_significant_factor_that_matters_little_is_left_out_of_the_smallest_se
     patients = explorer.Cohort(drawn(8000).data.assign(time=time, event=1, strong=strong, weak=weak))
     found = explorer.fit_grades(patients, ["weak", "strong"], horizon=8)
     assert (list(found.selection.kept), found.factors) == (["weak", "strong"], ["strong"])
+    assert "Left out, though selection kept it: weak. The rest come within 10" in words(headline(found))
+
+
+def test_a_rare_factor_that_matters_much_is_kept():
+    random = np.random.default_rng(0)
+    common, rare = random.random((2, 8000)) < [[0.5], [0.03]]
+    time = random.exponential(8 * np.exp(-0.7 * common - 1.0 * rare))
+    patients = explorer.Cohort(drawn(8000).data.assign(time=time, event=1, common=common, rare=rare))
+    assert explorer.fit_grades(patients, ["common", "rare"], horizon=8).factors == ["common", "rare"]
 
 
 def test_a_factor_that_only_looks_harmful_is_not_counted():

@@ -59,8 +59,12 @@ class _Categories:
         counts = has.sum(axis=1)
         smallest = max(SMALLEST_CATEGORY[0], SMALLEST_CATEGORY[1] * len(sample))
         singly = np.flatnonzero(sizes >= smallest)[:, None] == np.arange(len(first))
-        sets = np.vstack([counts >= 0, has.T, ~has.T, np.unique(counts)[:, None] == counts, singly])
-        sets = sets[sets @ sizes >= smallest]
+        by_factor = np.vstack([has.T, ~has.T])
+        others = np.vstack([counts >= 0, np.unique(counts)[:, None] == counts, singly])
+        # A factor's own patients count however small their share, or no rare factor could ever be kept.
+        sets = np.vstack(
+            [by_factor[by_factor @ sizes >= SMALLEST_CATEGORY[0]], others[others @ sizes >= smallest]]
+        )
         self.profiles, self.years = sample.take(first), judged_years(sample)
         self.weights = sets * sizes / (sets @ sizes)[:, None]
         self.observed = np.array([observed(sample, members[profile], self.years) for members in sets])

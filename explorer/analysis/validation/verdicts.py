@@ -1,7 +1,7 @@
 """What the table allows us to conclude, as records. `summary.py` puts them into words."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,13 +11,14 @@ from explorer.analysis.validation.measures import MEASURES, MeasureKey
 from explorer.analysis.validation.predictions import Prediction
 from explorer.stats.calibration import analytic_oe
 from explorer.stats.estimates import Estimate, Z, attempt, wald
+from explorer.stats.multiplicity import holm
 from explorer.stats.pooling import LOG, PLAIN, Scale, pool_intervals
 
 Table = Callable[[MeasureKey], Estimate]
 """Gives one row, so that only the rows that decide a verdict need be worked out."""
 Finding = Literal["can tell", "cannot tell", "equal", "no interval", "apparent", "not estimable"]
 
-_LEVELS = {"oe": 0.04, "slope": 0.01}
+_WEIGHTS = {"oe": 4, "slope": 1}
 """How the two tests share a 5% chance of faulting a model whose risks are right. O/E has the most, since
 risks that are too high or too low throughout mislead every patient."""
 
@@ -102,7 +103,7 @@ def _calibration(comparison: Comparison, model: Prediction, table: Table) -> Cal
         oe = Estimate(oe.value, analytic.low, analytic.high)
     suspected = {"oe": _level_fault(oe), "slope": _spread_fault(slope)}
     # The test of O/E is analytic, so that the verdict does not turn on the bootstrap's seed.
-    rejected = _holm({"oe": _p_for_one(analytic, LOG), "slope": _p_for_one(slope, PLAIN)})
+    rejected = holm({"oe": _p_for_one(analytic, LOG), "slope": _p_for_one(slope, PLAIN)}, _WEIGHTS)
     faults = tuple(fault for test, fault in suspected.items() if fault and test in rejected)
     hints = tuple(fault for test, fault in suspected.items() if fault and test not in rejected)
     if not faults and not hints and math.isnan(oe.low):
@@ -143,14 +144,3 @@ def _p_for_one(found: Estimate, scale: Scale) -> float:
         scale = PLAIN
     value, limit, one = scale.forward(np.array([found.value, limit, 1])).tolist()
     return wald(value - one, abs(limit - value) / Z).p
-
-
-def _holm(p_values: Mapping[str, float]) -> set[str]:
-    """The tests that Holm's weighted procedure rejects (Scand J Stat 1979;6:65).
-
-    A test that is rejected, or that cannot be made, passes its level on to the other.
-    """
-    rejected = {test for test, p in p_values.items() if p < _LEVELS[test]}
-    if rejected or any(map(math.isnan, p_values.values())):
-        return {test for test, p in p_values.items() if p < sum(_LEVELS.values())}
-    return rejected

@@ -23,8 +23,19 @@ def headline(found: RiskGrades) -> list[Block]:
     answer = f"{len(labels) + 1} grades from {counted(len(labels), 'risk factor')}: {formats.listed(labels)}"
     if found.set_aside:
         answer += "; one more for those set aside"
-    return common.headline(
-        found.sample, answer, *found.warnings, common.net_risks(found.sample), _by_chance(found)
+    cautions = *found.warnings, common.net_risks(found.sample), _by_chance(found), _done_without(found)
+    return common.headline(found.sample, answer, *cautions)
+
+
+def _done_without(found: RiskGrades) -> str:
+    """A factor that the smallest set can spare should not pass for one that makes no difference."""
+    spared = [effect for effect in found.selection.fitted.effects if effect.name not in found.factors]
+    if not spared:
+        return ""
+    labels = formats.listed([lower_first(effect.terms[0].label) for effect in spared])
+    return (
+        f"Left out, though selection kept {'it' if len(spared) == 1 else 'them'}: {labels}. The rest come "
+        f"within {100 * found.recipe.tolerance:g} percentage points of Kaplan-Meier."
     )
 
 

@@ -47,7 +47,7 @@ def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[
             f" specificity {formats.percent(best.specificity)}"
         )
         cut = (
-            _cut_off(report, name, best.threshold) + components.small(shares)
+            _cut_off(report, name, curve, best.threshold) + components.small(shares)
             if curve.best
             else "none beats chance"
         )
@@ -73,10 +73,11 @@ def roc_curves(report: Report, censored: bool, only: str | None = None) -> list[
     ]
 
 
-def _cut_off(report: Report, name: str, threshold: float) -> str:
+def _cut_off(report: Report, name: str, curve: Roc, threshold: float) -> str:
     if report.predictions[name].score is None:
         groups = report.group_names(name)
-        return f"{groups[min(math.floor(threshold) + 1, len(groups) - 1)]} or worse"
+        rank = curve.lowest_positive[curve.threshold == threshold].min()
+        return f"{groups[int(min(rank, len(groups) - 1))]} or worse"
     return f"above {threshold:.5g}".replace("-", "−")
 
 
