@@ -14,8 +14,9 @@ from explorer.cohorts.identity import Identity
 from explorer.cohorts.imputation import Imputation, draw
 from explorer.cohorts.imputation_model import ImputationModel
 from explorer.cohorts.io.table import Table
-from explorer.cohorts.records import RESTRICTION, Exclusion, Note, Restriction, exclusion_table
-from explorer.cohorts.restrictions import Variable, literal, restrict, scaled
+from explorer.cohorts.records import Note, Restriction, exclusion_table
+from explorer.cohorts.restrictions import Variable, restrict, scaled
+from explorer.cohorts.script import cohort_script
 from explorer.errors import InputError
 from explorer.formats import counted, listed
 from explorer.presentation import Shown
@@ -361,20 +362,7 @@ class Cohort(Shown):
         shareable
             Leave out identifying values. The script then stops at that line until they are put back.
         """
-        lines = [f"cohort = {self.call}"]
-        for at, restriction in enumerate(self.restrictions):
-            if self.imputation and self.imputation.restrictions == at:
-                lines.append(self.imputation.to_python())
-            test = literal(restriction.test)
-            if restriction.is_private and shareable:
-                lines.append("# The values are left out, because they could identify patients.")
-                test = "..."
-            elif restriction.is_private:
-                lines.append("# The next line holds values that could identify patients. Do not share it.")
-            lines.append(f"cohort = cohort.where({{{restriction.column!r}: {test}}})")
-        if self.imputation and self.imputation.restrictions == len(self.restrictions):
-            lines.append(self.imputation.to_python())
-        return "\n".join(lines)
+        return cohort_script(self.call, self.restrictions, self.imputation, shareable)
 
     def _imputation_model(self, columns: Sequence[str] | None) -> ImputationModel:
         names, chosen = self.columns, None
@@ -408,14 +396,10 @@ class Cohort(Shown):
             self.codes.get(name, {}),
             (self.data[lowest], self.data[highest]) if lowest in self.data else None,
         )
-        restriction, kept, unknown = restrict(variable, test)
-        reasons = [
-            Exclusion(RESTRICTION, name, f"restricted to {restriction.text}"),
-            Exclusion(RESTRICTION, name, f"restricted to {restriction.text}; value unknown"),
-        ]
-        excluded = exclusion_table(self.rows[~kept], reasons, which=unknown[~kept])
+        restricted = restrict(variable, test)
+        kept, excluded = restricted.kept, restricted.exclusions(self.rows)
         if len(self.exclusions):
             excluded = pd.concat([self.exclusions, excluded], ignore_index=True)
         remarks = tuple(note for note in self.remarks if note.holds_for(self.data.index[kept]))
-        restrictions = (*self.restrictions, restriction)
+        restrictions = (*self.restrictions, restricted.restriction)
         return replace(self.take(kept), exclusions=excluded, remarks=remarks, restrictions=restrictions)

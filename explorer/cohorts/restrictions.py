@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from explorer.cohorts import privacy
-from explorer.cohorts.records import Restriction
+from explorer.cohorts.records import RESTRICTION, Exclusion, Restriction, exclusion_table
 from explorer.cohorts.values import cells, dates
 from explorer.errors import InputError
 from explorer.scoring import conditions
@@ -39,6 +39,12 @@ class Restricted(NamedTuple):
     kept: Mask
     unknown: Mask
     """Who can be neither passed nor failed."""
+
+    def exclusions(self, rows: pd.Series) -> pd.DataFrame:
+        """The record of those left out, given each patient's row in the file."""
+        column, text = self.restriction.column, f"restricted to {self.restriction.text}"
+        reasons = [Exclusion(RESTRICTION, column, each) for each in (text, f"{text}; value unknown")]
+        return exclusion_table(rows[~self.kept], reasons, which=self.unknown[~self.kept])
 
 
 def restrict(variable: Variable, test: Any) -> Restricted:
@@ -190,13 +196,3 @@ def _shown(value: Any, input_spec: Input | None) -> str:
     if input_spec is not None and input_spec.kind == "category" and value is not None:
         return conditions.lower_first(input_spec.show(value))
     return cells.text(value)
-
-
-def literal(value: Any) -> str:
-    """A value as Python source, with numpy's scalars and other collections made plain."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
-    if pd.api.types.is_list_like(value):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    value = value.item() if isinstance(value, np.generic) else value
-    return repr(value if isinstance(value, bool | int | float | str | None) else str(value))

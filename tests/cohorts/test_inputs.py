@@ -260,3 +260,11 @@ def test_any_dialect_gives_the_numbers_that_were_saved(rows, dialect, spelling):
     assert data["size_cm"].tolist() == table["Size (cm)"].tolist()
     assert data["time"].tolist() == (table["Follow-up (months)"] / 12).tolist()
     assert data["event"].tolist() == [died for _, _, died in rows]
+
+
+def test_spellings_of_one_level_in_a_column_that_no_model_reads():
+    smoker = column("smoker", ["Yes", "Yes", "y", "TRUE", "No", "No", "n", "?"])
+    assert listed(smoker.data["smoker"]) == ["Yes"] * 4 + ["No"] * 3 + [None]
+    sex = column("Sex", ["Male", "Male", "M", "F", "F", "female", "other"], disease="sarcoma")
+    assert listed(sex.data["Sex"]) == ["Male"] * 3 + ["F"] * 3 + ["other"]
+    assert listed(column("class", ["M", "Male", "N", "No"]).data["class"]) == ["M", "Male", "N", "No"]

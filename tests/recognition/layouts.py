@@ -70,13 +70,16 @@ def draw(seed, usual_names=False):
     suffix = pick([f" ({unit})", f"_{unit}", f" ({unit})", ""])
     table = {}
 
+    placeholders = pd.to_datetime(["1900-01-01", "2099-12-31"]).strftime(style) if is_dated else ["0", "-1"]
+    stand_in = pick([blank, blank, *placeholders])
+
     def write(role, date_role, values, filled):
         name = names[date_role] if is_dated else names[role] + suffix
         if is_dated:
             texts = (start + pd.to_timedelta(values, "D")).strftime(style)
         else:
             texts = [f"{value / DAYS[unit]:.4f}".rstrip("0").rstrip(".") for value in values]
-        table[name] = np.where(filled, texts, blank)
+        table[name] = np.where(filled, texts, blank if role == "time" else stand_in)
         return name
 
     last_contact, is_seen, rest = days, np.ones(size, bool), {}
@@ -106,7 +109,8 @@ def draw(seed, usual_names=False):
         marker[rng.choice(size, 2, replace=False)] = np.nan
     table["Marker"] = np.nan_to_num(marker, nan=pick([99, 999, 9999, -99, -1]))
     frame = pd.DataFrame(table).sample(frac=1, axis=1, random_state=seed)
-    frame.insert(0, names["id"], pick([np.arange(size) + 1, [f"A-{at:03}" for at in range(size)]]))
+    place = pick([0, 0, rng.integers(len(table))])
+    frame.insert(place, names["id"], pick([np.arange(size) + 1, [f"A-{at:03}" for at in range(size)]]))
     if rng.random() < 0.3:
         frame = frame.loc[frame.index.repeat(rng.integers(1, 4, size))]
         rest["repeats"] = "first"

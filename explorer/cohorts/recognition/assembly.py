@@ -14,7 +14,7 @@ from explorer.cohorts.recognition.input_matches import is_another_kind, share_fi
 from explorer.cohorts.recognition.profiles import Mask
 from explorer.cohorts.recognition.reading import Reading
 from explorer.cohorts.records import NOT_A_PATIENT, Exclusion, exclusion_table
-from explorer.cohorts.restrictions import literal
+from explorer.cohorts.script import reading_call
 from explorer.cohorts.values import cells
 from explorer.cohorts.values.numbers import scale_of
 from explorer.cohorts.values.questions import Question
@@ -192,8 +192,4 @@ def _call(reading: Reading, name: str | None) -> str:
         keywords = {"sheet": table.sheet} | keywords
     if name:
         keywords["name"] = name
-    source = repr(table.name) if table.is_file else "table"
-    if not keywords:
-        return f"explorer.read_cohort({source})"
-    arguments = [source, *(f"{keyword}={literal(value)}" for keyword, value in keywords.items())]
-    return "explorer.read_cohort(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
+    return reading_call(repr(table.name) if table.is_file else "table", keywords)

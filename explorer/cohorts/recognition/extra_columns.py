@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.cohorts.recognition.profiles import Profile
-from explorer.cohorts.values import cells, headers
+from explorer.cohorts.values import cells, headers, words
 from explorer.cohorts.values.codes import suspected_codes
 from explorer.cohorts.values.numbers import Numbers
 from explorer.cohorts.values.questions import Answer, Question
@@ -90,18 +90,32 @@ def _is_measurement(profile: Profile, numbers: Numbers) -> bool:
     return not (is_numbering and len(subclasses) and subclasses.all())
 
 
+def _synonyms(profile: Profile, keys: set[str]) -> dict[str, str]:
+    """For the spellings of yes and no, or of a sex, what those that mean the same have in common."""
+    if keys <= (words.YES | words.NO) - {"none"}:
+        return {key: "yes" if key in words.YES else "no" for key in keys}
+    if headers.role_of(profile.header) == "sex":
+        return {key: key[0] for key in keys if key in ("male", "female")}
+    return {}
+
+
 def _levels(profile: Profile) -> Any:
     distinct = profile.distinct
     counts = distinct.counts()
     if np.count_nonzero(counts) > _MOST_LEVELS:
         return profile.cells
     spelling: dict[str, str] = {}
+    synonyms = _synonyms(
+        profile, {cells.key(each) for each in distinct.values if not cells.means_unknown(each)}
+    )
     levels: list[str | None] = [None] * len(counts)
     has_plus = any(cells.tidy(value) == "+" for value in distinct.values)
     for at in np.argsort(-counts, kind="stable").tolist():
         value = distinct.values[at]
         is_minus = has_plus and cells.tidy(value) == "-"
         if counts[at] and (is_minus or not cells.means_unknown(value)):
-            levels[at] = spelling.setdefault(cells.tidy(value), cells.text(value))
+            levels[at] = spelling.setdefault(
+                synonyms.get(cells.key(value), cells.tidy(value)), cells.text(value)
+            )
     categories = pd.Categorical(levels, categories=sorted(set(spelling.values())))
     return pd.Categorical.from_codes(categories.codes[distinct.codes], dtype=categories.dtype)

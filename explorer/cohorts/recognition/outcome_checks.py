@@ -12,6 +12,7 @@ from explorer.cohorts.recognition.biases import entry_columns, is_uneven
 from explorer.cohorts.recognition.choices import Choices
 from explorer.cohorts.recognition.durations import A_YEAR, restates, rounding
 from explorer.cohorts.recognition.follow_up import FollowUp
+from explorer.cohorts.recognition.gaps import gap_questions
 from explorer.cohorts.recognition.outcome_questions import OutcomeQuestions
 from explorer.cohorts.recognition.outcomes import Outcome
 from explorer.cohorts.recognition.pairing import Endpoint, as_keyword
@@ -59,8 +60,7 @@ class _Check:
         is_standard = bool(convention.endpoints) and self.chosen in self.outcome.proposal.offered
         if not is_standard:
             yield from self._against_other_columns(ignored, passed_over)
-        yield from self._lost_rows()
-        yield from self._rows_at_zero()
+        yield from gap_questions(self.chosen, self.choices, self.years, self.events, self.censored)
 
     def _against_other_columns(self, ignored: tuple[str, ...], passed_over: set[str]) -> Iterator[Question]:
         if self.choices.event_values is None:
@@ -260,50 +260,9 @@ class _Check:
             return
         for other in self.profiles:
             is_timing = other.name not in passed_over and (other.is_dated or pairing.is_time(other))
-            is_for_some = is_timing and other.filled[self.censored].mean() < 1
-            if is_for_some and other.event_kind != "recurrence" and other.filled[lost].mean() >= 0.8:
+            is_for_some = is_timing and other.timed[self.censored].mean() < 1
+            if is_for_some and other.event_kind != "recurrence" and other.timed[lost].mean() >= 0.8:
                 yield self._ask.fallback(other, int(lost.sum()))
-
-    def _lost_rows(self) -> Iterator[Question]:
-        end = self.chosen.time[-1]
-        example = "a column filled for all, or add event_time= for the column that times the events"
-        for rows, who in ((self.censored, "without the event"), (self.events, "with the event")):
-            lost = self._lost[rows]
-            if len(lost) >= 5 and lost.all():
-                ask = (
-                    f"“{end}” is empty for every patient {who}. Follow-up must run to the "
-                    "event for those who had it, and to the last contact for the rest. "
-                    "Which columns give that?"
-                )
-                yield Question(ask, "time", example)
-            is_confirmed = self.choices.time is not None
-            if (
-                not is_confirmed
-                and lost.sum() > max(2, len(lost) / 2)
-                and is_uneven(self._lost, self.events, self.censored)
-            ):
-                ask = (
-                    f"“{end}” is empty for {lost.sum():,} of the {len(lost):,} patients "
-                    f"{who}, so leaving them out would bias every result. Is it the right column?"
-                )
-                keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
-                answers = [Answer("Yes, leave those patients out", keywords)]
-                yield Question(ask, "time", f"{keywords['time']!r} to leave them out, or {example}", answers)
-
-    def _rows_at_zero(self) -> Iterator[Question]:
-        """A 0 or -1 may stand in for a blank. In whole years, though, every event may truly be at 0."""
-        end = self.chosen.time[-1]
-        for rows, who in ((self.censored, "without the event"), (self.events, "with the event")):
-            times = self.years[rows & ~self._lost]
-            could_be_true = rows is self.events
-            if len(times) < 5 or (times > 0).any() or (could_be_true and self.choices.time is not None):
-                continue
-            ask = (
-                f"Follow-up by “{end}” is 0 or less for every patient {who}. Which columns give their times?"
-            )
-            keywords = {"time": as_keyword(self.chosen.time), "event": self.chosen.event}
-            answers = [Answer("These times are right", keywords)] if could_be_true else []
-            yield Question(ask, "time", "the column of follow-up, and event_time= for the events'", answers)
 
 
 def _mainly_for(filled: Mask, these: Mask, others: Mask) -> bool:

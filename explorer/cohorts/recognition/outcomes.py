@@ -137,7 +137,9 @@ def _combine(outcome: Outcome) -> None:
         faults = [fault._replace(rows=fault.rows & ~is_open_ended) for fault in faults]
     if event_time and event_time.years is not None:
         is_event = status.codes == EVENT
-        stands_in = ~is_event & (event_time.years <= 0) & ~np.isnan(years)
+        # A 0 or -1 stands in for a blank, unless it is all that times a competing event.
+        has_other_end = (status.codes == CENSORED) | ~np.isnan(years)
+        stands_in = ~is_event & (event_time.years <= 0) & has_other_end
         is_timed = ~np.isnan(event_time.years) & ~stands_in
         # Someone censored at a death from another cause was followed until then.
         is_later = np.isnan(years) | ((event_time.years > years) & (status.kind != "recurrence"))
