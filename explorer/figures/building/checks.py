@@ -3,6 +3,7 @@
 from itertools import cycle
 
 import numpy as np
+import pandas as pd
 
 from explorer import formats
 from explorer.analysis.building.anova import TOTAL
@@ -18,8 +19,9 @@ from explorer.figures.building import common
 from explorer.figures.charts import Chart
 from explorer.figures.kaplan_meier import steps
 from explorer.figures.validation import components
+from explorer.scoring.conditions import lower_first
+from explorer.stats.multiplicity import LEVEL, holm
 
-_DOUBT = 0.05
 _GOOD_SLOPE = 0.9
 _TESTS = {"interactions": "its interactions", "non-linear": "its bends"}
 
@@ -59,12 +61,7 @@ def joint_tests(model: CovariateModel, suffix: str = "") -> list[Block]:
 
 def linearity(model: CovariateModel, suffix: str = "") -> list[Block]:
     """`suffix` tells the charts and their files from another cause's."""
-    inputs = model.sample.inputs
-    names = [
-        effect.name
-        for effect in model.fitted.effects
-        if not effect.parents and inputs[effect.name].kind == "number"
-    ]
+    names = _numbers(model)
     if not names:
         return ["No covariate in this model is a number, so there is no form to check."]
     return [
@@ -72,6 +69,17 @@ def linearity(model: CovariateModel, suffix: str = "") -> list[Block]:
         "you chose, runs through the dots' intervals, that form will do. If not, try another.",
         Row([deciles(model, name, suffix) for name in names], "pe-grid"),
     ]
+
+
+def _numbers(model: CovariateModel) -> list[str]:
+    """The covariates that have a form to check."""
+    main = (effect.name for effect in model.fitted.effects if not effect.parents)
+    return [name for name in main if model.sample.inputs[name].kind == "number"]
+
+
+def _departs(model: CovariateModel, p: float) -> bool:
+    """With Bonferroni's correction, by which one number can be judged without testing the others."""
+    return p < LEVEL / len(_numbers(model))
 
 
 def deciles(model: CovariateModel, name: str, suffix: str) -> list[Block]:
@@ -86,11 +94,15 @@ def deciles(model: CovariateModel, name: str, suffix: str) -> list[Block]:
     ]
     if formats.is_missing(found.p):
         verdict = "This form already gives each value a ratio of its own."
-    else:
+    elif _departs(model, found.p):
+        verdict = f"The deciles depart from this form ({components.tested(found.p)})."
+    elif found.p < LEVEL:
         verdict = (
-            "The deciles depart from this form" if found.p < _DOUBT else "No sign that the form is wrong"
+            f"The deciles hint at another form ({components.tested(found.p)}), but with "
+            f"{len(_numbers(model))} numbers checked that could be chance."
         )
-        verdict += f" ({components.tested(found.p)})."
+    else:
+        verdict = f"No sign that the form is wrong ({components.tested(found.p)})."
     if np.isnan(y).any():
         verdict += " A tenth with too few events has no dot."
     frame = charts.layout(
@@ -100,16 +112,48 @@ def deciles(model: CovariateModel, name: str, suffix: str) -> list[Block]:
     return [html.heading(sample.label(name), 3), verdict, chart]
 
 
+def _changing(tests: pd.DataFrame) -> list[str]:
+    """The covariates whose effect changes with time, allowing for the number tested."""
+    each = {name: p for name, p in zip(tests["covariate"], tests["p"], strict=True) if name != TOGETHER}
+    rejected = holm(each)
+    return [name for name in each if name in rejected]
+
+
+def _hazards_verdict(sample: Sample, tests: pd.DataFrame) -> str:
+    changing, low = _changing(tests), tests["covariate"][tests["p"] < LEVEL].tolist()
+    hinted = [sample.label(name) for name in low if name not in (*changing, TOGETHER)]
+    verdict = "No covariate shows a clear change in its effect over time."
+    if changing:
+        verdict = (
+            f"The effect changes with time for: {formats.listed([*map(sample.label, changing)])}. Such a "
+            "ratio is an average over follow-up. Use that covariate for strata instead, or cut follow-up at "
+            "the horizon that you care about."
+        )
+    elif TOGETHER in low:
+        verdict = "The test of all together hints at a change, but no one covariate clearly shows it."
+    if hinted:
+        verdict += f" With {len(tests) - 1} tested, the small P for {formats.listed(hinted)} could be chance."
+    return verdict
+
+
+def failed(model: CovariateModel) -> list[str]:
+    """What the checks of form and of proportional hazards clearly find against a fit."""
+    found = []
+    if bent := [name for name in _numbers(model) if _departs(model, model.linearity(name).p)]:
+        found.append(f"the form is wrong for {_named(model.sample, bent)}")
+    if isinstance(model, CoxModel) and (changing := _changing(model.proportional_hazards())):
+        found.append(f"hazards are not proportional for {_named(model.sample, changing)}")
+    return found
+
+
+def _named(sample: Sample, names: list[str]) -> str:
+    return formats.listed([lower_first(sample.label(name)) for name in names])
+
+
 def proportional_hazards(model: CoxModel, suffix: str = "", coarse: bool = False) -> list[Block]:
     """`suffix` tells the table and charts from another cause's. `coarse` curves hide each patient's time."""
     sample, tests = model.sample, model.proportional_hazards()
-    doubted = [sample.label(name) for name in tests.query("p < @_DOUBT")["covariate"] if name != TOGETHER]
-    verdict = tests["note"][0] or (
-        f"The effect seems to change with time for: {formats.listed(doubted)}. Its ratio is then an average "
-        "over follow-up. Use it for strata instead, or cut follow-up at the horizon that you care about."
-        if doubted
-        else "No covariate shows a clear change in its effect over time."
-    )
+    verdict = tests["note"][0] or _hazards_verdict(sample, tests)
     rows = [
         [sample.label(name), formats.number(statistic, 1), df, formats.p_value(p)]
         for name, statistic, df, p, _ in tests.to_numpy()
@@ -151,9 +195,13 @@ def optimism(sample: Sample, found: Optimism, repeated: str) -> list[Block]:
     c, slope = formats.number(found.corrected_c, 3), formats.number(found.corrected_slope)
     if formats.is_missing(found.corrected_c):
         verdict = "Too many resamples failed to say how the model would do on new patients."
-    else:
+    elif round(found.corrected_c, 3) < round(found.apparent_c, 3):
         verdict = (
             f"On new patients like these, expect a c of about {c}, not {formats.number(found.apparent_c, 3)}."
+        )
+    else:
+        verdict = (
+            f"On new patients like these, expect a c of about {c}: the bootstrap finds no optimism in it."
         )
     if found.corrected_slope < _GOOD_SLOPE:
         verdict += " Its predictions are too extreme: shrink it, or use fewer covariates or more patients."

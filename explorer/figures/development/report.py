@@ -59,7 +59,17 @@ def _summary(fit: DevelopedFit) -> list[Block]:
         f"{regression_name(fit)} regression on {common.covariates_named(fitted)}{common.fit_details(fitted)}"
     )
     net = common.net_risks(fit.sample) if isinstance(fit, CoxModel) else ""
-    return [*common.headline(fit.sample, answer, *fit.warnings, net), _NOT_TESTED]
+    return [*common.headline(fit.sample, answer, *fit.warnings, net, *_failed_checks(fit)), _NOT_TESTED]
+
+
+def _failed_checks(fit: DevelopedFit) -> list[str]:
+    """A reader of the summary alone should know what the checks found."""
+    whose = ["", " for the competing event"]
+    return [
+        f"The checks{cause} find that {', and that '.join(failed)}."
+        for cause, own in zip(whose, causes(fit), strict=False)
+        if (failed := checks.failed(own))
+    ]
 
 
 def _coefficients(fit: DevelopedFit) -> list[Block]:
