@@ -19,7 +19,8 @@ from explorer.analysis.building.new_curve import (
     scored_sample,
     stratified,
 )
-from explorer.analysis.building.sample import Sample, require_events
+from explorer.analysis.building.requirements import require_events
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.to_model_file import Stored, naming, stored_fit
 from explorer.analysis.validation.report import Report
 from explorer.analysis.validation.validate import validate

@@ -16,7 +16,8 @@ from explorer.analysis.building.new_curve import (
     scored_sample,
     stratified,
 )
-from explorer.analysis.building.sample import Sample, require_events
+from explorer.analysis.building.requirements import require_events
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.to_model_file import naming, stored_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError

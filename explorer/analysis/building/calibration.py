@@ -14,7 +14,8 @@ from scipy.special import logit
 from explorer.analysis.building import optimism
 from explorer.analysis.building.anchor_times import curve_end
 from explorer.analysis.building.optimism import Predictor
-from explorer.analysis.building.sample import Sample, require_horizon
+from explorer.analysis.building.requirements import require_horizon
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.to_model_file import usual_horizon
 from explorer.errors import InputError
 from explorer.presentation import Plotted

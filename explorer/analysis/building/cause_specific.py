@@ -18,7 +18,8 @@ from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
 from explorer.analysis.building.recipe import Predictors, Recipe, recipe_for
 from explorer.analysis.building.regression import CoxModel
-from explorer.analysis.building.sample import Sample, require_outcomes
+from explorer.analysis.building.requirements import require_outcomes
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.to_model_file import (
     curve_notes,
     new_model,

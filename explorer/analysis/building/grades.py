@@ -14,7 +14,8 @@ from explorer.analysis.building.covariates import Covariate, Covariates, covaria
 from explorer.analysis.building.fitted import fit_effects
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin
-from explorer.analysis.building.sample import Sample, read_columns, refuse_imputed, require_outcomes
+from explorer.analysis.building.requirements import refuse_imputed, require_outcomes
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.screening import SCREENING_P, Screened, screen
 from explorer.analysis.building.selection import Selection, backward
 from explorer.analysis.building.smallest_set import Trial, judged_years, observed, predicted, smallest_set
@@ -24,6 +25,7 @@ from explorer.analysis.building.to_model_file import (
     stored_fit,
     with_storable_names,
 )
+from explorer.analysis.building.to_sample import read_columns
 from explorer.analysis.plotted import PlottedCurves, PlottedTable
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion

@@ -17,14 +17,10 @@ from explorer.analysis.building.odds_ratios import Ratios, input_named, score_te
 from explorer.analysis.building.optimism import Optimism, optimism
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import declared_kind, disease_horizon, outcome_fields
-from explorer.analysis.building.sample import (
-    MOST_COVARIATES,
-    Sample,
-    refuse_imputed,
-    require_horizon,
-    require_outcomes,
-)
+from explorer.analysis.building.requirements import refuse_imputed, require_horizon, require_outcomes
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.to_model_file import CITATION, Fields, naming, with_storable_names
+from explorer.analysis.building.to_sample import MOST_COVARIATES
 from explorer.analysis.plotted import PlottedCurves
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError

@@ -8,7 +8,7 @@ import pandas as pd
 from explorer.analysis.building.covariate_model import CovariateModel
 from explorer.analysis.building.fitted import ratio_table
 from explorer.analysis.building.recipe import Predictors, recipe_for
-from explorer.analysis.building.sample import require_binary
+from explorer.analysis.building.requirements import require_binary
 from explorer.cohorts.cohort import Cohort
 from explorer.scoring.model import Model
 from explorer.stats.bootstrap import Progress

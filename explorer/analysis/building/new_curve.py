@@ -9,8 +9,10 @@ import numpy as np
 from explorer.analysis.building.imputed import Imputed
 from explorer.analysis.building.origin import FitOrigin, development
 from explorer.analysis.building.outcome_fields import WORDING, fitted_kind, outcome_fields, records_competing
-from explorer.analysis.building.sample import Sample, Stratum, everyone, require_events
+from explorer.analysis.building.requirements import require_events
+from explorer.analysis.building.sample import Sample, Stratum
 from explorer.analysis.building.to_model_file import Fields, Stored, sample_notes, usual_horizon
+from explorer.analysis.building.to_sample import everyone
 from explorer.analysis.seen_patients import seen_in_each_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion

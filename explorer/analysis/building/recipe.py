@@ -8,9 +8,10 @@ from explorer.analysis.building.covariates import Covariate, Covariates, covaria
 from explorer.analysis.building.effects import Effect, effect_of
 from explorer.analysis.building.fitted import Fitted, fit_effects
 from explorer.analysis.building.interactions import interaction
-from explorer.analysis.building.sample import MOST_COVARIATES, Sample, read_columns
+from explorer.analysis.building.sample import Sample
 from explorer.analysis.building.selection import Selection, backward
 from explorer.analysis.building.strata import checked_strata, levels_effect, stratified
+from explorer.analysis.building.to_sample import MOST_COVARIATES, read_columns
 from explorer.cohorts.cohort import Cohort
 from explorer.errors import InputError
 from explorer.stats.bootstrap import Progress

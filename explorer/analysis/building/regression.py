@@ -10,7 +10,7 @@ from explorer.analysis.building import assumptions
 from explorer.analysis.building.covariate_model import CovariateModel
 from explorer.analysis.building.covariates import Covariates
 from explorer.analysis.building.recipe import Predictors, recipe_for
-from explorer.analysis.building.sample import require_outcomes
+from explorer.analysis.building.requirements import require_outcomes
 from explorer.analysis.plotted import PlottedCurves, PlottedTable
 from explorer.cohorts.cohort import Cohort
 from explorer.presentation import View

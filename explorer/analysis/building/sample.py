@@ -1,16 +1,14 @@
 """The patients that a model is built on: those with every covariate known, in order of time."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.columns import input_for
 from explorer.analysis.building.imputed import Imputed
+from explorer.analysis.building.requirements import require_events as require_events
 from explorer.analysis.sample_size import for_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion
@@ -18,7 +16,6 @@ from explorer.errors import InputError
 from explorer.formats import counted
 from explorer.scoring.conditions import Condition, lower_first
 from explorer.scoring.inputs import Floats, Input
-from explorer.scoring.patients import encode
 from explorer.scoring.terms import Term
 from explorer.stats.cox import fit_batch, fit_sets
 from explorer.stats.fine_gray import CompetingSets
@@ -26,8 +23,6 @@ from explorer.stats.fit import Fit
 from explorer.stats.followup import Flags, FollowUp, Integers, follow_up
 from explorer.stats.logistic import logistic, logistic_batch
 from explorer.stats.risk_sets import RiskSets, Sets, StratifiedSets
-
-MOST_COVARIATES = 50
 
 
 class LeftOut(NamedTuple):
@@ -282,71 +277,3 @@ class Sample:
 
 def _unknown(name: str) -> Exclusion:
     return Exclusion("input", name, f"whose {name} is unknown or impossible")
-
-
-def everyone(
-    cohort: Cohort, inputs: Mapping[str, Input], codes: Mapping[str, Floats], horizon: float | None
-) -> Sample:
-    """The whole cohort, with follow-up cut at `horizon`. `codes` are in the order of its rows."""
-    require_horizon(horizon)
-    event = cohort.data["event"].to_numpy(dtype=int)
-    if not cohort.has_time and horizon is not None:
-        raise InputError(f"{cohort.name} has an outcome with no follow-up. Leave the horizon out.")
-    time = cohort.data["time"].to_numpy(dtype=float) if cohort.has_time else np.ones(len(event))
-    competing = follow_up(time, event == 2, horizon).event
-    outcomes = follow_up(time, event == 1, horizon)
-    return Sample(cohort, inputs, codes, outcomes, competing, np.arange(len(time))).in_exit_order()
-
-
-def require_horizon(horizon: float | None) -> None:
-    if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < math.inf):
-        raise InputError(f"horizon must be a number of years above 0, or None, not {horizon!r}.")
-
-
-def require_events(cohort: Cohort) -> None:
-    """The cohort needs an outcome, with or without follow-up."""
-    if not isinstance(cohort, Cohort):
-        raise InputError("Give a cohort, from explorer.read_cohort or explorer.load_example.")
-    if not cohort.has_events or cohort.data.empty:
-        raise InputError(f"{cohort.name} has no outcomes. A model needs each patient's event, and any time.")
-
-
-def require_outcomes(cohort: Cohort) -> None:
-    """The cohort needs events with their times."""
-    require_events(cohort)
-    if not cohort.has_time:
-        raise InputError(f"{cohort.name} has an outcome with no follow-up. Fit a logistic model instead.")
-
-
-def require_binary(cohort: Cohort) -> None:
-    """The cohort needs an outcome with no follow-up."""
-    require_events(cohort)
-    if cohort.has_time:
-        raise InputError(
-            f"{cohort.name} has follow-up times, and a logistic model would take the censored as event-free. "
-            "Fit a Cox model or, if everyone's outcome is final, read the file with time=False."
-        )
-
-
-def refuse_imputed(cohort: Cohort, what: str) -> None:
-    """For a procedure that chooses cut-offs or groups, which differ from one imputation to the next."""
-    if cohort.imputation:
-        raise InputError(
-            f"{what} cannot be pooled over imputations. Fit a regression, or use complete cases: "
-            "cohort.without_imputation()."
-        )
-
-
-def read_columns(cohort: Cohort, names: Sequence[str], horizon: float | None) -> Sample:
-    """The whole cohort, with the codes of the named columns, known or not."""
-    if not 1 <= len(names) <= MOST_COVARIATES:
-        raise InputError(f"Choose from 1 to {MOST_COVARIATES} covariates, not {len(names)}.")
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"{twice} is given twice. Give each covariate once.")
-    inputs = {name: input_for(cohort, name) for name in names}
-    sample = everyone(cohort, inputs, encode(cohort.data[list(names)], inputs)[0], horizon)
-    if cohort.imputation and (gaps := cohort.imputation.gaps_in(names)):
-        data, incomplete = cohort.data[list(gaps)], {name: inputs[name] for name in gaps}
-        frames = (cohort.imputation.filled(data, gaps, which) for which in range(cohort.imputation.m))
-        sample = sample.with_imputed(Imputed.of([encode(frame, incomplete)[0] for frame in frames], gaps))
-    return replace(sample, identifying=frozenset(filter(cohort.is_identifying, names)))
