@@ -26,11 +26,30 @@ OUTPUTS = [
     "import pandas as pd\npd.DataFrame({'patients': [686]})",
     r"Math(r'\frac{a}{b}')",
 ]
+INTERACTIVE = [
+    """import ipywidgets as w, pandas as pd, plotly.graph_objects as go
+from IPython.display import Image, Math, display
+
+@w.interact(bars=(1, 5))
+def draw(bars=2):
+    display(Image("dot.png"), pd.DataFrame({"patients": [100 * bars]}))
+    if bars > 2:
+        display(Math(r"\\frac{a}{b}"))
+    return go.Figure(go.Bar(y=[1] * bars))""",
+    """dots = w.IntSlider(3, 1, 5, description="dots")
+drawn = w.interactive_output(lambda dots: go.Figure(go.Scatter(y=[1] * dots)).show(), {"dots": dots})
+w.Tab([dots, drawn], titles=["Slider", "Figure"])""",
+]
+BUSY_OUTPUT = """import ipywidgets
+@ipywidgets.interact(lines=4)
+def write(lines):
+    for line in range(lines):
+        display(f"Line {line}" + 5000 * " ")"""
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """The shipped notebooks, a lesson made by the guide, and a notebook of other outputs."""
+    """The shipped notebooks, a lesson made by the guide, and notebooks of other outputs."""
     folder = follow_the_guide(tmp_path_factory.mktemp("class")).parent
     (folder / "dot.png").write_bytes(base64.b64decode(DOT))
     text = (
@@ -38,6 +57,9 @@ def folder(tmp_path_factory):
     )
     cells = [nbformat.v4.new_markdown_cell(text), *map(nbformat.v4.new_code_cell, OUTPUTS)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "outputs.ipynb")
+    for name, sources in {"interactive": INTERACTIVE, "many-outputs": [BUSY_OUTPUT] * 15}.items():
+        cells = [*map(nbformat.v4.new_code_cell, sources)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / f"{name}.ipynb")
     return folder
 
 
@@ -105,6 +127,24 @@ def test_figures_pictures_tables_and_latex_show_with_nothing_from_outside(open_p
     expect(page.get_by_role("cell", name="686")).to_be_visible()
     expect(page.locator("mjx-container:visible")).to_have_count(3)
     expect(page.locator("mjx-merror")).to_have_count(0)
+
+
+def test_they_show_in_an_output_widget_too_and_follow_its_controls(open_page, voila):
+    page = open_page("interactive", site=voila)
+    expect(page.locator(".barlayer .point")).to_have_count(2)
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(page.locator(".barlayer .point")).to_have_count(3)
+    expect(page.get_by_role("cell", name="300")).to_be_visible()
+    expect(page.locator(".jp-RenderedImage img")).to_have_js_property("naturalWidth", 1)
+    expect(page.locator("mjx-container:visible mjx-mfrac")).to_have_count(1)
+
+    page.get_by_role("slider").last.press("ArrowRight")
+    page.get_by_role("tab", name="Figure").click()
+    expect(page.locator(".scatterlayer .point:visible")).to_have_count(4)
+
+
+def test_a_page_of_many_output_widgets_finishes_running(open_page, voila):
+    expect(open_page("many-outputs", site=voila).get_by_text("Line 3")).to_have_count(15)
 
 
 def test_the_navigation_leads_to_a_notebook_of_ones_own(open_page, voila, folder):

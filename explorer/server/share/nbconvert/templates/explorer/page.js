@@ -112,6 +112,41 @@
   }
   addEventListener("error", noteMissingScript, true);
 
+  async function drawFigure(node, figure) {
+    const config = { responsive: true, displaylogo: false, showSendToCloud: false, ...figure.config };
+    await (await window.explorerPlotly).newPlot(node, { ...figure, config });
+  }
+
+  // For an Output widget. plotly's own renderer would bring every page a second copy of plotly.js.
+  function drawFiguresInWidgets(rendermime) {
+    class FigureRenderer extends explorerInternals.rendererClass(rendermime) {
+      plot = Object.assign(document.createElement("div"), { className: "explorer-figure" });
+      // A figure needs a width, which it lacks until it is on the page and its tab is open.
+      watcher = new ResizeObserver(() => this.draw());
+
+      async render(model) {
+        this.figure = model.data[this.mimeType];
+        this.plot.style.height = `${this.figure.layout?.height ?? 450}px`;
+        this.node.append(this.plot);
+        this.watcher.disconnect();
+        this.watcher.observe(this.plot);
+      }
+
+      async draw() {
+        await window.explorerPlotly;
+        if (this.plot.clientWidth) await drawFigure(this.plot, structuredClone(this.figure));
+      }
+
+      dispose() {
+        this.watcher.disconnect();
+        window.Plotly?.purge(this.plot);
+        super.dispose();
+      }
+    }
+    const createRenderer = (options) => new FigureRenderer(options);
+    rendermime.addFactory({ safe: false, mimeTypes: ["application/vnd.plotly.v1+json"], createRenderer }, 0);
+  }
+
   // Voilà would end the kernel here, though the visitor may yet choose to stay.
   addEventListener("beforeunload", (event) => {
     event.stopImmediatePropagation();
@@ -124,8 +159,10 @@
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 
   explorerInternals.onStart((manager) => {
-    if (manager) watch(manager);
-    else report("lost", true);
+    if (manager) {
+      watch(manager);
+      drawFiguresInWidgets(manager.rendermime);
+    } else report("lost", true);
     const cells = document.getElementById("rendered_cells");
     const views = () => [...cells.querySelectorAll(".jp-OutputArea-output.lm-Panel")];
     const reveal = () => {
@@ -160,18 +197,15 @@
 
   // As in Pandoc, the dollars of a formula touch it, and so "$1 or $2" is none.
   const LATEX = /\$[^\s$]([^$]*[^\s$])?\$(?!\d)|\$\$|\\begin\{/;
-  addEventListener("DOMContentLoaded", async () => {
+  addEventListener("DOMContentLoaded", () => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const content = (script) => JSON.parse(script.textContent);
-    // MathJax is slow to load, so only a page with a formula gets it.
+    // MathJax is slow to load, so only a page with a formula gets it, or with a widget that may come to show one.
     const prose = all("div.explorer-prose").filter((each) => LATEX.test(each.textContent));
     const outputs = all(".explorer-output > script").map((script) => content(script).data);
     const hasLatex = (data) => data["text/latex"] || LATEX.test(data["text/markdown"] ?? "");
-    explorerInternals.chooseMathJax(prose.length > 0 || outputs.some(hasLatex), prose);
-    for (const script of all(".explorer-figure > script")) {
-      const figure = content(script);
-      const config = { responsive: true, displaylogo: false, showSendToCloud: false, ...figure.config };
-      (await window.explorerPlotly).newPlot(script.parentElement, { ...figure, config });
-    }
+    const hasOutputWidget = document.getElementById("explorer-output-widgets")?.dataset.count > 0;
+    explorerInternals.chooseMathJax(prose.length > 0 || outputs.some(hasLatex) || hasOutputWidget, prose);
+    for (const script of all(".explorer-figure > script")) drawFigure(script.parentElement, content(script));
   });
 })();
