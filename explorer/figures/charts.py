@@ -39,14 +39,18 @@ class Chart:
 
 
 def _plain(value: Any) -> Any:
+    """Every step of a slider passes through this, so the commonest kinds of value come first."""
     if isinstance(value, str):
         return str(value) if isinstance(value, Markup) else html.escape(str(value), quote=False)
+    if type(value) in (int, bool):
+        return value
+    if isinstance(value, dict | Mapping):
+        return {key: item if key.endswith("template") else _plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        return np.where(np.isfinite(value), value, None).tolist()  # type: ignore[call-overload]
+        is_finite = np.isfinite(value)
+        return (value if is_finite.all() else np.where(is_finite, value, None)).tolist()  # type: ignore[call-overload]
     if hasattr(value, "tolist"):
         return _plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {key: item if key.endswith("template") else _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

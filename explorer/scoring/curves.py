@@ -190,7 +190,12 @@ class Curve(Sourced):
     def hazard(self, times: Floats, shift: float = 0) -> Floats:
         """The cumulative baseline hazard, with the baseline survival first moved by `shift`."""
         assert self.baseline, "Each stratum has a hazard of its own: see `unstratified`."
-        return self.at(times, -np.log(np.minimum(np.add(self.baseline, shift), 1)), start=0)
+        at_anchors = -np.log(np.minimum(np.add(self.baseline, shift), 1)) if shift else self._hazards
+        return self.at(times, at_anchors, start=0)
+
+    @cached_property
+    def _hazards(self) -> Floats:
+        return -np.log(self.baseline)
 
 
 class CompetingCurve(Curve):

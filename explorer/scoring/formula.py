@@ -28,10 +28,13 @@ class Formula:
         self.spec = spec
 
     def values(self, codes: Mapping[str, Floats]) -> Values:
-        """The inputs' codes, joined by each sum, each curve's stratum and the rank of the `group`."""
+        """The inputs' codes, joined by each sum, each curve's stratum and the rank of the `group`.
+
+        A sum that is already among `codes` is not worked out again.
+        """
         spec, values = self.spec, dict(codes)
         for name, terms in spec.sums.items():
-            if name not in spec.sums_of_groups:
+            if name not in spec.sums_of_groups and name not in codes:
                 values[name] = self.total(terms, values)
         for curve in spec.curves:
             if curve.strata:

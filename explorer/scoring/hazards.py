@@ -1,6 +1,6 @@
 """One cause's hazard, relative to its baseline, and the incidence when two causes compete."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from explorer.scoring.curves import CompetingCurve, ConfidenceRange, Curve, Plau
 from explorer.scoring.inputs import Floats
 from explorer.scoring.linear_predictor import LARGEST_INDEX, LinearPredictor
 from explorer.scoring.schema import ModelFile
+from explorer.stats.distinct import Rows
 from explorer.stats.estimates import Z
 
 _TINY = np.finfo(float).tiny
@@ -36,14 +37,12 @@ class Hazard(LinearPredictor):
 
     def cumulative_at_each(self, values: Mapping[str, Floats], anchors: Floats) -> Iterator[Floats]:
         """`cumulative` at one anchor after another. It stays level past the end of a stratum's curve."""
-        by_stratum = [curve.hazard(anchors) for curve in self.curve.unstratified]
+        by_anchor = np.transpose([curve.hazard(anchors) for curve in self.curve.unstratified])
         if not self.curve.baselines:
-            return iter(by_stratum[0])
-        stratum = values[self.curve.stratum_name]
-        # A patient whose stratum is open takes the row after the last.
-        rows = np.where(np.isnan(stratum), len(by_stratum), stratum).astype(np.intp)
-        by_anchor = np.column_stack([*by_stratum, np.full(len(anchors), np.nan)])
-        return (each.take(rows) for each in by_anchor)
+            return iter(by_anchor)
+        # An open stratum may take any baseline here, since `cumulative` leaves its risks open.
+        stratum = np.fmax(values[self.curve.stratum_name], 0).astype(np.intp)
+        return (each.take(stratum) for each in by_anchor)
 
     def _by_stratum(self, values: Mapping[str, Floats], each: Sequence[Floats]) -> Floats:
         if not self.curve.baselines:
@@ -104,23 +103,61 @@ def incidences(
     assert isinstance(competing.curve, CompetingCurve)
     by_falls = competing.curve.shared_by == "falls"
     relative, competing_relative = (
-        np.exp(np.clip(hazard.index(values), -LARGEST_INDEX, LARGEST_INDEX)) for hazard in (event, competing)
+        np.exp(np.minimum(np.maximum(hazard.index(values), -LARGEST_INDEX), LARGEST_INDEX))
+        for hazard in (event, competing)
     )
     free = np.exp(
         -event.cumulative(values, times) * relative - competing.cumulative(values, times) * competing_relative
     )
-    anchors = np.union1d(event.curve.times, competing.curve.times)
-    anchors = anchors[: np.searchsorted(anchors, np.max(times)) + 1]
-    baselines = (hazard.cumulative_at_each(values, anchors) for hazard in (event, competing))
+    anchors = np.array(sorted({*event.curve.times, *competing.curve.times}))
+    anchors = anchors[: np.searchsorted(anchors, times.max()) + 1]
+    own = (baseline * relative for baseline in event.cumulative_at_each(values, anchors))
+    other = (baseline * competing_relative for baseline in competing.cumulative_at_each(values, anchors))
+    if times.ndim:
+        risk = _risk_along(own, other, free, np.searchsorted(anchors, times), by_falls)
+    else:
+        risk = _risk_at_last(own, other, free, by_falls)
+    return risk, np.maximum(1 - free - risk, 0)
+
+
+def _risk_at_last(owns: Iterable[Floats], others: Iterable[Floats], free: Floats, by_falls: bool) -> Floats:
+    """At one time, in the last stretch. An anchor at a time, so that many patients stay in the cache."""
     risk: Any = 0.0
     free_before: Any = 1.0
     before: Any = (0.0, 0.0)
-    for own_baseline, other_baseline in zip(*baselines, strict=True):
-        own, other = own_baseline * relative, other_baseline * competing_relative
+    for own, other in zip(owns, others, strict=True):
         free_after = np.maximum(np.exp(-(own + other)), free)
-        if by_falls:
-            own, other = -np.expm1(-own), -np.expm1(-other)
-        own_step, other_step = own - before[0], other - before[1]
-        risk = risk + (free_before - free_after) * (own_step / np.maximum(own_step + other_step, _TINY))
-        free_before, before = free_after, (own, other)
-    return risk, np.maximum(1 - free - risk, 0)
+        after = _claims(own, other, by_falls)
+        risk = risk + (free_before - free_after) * _share(after[0] - before[0], after[1] - before[1])
+        free_before, before = free_after, after
+    return risk
+
+
+def _risk_along(
+    owns: Iterable[Floats], others: Iterable[Floats], free: Floats, stretches: Rows, by_falls: bool
+) -> Floats:
+    """At several times, which lie along the last axis. Each adds a part of its stretch to those before."""
+
+    def from_time_zero(at_anchors: Iterable[Floats]) -> Floats:
+        first, *later = at_anchors
+        stacked = np.array([np.zeros_like(first), first, *later])
+        return stacked.reshape((-1, *[1] * (free.ndim - first.ndim), *first.shape))
+
+    def at_start(by_stretch: Floats) -> Floats:
+        return np.take_along_axis(by_stretch, stretches.reshape(*[1] * free.ndim, -1), axis=0)[0]
+
+    own, other = from_time_zero(owns), from_time_zero(others)
+    free_at_anchors = np.exp(-(own + other))
+    share = _share(*(claim[1:] - claim[:-1] for claim in _claims(own, other, by_falls)))
+    risk_in = (free_at_anchors[:-1] - free_at_anchors[1:]) * share
+    in_part = (at_start(free_at_anchors) - free) * at_start(share)
+    return np.maximum(at_start(risk_in.cumsum(axis=0) - risk_in) + in_part, 0)
+
+
+def _claims(own: Floats, other: Floats, by_falls: bool) -> tuple[Floats, Floats]:
+    """From the two cumulative hazards, the totals whose steps share out those who leave."""
+    return (-np.expm1(-own), -np.expm1(-other)) if by_falls else (own, other)
+
+
+def _share(own_step: Floats, other_step: Floats) -> Floats:
+    return own_step / np.maximum(own_step + other_step, _TINY)

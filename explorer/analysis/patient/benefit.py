@@ -125,11 +125,9 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
     if filled is None:
         return None
     codes = _codes(result, given, filled)
+    for name in _sums_without_treatments(model):
+        codes[name] = model.formula.total(model.spec.sums[name], codes)
     drivers = _drivers(model, codes)
-    fates = _fates(model, drivers, np.array(result.horizon))
-    event_free = fates.event_free
-    if not np.isfinite(event_free).all():
-        return None
 
     # A row for each step and one for the total, from the stage before it to the stage after.
     after = np.array([*range(1, len(given) + 1), len(given)])
@@ -138,8 +136,13 @@ def treatment_benefit(result: PatientResult) -> Benefit | None:
         _with_effects(model, drivers, _drivers(variant, codes), before, after)
         for variant in _at_limits(model)
     ]
-    both_sides = {name: np.stack([side[name] for side in at_limits]) for name in drivers}
-    limits = _fates(model, both_sides, np.array(result.horizon)).event_free - event_free[before]
+    together = {name: np.stack([each[name] for each in (drivers, *at_limits)]) for name in drivers}
+    estimated_and_limits = _fates(model, together, np.array(result.horizon))
+    fates = Fates(*(chances[0] for chances in estimated_and_limits))
+    event_free = fates.event_free
+    if not np.isfinite(event_free).all():
+        return None
+    limits = estimated_and_limits.event_free[1:] - event_free[before]
     gains = [
         _gain(event_free[end] - event_free[start], limits[:, row])
         for row, (start, end) in enumerate(zip(before, after, strict=True))
@@ -186,6 +189,13 @@ def _layers(models: list[Model], drivers: Values, times: Floats) -> Floats | Non
     fates = _in_turn(models, {name: values[..., None] for name, values in drivers.items()}, times)
     gains = np.diff(fates.event_free, axis=0)
     return np.concatenate([fates.event_free[:1], gains, fates.event[-1:], fates.competing[-1:]]).min(axis=1)
+
+
+@lru_cache(maxsize=4)
+def _sums_without_treatments(model: Model) -> list[str]:
+    """Those that are the same at every stage and at every limit."""
+    spec = model.spec
+    return [name for name in spec.sums if spec.inputs_of(name).isdisjoint([*spec.treatments, "group"])]
 
 
 @lru_cache(maxsize=4)
