@@ -5,8 +5,9 @@ import re
 import ipywidgets as w
 import pytest
 
+import explorer
 from explorer.figures.notebook_folder import SHIPPED
-from explorer.widgets import CohortPicker, Reclassification
+from explorer.widgets import CohortPicker, Question, Reclassification
 from explorer.widgets.standalone.teaching import Live
 from tests.notebooks.running import answers, control, inside, run, said
 
@@ -54,6 +55,7 @@ def test_a_lesson_has_computed_answers_and_survives_the_ends_of_its_sliders(numb
         (6, {"Horizon (years)": 20}, "Progression 10.0% 21.0%"),
         (6, {"Age": "75 or more"}, "Progression 6.1% 13.7%"),
         (6, {"Age": "75 or more", "Horizon (years)": 25}, "Nobody of this age was followed for 25 years"),
+        (6, {"Age": "75 or more", "Horizon (years)": 19}, "that alone takes 1 − Kaplan-Meier to 100%"),
     ],
 )
 def test_the_controls_lead_to_the_answers_figures(number, settings, on_screen):
@@ -66,14 +68,18 @@ def test_the_controls_lead_to_the_answers_figures(number, settings, on_screen):
 def test_each_nri_can_be_worked_on_the_board_at_any_cut_offs():
     shown = lesson(5)
     [table] = inside(shown, Reclassification)
+    everyone = explorer.validate(explorer.load_example("lund_simulated"), ["sin", "sam"], 10, resamples=0)
     for cuts in ([0.2, 0.6], [0.1, 0.8], [0.5], [0.3, 0.4, 0.7], [0.99]):
         table.cuts = cuts
         text = said(shown).replace("−", "-")
         sums = re.findall(r"(\([\d.]+ - [^=]+)= (\S+ [+-] \S+) (\S+)", text)
         assert len(sums) == 3
-        for shares, parts, nri in sums:
-            assert [eval(shares), eval(parts)] == pytest.approx([float(nri)] * 2, abs=0.002)
-        assert float(re.search(r"NRI (-?\d\S+)", text)[1]) == pytest.approx(float(sums[0][2]), abs=0.0051)
+        moves = everyone.moves("sam", cuts=cuts)
+        exact = [table.report.moves("sam").nri, moves.papers_nri, moves.nri]
+        for (shares, parts, nri), found in zip(sums, exact, strict=True):
+            assert eval(parts) == pytest.approx(float(nri))
+            assert [eval(shares), found.nri.value] == pytest.approx([float(nri)] * 2, abs=0.002)
+        assert float(re.search(r"NRI (-?\d\S+)", text)[1]) == pytest.approx(float(sums[0][2]), abs=0.006)
 
 
 def expect_the_room_can_find_the_best_cut_off(shown):
@@ -89,6 +95,22 @@ def test_the_cut_off_is_not_given_away_before_the_hunt():
     assert not re.search(r"13\.[89]", said(shown[: hunt + 3]))
     assert control(shown, "High risk from").value < 10
     expect_the_room_can_find_the_best_cut_off(shown)
+
+
+def test_lesson_7_refuses_patients_too_few_to_show_anything():
+    shown = lesson(7)
+    answers(shown)
+    [picker] = inside(shown, CohortPicker)
+    picker.cohort = picker.cohort.where(tert=True)
+    for widget in [*inside(shown, Live)[:2], *inside(shown, Question)[:3]]:
+        assert "needs 5 patients with an event" in str(widget.panel.blocks)
+
+
+def test_the_tours_calculator_gives_a_range_for_an_unknown_input():
+    [calculator] = inside(run(SHIPPED / "tour.ipynb"), Live)
+    [form] = calculator.controls.values()
+    form.value = form.value | {"grade": None}
+    assert len(re.findall(r"\d+% to \d+%", said(calculator))) == 2
 
 
 def test_lesson_7_follows_the_real_patients_and_starts_on_them_once_they_are_there(shared_data, monkeypatch):

@@ -44,8 +44,9 @@ def test_every_output_about_simulated_patients_says_so(paper):
     _, shown = run(paper)
     assert sum(isinstance(each, pd.DataFrame) and "published" in each.to_csv() for each in shown) >= 4
     unlabelled = [each for each in shown if "simulated" not in as_text(each).lower()]
-    # The sarcoma notebook also draws one patient's curve, which uses no cohort.
-    assert [each.layout.meta["name"] for each in unlabelled] == (["survival"] if paper == "sarcoma" else [])
+    # One patient's curve in the sarcoma notebook, and the thyroid paper's odds ratios, use no cohort.
+    kinds = {"sarcoma": [go.Figure], "liver": [], "thyroid": [pd.DataFrame]}
+    assert [type(each) for each in unlabelled] == kinds[paper]
 
 
 def test_the_sarcoma_notebooks_ratios_line_up_and_its_shortcut_is_pessimistic():
