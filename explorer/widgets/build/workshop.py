@@ -1,11 +1,13 @@
 """The first step: a route's form and its result."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
-from explorer.analysis.building.sample import require_events
+from explorer.analysis.building.requirements import require_events
 from explorer.analysis.validation.eligibility import horizons
 from explorer.cohorts.examples.catalog import find_example
 from explorer.errors import InputError
@@ -16,12 +18,12 @@ from explorer.formats import years
 from explorer.scoring.model import Model
 from explorer.widgets.build import study, suggestions
 from explorer.widgets.build.forms import Path, UnfinishedForm, with_value, without_row
-from explorer.widgets.build.route import Built
+from explorer.widgets.build.route import Built, Job
 from explorer.widgets.build.routes import ROUTES
 from explorer.widgets.build.state import BuildState, routes_for
 from explorer.widgets.core.binding import Options, bind
 from explorer.widgets.core.cohort_bar import CohortBar
-from explorer.widgets.core.jobs import Jobs
+from explorer.widgets.core.jobs import Jobs, Progress
 from explorer.widgets.core.layout import box, make, show
 from explorer.widgets.core.panel import Panel, failure
 from explorer.widgets.core.table_panel import TablePanel
@@ -232,7 +234,10 @@ class Workshop(w.Box):
             self._show_error(error)
             return
         self._results.add_class("pe-outdated")
-        self.jobs.run(_FIT, job, self._deliver, label="Fitting", failed=self._show_error)
+        work = partial(_fit_and_draw, job, state.view)
+        self.jobs.run(
+            _FIT, work, lambda found: self._deliver(*found), label="Fitting", failed=self._show_error
+        )
         self._on_model()
 
     def _show_error(self, error: Exception) -> None:
@@ -246,11 +251,10 @@ class Workshop(w.Box):
         self.tabs.refresh()
         self._on_model()
 
-    def _deliver(self, built: Built) -> None:
-        self.built = built
+    def _deliver(self, built: Built, drawn: dict[str, list[Block]]) -> None:
+        self.built, self._drawn = built, drawn
         self._results.remove_class("pe-outdated")
         self.headline.show(built.headline)
-        self.panel.show([])
         self.tabs.refresh()
         self._show_view()
         self._make_model()
@@ -283,6 +287,7 @@ class Workshop(w.Box):
         self.jobs.cancel(_VIEW)
         self._show_planning()
         if title is None:
+            self.panel.show([])
             return
 
         def keep(blocks: list[Block]) -> None:
@@ -292,3 +297,13 @@ class Workshop(w.Box):
         self.panel.show(drawn.get(title, []))
         if title not in drawn and self.state.step == "build":
             self.jobs.run(_VIEW, self.built.views[title], keep)
+
+
+def _fit_and_draw(job: Job, view: str, progress: Progress) -> tuple[Built, dict[str, list[Block]]]:
+    """The result, with its first view if that is to be shown. The later views can be slow, and follow."""
+    built, drawn = job(progress), {}
+    titles = list(built.views)
+    if titles and view not in titles[1:]:
+        with suppress(Exception):  # The view's own job then says why, and the fit stands.
+            drawn[titles[0]] = built.views[titles[0]](progress)
+    return built, drawn
