@@ -1,6 +1,5 @@
 """What a model says of some patients at a horizon, and the notes that explain what it does not say."""
 
-import math
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -44,30 +43,10 @@ class Scored(Scores):
         """The sums and strata that the risks follow from, where they are settled."""
         return {name: self.settled(name) for name in self.spec.risk_drivers}
 
-    @cached_property
-    def _ends(self) -> tuple[list[CurveEnd], NDArray[np.intp]]:
-        """Each end of a curve, the earliest first; and the first that each patient's stratum could meet."""
-        early = sorted(
-            (end, curve.stratum_name, position)
-            for curve in self.spec.curves
-            for position, end in curve.early_ends.items()
-            if end.years < self.formula.curve.end
-        )
-        first = np.full(len(self), len(early))
-        for at, (_, name, position) in reversed(list(enumerate(early))):
-            first[(self.least[name] <= position) & (position <= self.most[name])] = at
-        last = CurveEnd(self.spec.curve.end if self.spec.curve else math.inf)
-        return [*(end for end, _, _ in early), last], first
-
     def end(self, rows: Any = slice(None)) -> CurveEnd:
         """The last time that the curves of all these patients reach. Infinite for a model with no curve."""
-        ends, first = self._ends
-        return ends[np.min(first[rows], initial=len(ends) - 1)]
-
-    def ends_before(self, time: float) -> NDArray[np.intp]:
-        """0 for a patient whose curve reaches `time`; otherwise a number for the end that it meets first."""
-        ends, first = self._ends
-        return np.where(np.array([end.years < time for end in ends])[first], first + 1, 0)
+        ends = self.spec.curve_ends
+        return ends[np.min(self.first_end[rows], initial=len(ends) - 1)]
 
     def risk_over_time(self, times: Floats) -> Floats:
         """Patients by times."""
@@ -185,11 +164,10 @@ class Assessment:
 
     def distinct_notes(self) -> tuple[list[str], NDArray[np.intp]]:
         """Each different note, and every patient's position among them."""
-        count = len(self.scored)
+        scored, count = self.scored, len(self.scored)
         withholding = np.where(self.withheld, self.worst_rank, -1)
-        ended = self.scored.ends_before(self.times.max())
         first_of_ending, ending = distinct(
-            [self.impossible, withholding, self.scored.patients.stood_in, ended, *self.cautions], count
+            [self.impossible, withholding, scored.patients.stood_in, scored.first_end, *self.cautions], count
         )
         endings = np.array([self._ending(row) for row in first_of_ending], dtype=object)
         first, position = distinct([self.open_inputs, ending], count)

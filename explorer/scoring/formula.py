@@ -14,6 +14,7 @@ from explorer.scoring.linear_predictor import LinearPredictor
 from explorer.scoring.logistic import Logistic
 from explorer.scoring.schema import ModelFile
 from explorer.scoring.terms import Term
+from explorer.stats.distinct import Rows
 
 Values = dict[str, Floats]
 
@@ -58,6 +59,18 @@ class Formula:
         """The position of the first baseline that matches."""
         matches = [holds(stratum.when, values, self.spec.subjects) for stratum in curve.baselines]
         return np.select(matches, np.arange(len(matches), dtype=float), 0.0)
+
+    def first_end(self, values: Values) -> Rows:
+        """The position in `spec.curve_ends` of the end that the patient's strata meet first."""
+        ends = self.spec.curve_ends
+        first = np.array(len(ends) - 1)
+        for curve in self.spec.curves:
+            for position, end in curve.early_ends.items():
+                if end in ends:
+                    first = np.where(
+                        values[curve.stratum_name] == position, np.minimum(first, ends.index(end)), first
+                    )
+        return first
 
     def total(self, terms: list[Term], values: Values) -> Floats:
         """The weighted sum of some terms."""

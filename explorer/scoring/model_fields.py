@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from explorer.scoring.conditions import Condition
-from explorer.scoring.curves import CompetingCurve, Curve, Probability
+from explorer.scoring.curves import CompetingCurve, Curve, CurveEnd, Probability
 from explorer.scoring.inputs import Input, Level, Value, plain
 from explorer.scoring.outcomes import KINDS, OutcomeId, OutcomeKind
 from explorer.scoring.provenance import Change, Development, Part, Sourced
@@ -180,9 +180,16 @@ class ModelFields(Part):
         return [curve for curve in (self.curve, self.competing) if curve]
 
     @cached_property
+    def curve_ends(self) -> list[CurveEnd]:
+        """Each stratum's that comes early, in order, and then the curve's own: infinite if there is none."""
+        last = CurveEnd(self.curve.end if self.curve else math.inf)
+        early = {end for curve in self.curves for end in curve.early_ends.values() if end.years < last.years}
+        return [*sorted(early), last]
+
+    @property
     def shared_end(self) -> float:
-        """The last time that the curve of every stratum reaches. Infinite where there is no curve."""
-        return min((each.end for curve in self.curves for each in curve.unstratified), default=math.inf)
+        """The last time that the curve of every stratum reaches."""
+        return self.curve_ends[0].years
 
     @cached_property
     def stratifying_inputs(self) -> list[str]:

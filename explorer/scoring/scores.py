@@ -29,6 +29,8 @@ class Scores:
         The patient is certainly in a group that has no score and no curve.
     open_inputs
         The unknown inputs that the answer depends on, a bit each.
+    first_end
+        The position in `spec.curve_ends` of the earliest end that the patient's curve could have.
     """
 
     def __init__(self, formula: Formula, options: Possibilities, patients: Patients) -> None:
@@ -42,6 +44,7 @@ class Scores:
         self.has_result = np.zeros(count, dtype=bool)
         """Every possibility was tried, and none is in a group that withholds the result."""
         self.open_inputs = np.where(self.impossible == 0, patients.unknown, 0)
+        self.first_end = np.full(count, len(self.spec.curve_ends) - 1)
         for batch in batches(options, patients, options.outline):
             self._fill(batch)
 
@@ -59,6 +62,8 @@ class Scores:
         if self.spec.groups:
             self.best_rank[rows] = batch.over_grid(np.minimum, values["group"])
             self.worst_rank[rows] = batch.over_grid(np.maximum, values["group"])
+        if len(self.spec.curve_ends) > 1:
+            self.first_end[rows] = batch.over_grid(np.minimum, self.formula.first_end(values))
         if batch.axes or batch.unknown_additive:
             self.open_inputs[rows] = self._open_inputs(batch, values, withheld)
 

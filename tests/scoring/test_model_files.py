@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from explorer import InputError, load_model
+from explorer.analysis.seen_patients import seen_in_each_fit
+from explorer.cohorts.cohort import Cohort
 from explorer.scoring.catalog import MAX_BYTES, model_from_bytes, model_ids
 from explorer.scoring.catalog_files import BUILT_IN
 from explorer.scoring.diseases import disease_ids, load_disease
@@ -108,3 +110,12 @@ def test_every_preset_is_a_possible_patient(id):
     for preset in disease.presets:
         assert set(preset.values) <= set(defaults)
         assert "unknown" not in load_model(disease.models[0]).predict(defaults | preset.values)["note"][0]
+
+
+def test_a_stored_digest_of_inputs_still_knows_its_patients():
+    folder = STORED / "format-2"
+    patients = pd.DataFrame(
+        json.loads((folder / "predictions.json").read_text())["short_stratum"]["patients"]
+    )
+    ((_, seen),) = seen_in_each_fit(load_model(folder / "short_stratum.toml").spec, Cohort(patients))
+    assert seen.all()

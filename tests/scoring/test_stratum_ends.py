@@ -8,7 +8,7 @@ import explorer
 from explorer import InputError, load_model
 from explorer.analysis.patient.result import patient_result
 from explorer.figures.patient.words import sentence
-from tests.scoring.made_up import of_kind
+from tests.scoring.made_up import every_completion, of_kind, table_with_gaps
 
 PATIENTS = pd.DataFrame({"age": 60, "ward": ["usual", "rare", None]})
 ENDED = "curve for “Ward: rare” ends at 2 years"
@@ -77,3 +77,19 @@ def test_an_end_that_does_not_fit_the_times_is_refused(ends, said):
         stratum["end"] = end
     with pytest.raises(InputError, match=said):
         load_model(fields)
+
+
+def test_an_unknown_input_ends_the_curve_only_if_it_could_mean_the_short_stratum():
+    fields = of_kind("strata").fields()
+    del fields["curve"]["range"]
+    fields["curve"]["strata"] = [
+        {"label": "Smokers", "when": {"smoker": True}, "baseline": [0.9, 0.5]},
+        {"label": "Men", "when": {"male": True}, "end": 2, "baseline": [0.8]},
+        {"label": "Others", "baseline": [0.9, 0.7]},
+    ]
+    model = load_model(fields)
+    patients = table_with_gaps(model, 60, seed=0)
+    for row, found in model.predict(patients, 5).iterrows():
+        could_end = model.predict(every_completion(model, patients.loc[row]), 5)["risk"].hasnans
+        assert ("“Men” ends at 2 years" in found["note"]) == could_end
+        assert found[["risk", "low"]].isna().all() == could_end
