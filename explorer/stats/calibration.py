@@ -28,6 +28,8 @@ from explorer.stats.splines import restricted_cubic
 
 FEWEST_EVENTS = 5
 """In each group of the Greenwood-Nam-D'Agostino test."""
+_STEEPEST = 300
+"""A smooth curve whose log hazard or log odds go beyond this is all but a step, and would overflow."""
 
 
 def observed_over_expected(outcomes: FollowUp, risk: Floats) -> Statistic:
@@ -184,7 +186,7 @@ def smooth_calibration(outcomes: FollowUp, risk: Floats) -> SmoothCalibration:
         knots = _knots(distinct) if len(distinct) > 2 else []
     columns = _columns(index, knots) if ordered[0] < ordered[-1] else np.empty((0, len(index)))
     fit = regress(outcomes, columns.T)
-    if fit.problem:
+    if fit.problem or np.abs(fit.index).max() > _STEEPEST:
         raise NotEstimable("The events are too few, or too neatly split by risk, to fit a smooth curve.")
     return SmoothCalibration(outcomes, fit, knots, columns, risk)
 

@@ -164,6 +164,14 @@ def test_the_sentence_agrees_with_the_intervals_in_it(resamples):
     assert seen == {((), ()), ((), ("too high",)), (("too high",), ())}
 
 
+def test_events_all_but_confined_to_the_highest_risks_give_no_smooth_curve():
+    random = np.random.default_rng([799, 400])
+    hazard = 0.005 * np.exp(0.9 * random.normal(size=400))
+    end, lost = random.exponential(1 / hazard), random.exponential(8, 400)
+    report = report_on(np.minimum(end, lost), 1 * (end <= lost), 5, true=-np.expm1(-5 * hazard))
+    assert "too neatly split" in row(report, "true", "ici").note
+
+
 def test_the_analytic_interval_of_oe_is_near_the_bootstraps():
     data = draw(np.random.default_rng(0), 1000)
     event = data["event"] * (1 + (np.arange(1000) % 4 == 0))

@@ -8,7 +8,6 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from explorer.analysis.building.imputed import Imputed
-from explorer.analysis.building.requirements import require_events as require_events
 from explorer.analysis.sample_size import for_fit
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.records import Exclusion

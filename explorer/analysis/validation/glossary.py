@@ -45,8 +45,8 @@ _TERMS_WITHOUT_TIME = {
     ),
     "hosmer_lemeshow": Entry(
         "Hosmer-Lemeshow test",
-        "Compares counted with predicted events in ten groups. A small P is evidence of miscalibration; a "
-        "large one may only mean few events.",
+        "Compares counted with predicted events in ten groups. On new patients its P is below 0.05 for about "
+        "one right model in ten. A large P may only mean few events.",
     ),
 }
 _TERMS = {
@@ -93,8 +93,8 @@ _TERMS = {
     ),
     "greenwood_nam_dagostino": Entry(
         "Greenwood-Nam-D'Agostino test",
-        "The Hosmer-Lemeshow test for censored follow-up. A small P is evidence of miscalibration; a large "
-        "one may only mean few events.",
+        "The Hosmer-Lemeshow test for censored follow-up. On new patients its P is below 0.05 for at least "
+        "one right model in ten. A large P may only mean few events.",
     ),
     "hosmer_lemeshow": Entry(
         "Hosmer-Lemeshow test, the papers' form",
