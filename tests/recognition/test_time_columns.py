@@ -94,3 +94,15 @@ def test_two_start_dates_are_named():
 
 def test_dead_and_alive_show_a_table_of_patients():
     assert read({"Nr": AGE, "Zeit": DAYS, "Zustand": VITAL}).summary == "90 patients, no outcomes"
+
+
+@pytest.mark.parametrize("blank", ["", "01.01.1900"])
+def test_the_date_of_another_event_does_not_end_follow_up(blank):
+    table = {"Start": dates(0), "Date of relapse": dates(DAYS_FREE, RECURRED, blank), "Outcome": 1 * DIED}
+    assert f"no time for {(~RECURRED).sum()} of the 90" in question(table).ask
+    assert len(answered(table).data) == RECURRED.sum()
+
+
+def test_a_time_to_another_event_with_0_for_none():
+    table = {"days to relapse": np.where(RECURRED, DAYS_FREE, 0), "Outcome": 1 * DIED}
+    assert f"no time for {(~RECURRED).sum()} of the 90" in question(table).ask

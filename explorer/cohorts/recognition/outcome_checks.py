@@ -60,7 +60,8 @@ class _Check:
         is_standard = bool(convention.endpoints) and self.chosen in self.outcome.proposal.offered
         if not is_standard:
             yield from self._against_other_columns(ignored, passed_over)
-        yield from gap_questions(self.chosen, self.choices, self.years, self.events, self.censored)
+        last = self.profiles[self.chosen.time[-1]]
+        yield from gap_questions(last, self.chosen, self.choices, self.years, self.events, self.censored)
 
     def _against_other_columns(self, ignored: tuple[str, ...], passed_over: set[str]) -> Iterator[Question]:
         if self.choices.event_values is None:
