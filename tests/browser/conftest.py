@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import launch
 from tests.conftest import unavailable
 
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 1000 * launch.PATIENCE
 expect.set_options(timeout=TIMEOUT_MS)
 
 

@@ -82,6 +82,11 @@ def wait_until(condition, what, seconds=PATIENCE):
     return result
 
 
+def catch_up(page):
+    """Wait until a page has all that its kernel had to say. An answer is sent before what else follows."""
+    page.evaluate("async () => { await jupyterapp.widgetManager.kernel.requestKernelInfo(); }")
+
+
 def settle(*processes):
     """Wait until these processes and their children have stopped working."""
 

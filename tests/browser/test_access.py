@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from explorer.figures.front_page import navigation
 from explorer.figures.notebook_folder import SHIPPED, pages_in
+from tests.browser import launch
 from tests.conftest import unavailable
 
 LESSONS = [page for page in pages_in(SHIPPED) if page.startswith("lesson-")]
@@ -41,6 +42,8 @@ def test_a_page_has_no_serious_finding_and_fits_a_phone(axe, open_page, name):
     page.evaluate(axe)
 
     def problems():
+        launch.catch_up(page)
+        expect(page.locator(".pe-progress:visible")).to_have_count(0)
         page.evaluate(SETTLED)
         expect(page.locator(".pe-error:visible")).to_have_count(0)
         return page.evaluate(FINDINGS) + page.evaluate(OVERFLOW)

@@ -129,12 +129,14 @@ def test_charts_and_model_files_download_and_an_opened_model_is_guarded_until_re
     expect(page.locator(".pe-answer")).to_contain_text("edited")
 
     asked = []
+    launch.catch_up(page)
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     page.get_by_role("link", name="Liver").click(no_wait_after=True)
     launch.wait_until(lambda: page.wait_for_timeout(20) or asked, "the question")
     page.get_by_role("button", name="Reset").click()
     expect(page.locator(".pe-card")).to_have_count(2)
     expect(page.locator(".pe-answer")).to_contain_text("52 have not died")
+    launch.catch_up(page)
     page.get_by_role("link", name="Liver").click()
     expect(page.locator("[data-model=fong]")).to_be_visible()
     assert asked == ["beforeunload"]
@@ -179,6 +181,7 @@ def test_typed_values_survive_unknown_reload_and_back(open_page):
     choose(page, "Depth", "superficial")
     expect(answer).not_to_have_text(said, use_inner_text=True)
     said = answer.inner_text()
+    launch.catch_up(page)
     page.get_by_role("link", name="Liver").click()
     expect(page.locator("[data-model=fong]")).to_be_visible()
     page.go_back()

@@ -40,7 +40,7 @@ class Tab:
         return self.driver.execute_script(f"return {script}", sandbox=None)
 
     def wait_for(self, script):
-        return launch.wait_until(lambda: self.evaluate(script), script, seconds=60)
+        return launch.wait_until(lambda: self.evaluate(script), script)
 
     def expect(self, text):
         self.wait_for(f"document.body.innerText.includes({text!r})")
@@ -59,7 +59,7 @@ class Tab:
             new = set(self.downloads.iterdir()) - before
             return len(new) == 1 and [path for path in new if path.suffix != ".part" and path.stat().st_size]
 
-        return launch.wait_until(finished, "the download", seconds=60)[0]
+        return launch.wait_until(finished, "the download")[0]
 
 
 @pytest.fixture(scope="module")

@@ -67,7 +67,8 @@ def test_a_page_loads_links_on_and_ends_its_kernel(open_page, site):
     expect(page).to_have_title("Other · Prognosis Explorer")
     enter(page, 4)
     expect_following(page, 4)
-    launch.wait_until(lambda: not kernel.is_running(), "the first page's kernel to end", seconds=60)
+    launch.wait_until(lambda: not kernel.is_running(), "the first page's kernel to end")
+    page.evaluate("explorerPlotly.then(() => true)")
     plotly = "performance.getEntriesByType('resource').filter(entry => entry.name.includes('plotly'))"
     assert page.evaluate(f"{plotly}.map(entry => entry.transferSize)") == [0]
 
@@ -78,7 +79,7 @@ def test_a_rooms_printed_address_lets_a_browser_in_for_good(new_page, notebooks)
         page.goto(f"{site.base}?token={site.token}")
         page.get_by_role("link", name="On").wait_for()
         assert page.url == f"{site.base}voila/render/index.ipynb"
-        assert page.get_by_alt_text("a dot").evaluate("picture => picture.naturalWidth") == 9
+        expect(page.get_by_alt_text("a dot")).to_have_js_property("naturalWidth", 9)
         page.get_by_role("link", name="On").click()
         expect(page).to_have_title("Other · Prognosis Explorer")
         enter(page, 2)

@@ -39,8 +39,12 @@ page("Replacing", [subject, panel, button("Replace", replace), holder])
 
 
 @pytest.fixture(scope="module")
-def room(tmp_path_factory):
-    folder = write_notebooks(tmp_path_factory.mktemp("notebooks"))
+def folder(tmp_path_factory):
+    return write_notebooks(tmp_path_factory.mktemp("notebooks"))
+
+
+@pytest.fixture(scope="module")
+def room(folder):
     notebook = nbformat.read(folder / "panel.ipynb", 4)
     notebook.cells[0].source = REPLACING
     nbformat.write(notebook, folder / "replacing.ipynb")
@@ -117,6 +121,14 @@ def test_reload_and_back_keep_the_state(page):
     expect(page.get_by_text("name is kept")).to_be_visible()
 
 
+def test_a_change_is_in_the_address_as_soon_as_it_is_on_screen(page):
+    launch.catch_up(page)
+    page.evaluate("new Promise((resolve) => setTimeout(resolve, 400))")  # the pause after the first address
+    page.get_by_label("name", exact=True).fill("kept")
+    shown = page.wait_for_function("document.body.innerText.includes('name is kept') && location.href")
+    assert "name=kept" in shown.json_value()
+
+
 def test_leaving_unsaved_work_asks_first_and_staying_keeps_the_kernel(page):
     page.get_by_label("note").fill("unsaved")
     page.keyboard.press("Enter")
@@ -142,16 +154,17 @@ def test_two_large_downloads_arrive_whole_and_neither_process_holds_one(page, ro
     press(page, "Download")
     press(page, "Download")
     wait_in(page, measure, "both files")
+    expect(page.locator(".pe-toast")).to_have_text("Downloaded “large.bin”.")
     for file in files:
         assert file.path().read_bytes() == b"".join(bytes([at]) * 10**6 for at in range(80))
     assert max(growth) < 60e6
-    expect(page.locator(".pe-toast")).to_have_text("Downloaded “large.bin”.")
 
 
-def test_what_the_kernel_finished_while_bytes_were_swallowed_shows_after_the_drop(far_page, line):
+def test_what_the_kernel_finished_while_bytes_were_swallowed_shows_after_the_drop(far_page, line, folder):
     press(far_page, "Fit")
     expect(far_page.get_by_text("name is fitting")).to_be_visible()
     line.swallowing = {"down"}
+    (folder / "fitted").touch()
     wait_in(far_page, lambda: b"name is fitted" in line.swallowed, "the result to be lost")
     line.drop()
     expect(far_page.get_by_text("name is fitted")).to_be_visible()

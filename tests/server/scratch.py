@@ -26,7 +26,7 @@ w.VBox([number, text, answer, w.Label(sys.executable, tooltip="python")])
 """
 
 PANEL = """
-import asyncio, hashlib, time
+import asyncio, hashlib, os, time
 from urllib.parse import parse_qs, urlsplit
 import ipywidgets as w
 from markupsafe import Markup
@@ -41,14 +41,14 @@ name, panel, note = w.Text(description="name"), Panel(), ""
 
 def draw(_=None):
     time.sleep(0.2 if name.value.startswith("s") else 0)
+    panel.remember({"name": name.value})
+    panel.guard(note == "unsaved")
     panel.show([
         f"name is {name.value}; note is {note}",
         Markup('<a href="index.ipynb">Index</a>')
         + Markup('<input aria-label="note" value="{}" {}>').format(note, action("note"))
         + Markup().join(Markup("<button {}>{}</button>").format(action(each), each) for each in ACTIONS),
     ])
-    panel.remember({"name": name.value})
-    panel.guard(note == "unsaved")
 
 def set_note(value):
     global note
@@ -62,9 +62,11 @@ def copy():
 
 def fit():
     name.value = "fitting"
-    asyncio.get_running_loop().call_later(2, finish)
+    finish()
 
 def finish():
+    if not os.path.exists("fitted"):
+        return asyncio.get_running_loop().call_later(0.05, finish)
     more.children = [Panel(["a new panel"])]
     name.value = "fitted"
 

@@ -231,7 +231,7 @@ def test_past_the_cap_a_newcomer_is_asked_to_wait(local):
 
 def test_a_closed_page_is_culled_and_an_idle_one_is_not(notebooks):
     with (
-        launch.explorer("--notebooks", notebooks, "--linger", 5, "--preheat", 1) as site,
+        launch.explorer("--notebooks", notebooks, "--linger", 12, "--preheat", 1) as site,
         Visitor(site) as idle,
     ):
         with Visitor(site) as closed:

@@ -184,14 +184,22 @@ async function print(model) {
   say("The print-out is ready.");
 }
 
-// Browsers refuse an address that changes as often as a slider moves.
+// Browsers refuse an address that changes as often as a slider moves, so each change is followed by a pause.
 function addressKeeper(part) {
-  let query, timer;
+  let unwritten = null;
+  let pause;
   function flush() {
-    if (timer) history.replaceState(history.state, "", Object.assign(new URL(location), { [part]: query }));
-    timer = clearTimeout(timer);
+    pause = clearTimeout(pause);
+    if (unwritten === null) return;
+    history.replaceState(history.state, "", Object.assign(new URL(location), { [part]: unwritten }));
+    unwritten = null;
+    pause = setTimeout(flush, 350);
   }
-  return { flush, remember: (next) => ((query = next), (timer ??= setTimeout(flush, 350))) };
+  function remember(query) {
+    unwritten = query;
+    if (!pause) flush();
+  }
+  return { flush, remember };
 }
 
 // Messages, unlike a widget's state, are not sent again after an outage. Returns how to stop listening.

@@ -1,4 +1,7 @@
-"""A class of real browsers, on a computer that allows 256 open files as macOS does."""
+"""A class of real browsers, on a computer that allows 256 open files as macOS does.
+
+They would starve any test beside them, so they run only when named: pytest tests/browser/full_room.py
+"""
 
 import re
 import sys
