@@ -43,6 +43,7 @@ def configure_pages(config: Config) -> None:
     voila.page_config_hook = _page_config
     voila.prelaunch_hook = _prepare
     voila.http_keep_alive_timeout = 3
+    config.AsyncKernelManager.client_class = "explorer.server.client.Client"
     # Past this limit the server drops messages, and with them changes to the numbers.
     config.ZMQChannelsWebsocketConnection.iopub_msg_rate_limit = 0
     # A kernel that restarted would be empty, behind a page that looks alive. It is reported dead instead.
