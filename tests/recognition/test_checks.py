@@ -262,3 +262,22 @@ def test_a_restriction_to_one_row_of_each_patient_ends_the_warning_of_repeats():
     cohort = explorer.read_cohort(pd.concat(rows), repeats="keep")
     assert cohort.where(id={"below": 20}).warnings
     assert not cohort.where(etype=2).warnings
+
+
+@pytest.mark.parametrize("code", [666, 9999.9, 99_999_999, -2, -4, 0])
+def test_a_code_of_any_size(code):
+    bmi = np.random.default_rng(0).normal(26, 3, 100).round(1)
+    assert suspected_codes(np.append(bmi, [code] * 5)) == [code]
+
+
+def test_ages_that_stop_well_short_of_many_at_99():
+    ages = np.repeat(np.arange(30.0, 85), 4)
+    assert suspected_codes(np.append(ages, [99] * 9)) == [99]
+    assert suspected_codes(np.append(ages, [99] * 2)) == []
+
+
+def test_real_zeros_and_losses_are_no_codes():
+    rng = np.random.default_rng(0)
+    dose = np.append(rng.integers(45, 66, 60), np.zeros(40))
+    for values in (dose, rng.poisson(6, 500), rng.integers(-4, 30, 200), rng.gamma(0.7, 20, 200).round()):
+        assert suspected_codes(values.astype(float)) == []
