@@ -1,6 +1,5 @@
 """Every notebook draws under Voilà and in JupyterLab, and so does what a lecturer may put in their own."""
 
-import ast
 import base64
 
 import nbformat
@@ -9,15 +8,11 @@ from playwright.sync_api import expect
 
 from explorer.figures.notebook_folder import SHIPPED, notebook_names, pages_in
 from tests.browser import launch
+from tests.browser.notebook_pages import run_in_lab, wait_for_charts, wait_for_outputs
 from tests.notebooks.own_lesson import follow_the_guide
 from tests.notebooks.running import code_cells
 
 TROUBLE = ".pe-error:visible, [data-mime-type='application/vnd.jupyter.stderr']"
-ALL_DRAWN = """(count) => {
-  const outputs = [...document.querySelectorAll(".jp-OutputArea-output, .explorer-figure")];
-  const blank = (each) => !each.innerText.trim() || /^Loading widget|Error displaying/.test(each.innerText);
-  return outputs.length >= count && !outputs.some(blank);
-}"""
 DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 OUTPUTS = [
     "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2]), {'title': '</script> Bars'})",
@@ -84,15 +79,12 @@ def lab(folder, server_env, tmp_path_factory):
 def expect_drawn(page, notebook):
     """Each cell that ends in an expression shows something, each chart draws, and an answer opens."""
     cells = code_cells(notebook)
-    page.wait_for_function(
-        ALL_DRAWN, arg=sum(isinstance(ast.parse(cell).body[-1], ast.Expr) for cell in cells)
-    )
-    for chart in page.locator(".pe-plot:visible, .explorer-figure").all():
-        chart.scroll_into_view_if_needed()
-        expect(chart.locator(".main-svg").first).to_be_visible()
+    wait_for_outputs(page, cells)
     if any("Question(" in cell for cell in cells):
         page.get_by_role("button", name="Show the answer").first.click()
         expect(page.get_by_role("button", name="Hide the answer")).to_be_visible()
+    # The kernel answers in order, so by now the widgets have been sent their charts and any errors.
+    wait_for_charts(page)
     expect(page.locator(TROUBLE)).to_have_count(0)
 
 
@@ -106,11 +98,7 @@ def test_it_draws_under_voila(open_page, voila, folder, name):
 @pytest.mark.parametrize("name", [*pages_in(SHIPPED), "lesson-9"])
 def test_it_draws_in_jupyterlab(new_page, lab, folder, name):
     page = new_page()
-    page.goto(f"{lab.base}lab/workspaces/{name}/tree/{name}.ipynb?token={lab.token}")
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-    )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    run_in_lab(page, lab, name)
     expect_drawn(page, folder / f"{name}.ipynb")
     problems = list(page.problems)
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
@@ -132,6 +120,7 @@ def test_figures_pictures_tables_and_latex_show_with_nothing_from_outside(open_p
 def test_they_show_in_an_output_widget_too_and_follow_its_controls(open_page, voila):
     page = open_page("interactive", site=voila)
     expect(page.locator(".barlayer .point")).to_have_count(2)
+    expect(page.get_by_role("slider")).to_have_count(2)
     page.get_by_role("slider").first.press("ArrowRight")
     expect(page.locator(".barlayer .point")).to_have_count(3)
     expect(page.get_by_role("cell", name="300")).to_be_visible()
@@ -153,6 +142,7 @@ def test_the_navigation_leads_to_a_notebook_of_ones_own(open_page, voila, folder
     page.get_by_text("Notebooks", exact=True).click()
     page.get_by_role("link", name="9. Nodes").click()
     expect(page).to_have_title("9. Nodes · Prognosis Explorer")
+    page.wait_for_selector("body[data-ready]", state="attached")
     page.get_by_role("link", name="Lessons").click()
     expect(page.locator(".pe-link-card", has_text="Our outputs")).to_be_visible()
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import explorer
 from tests.browser import launch
+from tests.browser.notebook_pages import run_in_lab, wait_for_outputs
 
 CELLS = [
     """import ipywidgets as w
@@ -31,6 +32,11 @@ live(lambda patient: [f"Risk **{sam.predict(patient).risk[0]:.3f}**", sam.plot(p
     "report",
 ]
 STYLE = "node => ['fontFamily', 'fontSize', 'color', 'marginTop'].map((name) => getComputedStyle(node)[name])"
+SIDE_BY_SIDE = """() => {
+  const parts = [...document.querySelectorAll(".pe-explorer > *")];
+  const [form, answers] = parts.map((each) => each.getBoundingClientRect());
+  return answers.x > form.x + 300 && answers.width > 450;
+}"""
 
 
 @pytest.fixture
@@ -52,16 +58,14 @@ def page(request, folder, new_page, open_page):
         return
     with launch.jupyter("--LabApp.expose_app_in_browser=True", root=folder) as site:
         page = new_page(height=9000)
-        page.goto(f"{site.base}lab/tree/parts.ipynb?token={site.token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-        )
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        run_in_lab(page, site, "parts")
         yield page
         page.close()
 
 
 def test_each_widget_styles_itself_works_and_leaves_the_rest_alone(page):
+    # Cells show in any order, so until they all have, the first of a kind may be another cell's.
+    wait_for_outputs(page, CELLS)
     calculator = page.locator(".pe-following").first
     size = calculator.get_by_role("textbox", name="Tumour size")
     size.fill("4,5")
@@ -77,10 +81,8 @@ def test_each_widget_styles_itself_works_and_leaves_the_rest_alone(page):
     size.press("Enter")
     expect(page.get_by_text("It is 6 cm.")).to_be_visible()
 
-    sidebar, answers = page.locator(".pe-explorer > *").all()
-    expect(answers.locator(".scatterlayer .trace").first).to_be_attached()
-    assert answers.bounding_box()["x"] > sidebar.bounding_box()["x"] + 300
-    assert answers.bounding_box()["width"] > 450
+    expect(page.locator(".pe-explorer .scatterlayer .trace").first).to_be_attached()
+    page.wait_for_function(SIDE_BY_SIDE)
 
     cut_off = page.get_by_role("textbox", name="Cut-off 1").first
     cut_off.fill("35")
