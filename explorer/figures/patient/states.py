@@ -155,8 +155,9 @@ def _stacked_spans(benefit: Benefit, colour: str) -> list[State]:
 def _at_least(style: str, colour: str, span: Span, outcome: str, name: str, top: Floats) -> State:
     """Drawn at the least of its span, and worded as all of it."""
     least, most = map(whole, span)
-    people = words.people(span.most) if least == most else f"{least} to {most}"
-    return State(style, colour, least, people, words.agreeing(outcome, people), name, top)
+    if least == most:
+        return _state(style, colour, least, span.most, outcome, name, top)
+    return State(style, colour, least, f"{least} to {most}", words.agreeing(outcome, most), name, top)
 
 
 def icons(result: PatientResult, fates: Sequence[State]) -> Markup:
