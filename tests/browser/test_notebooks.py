@@ -33,7 +33,7 @@ def draw(bars=2):
     return go.Figure(go.Bar(y=[1] * bars))""",
     """dots = w.IntSlider(3, 1, 5, description="dots")
 drawn = w.interactive_output(lambda dots: go.Figure(go.Scatter(y=[1] * dots)).show(), {"dots": dots})
-w.Tab([dots, drawn], titles=["Slider", "Figure"])""",
+w.Tab([dots, w.HBox([w.Label("Beside it"), drawn])], titles=["Slider", "Figure"])""",
 ]
 BUSY_OUTPUT = """import ipywidgets
 @ipywidgets.interact(lines=4)
