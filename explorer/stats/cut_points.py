@@ -15,6 +15,8 @@ from explorer.stats.followup import Floats, FollowUp, Integers
 
 SMALLEST_SIDE = 0.1
 """A cut leaves at least this share of the patients on each side."""
+_NEVER = 1e-9
+"""If any shuffle is less likely than this to match the data, none is made. A large cohort is then quick."""
 _CELLS = 500_000
 """Permutations are drawn in batches of this many numbers."""
 
@@ -62,6 +64,8 @@ def corrected_p(
     progress: Progress | None = None,
 ) -> Floats:
     """For each search, how often shuffled outcomes give as good a best cut. One shuffle serves them all."""
+    if searches and all(permutations * _chance_at_most(scores, each) < _NEVER for each in searches):
+        return np.full(len(searches), 1 / (permutations + 1))
     random, count = np.random.default_rng(seed), len(scores)
     beaten, batch = np.zeros(len(searches)), max(_CELLS // count, 1)
     for done in range(0, permutations if searches else 0, batch):
@@ -73,6 +77,11 @@ def corrected_p(
         if progress:
             progress(done + len(shuffled), permutations)
     return (beaten + 1) / (permutations + 1)
+
+
+def _chance_at_most(scores: Floats, search: CutSearch) -> float:
+    """Hoeffding's (1963) bound, summed over the cuts, on the chance that a shuffle gives as good a cut."""
+    return float(2 * len(search.cuts) * np.exp(-((search.z[search.best] / np.ptp(scores)) ** 2)))
 
 
 def _spread(below: Integers, count: int) -> Floats:

@@ -14,7 +14,7 @@ from explorer.formats import whole
 from explorer.publish.runtime import runtime_folder
 from explorer.scoring.catalog import model_from_bytes
 from explorer.scoring.inputs import defaults
-from tests.browser.launch import wait_until
+from tests.browser.launch import catch_up, wait_until
 from tests.browser.proxy import FaultyLine
 from tests.build_page.test_published import PAPER, R_GLM
 from tests.building.cohorts import ROTTERDAM
@@ -54,6 +54,7 @@ def test_build_explore_download_upload_and_compare(open_page):
     page.get_by_label("Example", exact=True).select_option(label="Rotterdam breast cancer")
     expect(page.locator(".pe-built")).to_contain_text("A Cox model on")
     page.get_by_role("button", name="Done").click()
+    catch_up(page)
     for left in reversed(range(page.locator(".pe-entry").count())):
         page.locator(".pe-entry > button").first.click()
         expect(page.locator(".pe-entry")).to_have_count(left)
@@ -71,6 +72,7 @@ def test_build_explore_download_upload_and_compare(open_page):
     nodes = explorer.Covariate("positive_nodes", "spline", knots=[0, 1, 9])
     fit = explorer.fit_cox(explorer.load_example("rotterdam"), [ROTTERDAM[0], nodes, ROTTERDAM[2]], horizon=5)
     model = fit.to_model("<b>Mine</b>")
+    expect(page.locator(".pe-built")).to_contain_text("3 covariates")
     page.get_by_role("radio", name="On new patients").check()
     expect(page.get_by_role("heading", name=f"c of about {fit.optimism().corrected_c:.3f}")).to_be_visible()
 
@@ -129,6 +131,7 @@ def test_the_manuals_walk_through_adds_a_new_disease(open_page):
         expect(page.locator(".pe-build")).to_contain_text(shown)
     enter(page.get_by_label(name, exact=True), "Lung cancer")
     page.get_by_role("radio", name=try_it).check()
+    expect(page.locator(".pe-explorer")).to_contain_text("By Lung cancer")
     page.get_by_role("radio", name="Nomogram").check()
     expect(page.locator(".pe-explorer .js-plotly-plot")).to_contain_text("Total points")
     expect(page.get_by_role("button", name=save, exact=True)).to_be_enabled()
@@ -144,7 +147,8 @@ def test_the_manuals_walk_through_adds_a_new_disease(open_page):
     open_model(later, saved)
     expect(later.get_by_text("Showing your model “Lung cancer”")).to_be_visible()
     expect_answer(later, model)
-    assert later.evaluate("document.documentElement.scrollWidth") <= 390
+    expect(later.locator(".pe-explorer .pe-plot").first).to_be_visible()
+    later.wait_for_function("document.documentElement.scrollWidth <= 390")
 
 
 def use_example(page, title):
@@ -158,13 +162,24 @@ def use_method(page, title):
     page.get_by_label("Method").select_option(label=title)
 
 
-def asks_before_leaving(page):
-    """Try to reload, and stay if asked."""
-    asked = []
-    page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
-    page.evaluate("location.reload()")
-    page.wait_for_timeout(500)
-    return asked == ["beforeunload"]
+def reload_soon(page):
+    """Once the page has the kernel's word on unsaved work. The call returns before any dialog opens."""
+    catch_up(page)
+    page.evaluate("setTimeout(() => location.reload())")
+
+
+def expect_to_be_asked_before_leaving(page):
+    with page.expect_event("dialog") as event:
+        reload_soon(page)
+    assert event.value.type == "beforeunload"
+    event.value.dismiss()
+
+
+def expect_to_leave_unasked(page):
+    page.on("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_navigation():
+        reload_soon(page)
+    page.wait_for_selector("body[data-ready]", state="attached")
 
 
 def test_a_papers_table_is_ticked_and_typed_and_outlasts_another_cohort(open_page):
@@ -176,15 +191,17 @@ def test_a_papers_table_is_ticked_and_typed_and_outlasts_another_cohort(open_pag
     page.get_by_label("Add a finding").select_option(label="Lymph nodes")
     expect(page.get_by_text("Tick the levels of Lymph nodes")).to_be_visible()
     expect(page.locator(".pe-ticks :checked")).to_have_count(0)
-    page.get_by_label("N1a").check()
-    page.get_by_label("N1b").check()
+    for count, level in enumerate(["N1a", "N1b"], 1):
+        # Not `check`, which reads the box at once, while the answer to the last tick may redraw it.
+        page.get_by_label(level).click()
+        expect(page.locator(".pe-ticks [checked]")).to_have_count(count)
     enter(page.get_by_label("Odds ratio of Lymph nodes"), "3,24 (2.61–4.02)")
     page.get_by_label("High risk from").fill("13.93")
     # Without Enter, and without waiting for the fit.
     model = model_from_bytes(download(page))
     assert model.predict(pd.DataFrame({"nodes": ["n0", "n1a", "n1b"]}))["score"].tolist() == [1, 3.24, 3.24]
     assert model.spec.groups[0].when[0]["score"].at_least == 13.93
-    expect(page.locator(".pe-build")).to_contain_text(re.compile("nobody", re.I))
+    expect(page.locator(".pe-build")).to_contain_text("nobody is high-risk")
 
     title = explorer.load_example("thyroid_simulated").title
     use_example(page, "Rotterdam breast cancer")
@@ -204,7 +221,7 @@ def test_edits_a_name_and_an_opened_file_each_stay_with_their_model(open_page):
     enter(necrosis, "2.5")
     enter(name, "Mine")
     expect(page.locator(".pe-built")).to_contain_text("1 number of yours")
-    assert asks_before_leaving(page)
+    expect_to_be_asked_before_leaving(page)
 
     theirs = explorer.edit_model("fong", {}, "Theirs").to_toml().encode()
     open_model(page, theirs)
@@ -217,7 +234,7 @@ def test_edits_a_name_and_an_opened_file_each_stay_with_their_model(open_page):
     expect(necrosis).to_have_value("2.5")
     expect(name).to_have_value("Mine")
     assert model_from_bytes(download(page)).title == "Mine, edited"
-    assert not asks_before_leaving(page)
+    expect_to_leave_unasked(page)
 
 
 def test_an_uploaded_test_cohort_outlasts_a_restriction_which_is_named(open_page):
@@ -236,7 +253,7 @@ def test_an_uploaded_test_cohort_outlasts_a_restriction_which_is_named(open_page
     expect(page.locator(".pe-compare")).not_to_contain_text("These patients are simulated")
 
     page.get_by_role("radio", name="1 Build").check()
-    assert asks_before_leaving(page)
+    expect_to_be_asked_before_leaving(page)
     page.get_by_role("button", name="Change cohort or upload").click()
     page.locator("select[data-action=restrict]:visible").select_option(label="Tumour size (cm)")
     enter(page.get_by_label("from", exact=True), "3")
@@ -259,7 +276,7 @@ def test_after_an_outage_during_a_fit_the_screen_is_the_download(open_page, expl
         expect(page.locator(".pe-built")).to_contain_text("5 covariates")
         expect(page.locator(".pe-outdated")).to_have_count(0)
         inputs = model_from_bytes(download(page)).spec.inputs
-        assert [each.title for each in inputs.values()] == page.locator(".pe-entry-title").all_inner_texts()
+        expect(page.locator(".pe-entry-title")).to_have_text([each.title for each in inputs.values()])
         page.goto("about:blank")
 
 
@@ -293,6 +310,8 @@ def test_a_published_cox_model_with_a_centre_and_a_logistic_one_give_their_worke
     expect(page.locator(".pe-built")).to_contain_text("The worked example agrees")
     page.get_by_role("radio", name="2 Try it").check()
     expect(page.locator(".pe-answer b")).to_have_text("76")
+    enter(page.get_by_label("Name", exact=True), "Renamed")
+    expect(page.locator(".pe-explorer")).to_contain_text("By Renamed")
     assert model_from_bytes(download(page)).spec.curve.centre == 2.5
 
     page.get_by_role("radio", name="1 Build").check()
@@ -328,6 +347,7 @@ def test_pbc_with_its_gaps_from_upload_to_a_report_and_a_published_page(
     sheet = {"name": "pbc.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
     page.get_by_label("Cohort file").set_input_files(sheet)
     page.get_by_role("button", name="Use these patients").click()
+    expect(page.get_by_text("Add a covariate to begin")).to_be_visible()
     page.get_by_role("button", name="Done").click()
     for count, label in enumerate(["Age", "Albumin", "Bili", "Copper"], 1):
         page.get_by_label("Add a covariate").select_option(label=label)

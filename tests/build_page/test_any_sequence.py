@@ -111,11 +111,10 @@ def odds_ratios(page, shown):
 
 def regression(shown, method, cohort, horizon):
     options = {"select": is_ticked(shown, "Remove the weak ones")}
+    strata = [column for column, _ in rows(shown, "strata")]
     if method != "logistic":
-        options |= {"horizon": horizon, "strata": chosen(shown.field("Strata")) or None}
-    covariates = [
-        covariate(column, row) for column, row in rows(shown, "covariates") if column != options.get("strata")
-    ]
+        options |= {"horizon": horizon, "strata": strata or None}
+    covariates = [covariate(column, row) for column, row in rows(shown, "covariates") if column not in strata]
     pairs = [tuple(json.loads(key)) for key, _ in rows(shown, "interactions")]
     if is_ticked(shown, "Impute"):
         cohort = cohort.impute(study.IMPUTATIONS)

@@ -1,6 +1,8 @@
 """Interactions, strata, binary outcomes, imputation, shrinkage, sample size and the report, on the page."""
 
+import pandas as pd
 import pytest
+from survival import datasets
 
 import explorer
 from explorer import Covariate
@@ -30,7 +32,8 @@ def test_the_first_screen_offers_only_what_is_needed():
     page = on("helsinki_simulated")
     assert "Impute" not in screen(page).text
     assert GAPS not in page.workshop.built.views
-    assert screen(page).field("Strata").find_parent("details") is not None
+    assert "Fine-Gray" not in on("gbsg").workshop.built.views
+    assert screen(page).field("Stratify by").find_parent("details") is not None
 
 
 def test_knots_by_number_an_interaction_and_strata():
@@ -38,7 +41,7 @@ def test_knots_by_number_an_interaction_and_strata():
     screen(page).choose("Form of X", "smooth curve")
     screen(page).type("Setting of X", "4")
     screen(page).choose("Add an interaction", "X × Pgr")
-    screen(page).choose("Strata", "Arm")
+    screen(page).choose("Stratify by", "Arm")
     covariates = [Covariate("x", knots=4), Covariate("pgr", "linear"), ("x", "pgr")]
     expected = explorer.fit_cox(page.state.cohort, covariates, strata="arm").to_model("My Cox model")
     assert download(page) == expected.to_toml()
@@ -46,6 +49,18 @@ def test_knots_by_number_an_interaction_and_strata():
     screen(page).press("Remove Pgr")
     page.wait()
     assert set(page.model.spec.inputs) == {"x", "arm"}
+
+
+def test_strata_by_two_columns_can_be_undone_one_at_a_time():
+    page = on("helsinki_simulated", "cox")
+    unstratified = download(page)
+    for label in ("Depth", "Location"):
+        screen(page).choose("Stratify by", label)
+    assert "Each combination of Depth and Location has a baseline" in screen(page).text
+    assert len(page.workshop.built.fit.sample.strata) == 4
+    for label in ("Depth", "Location"):
+        screen(page).press(f"Remove the strata of {label}")
+    assert download(page) == unstratified
 
 
 def test_a_binary_outcome_gets_a_logistic_model_through_every_step():
@@ -90,8 +105,16 @@ def test_imputation_is_offered_once_a_gap_leaves_patients_out(binary):
         view(page, title)
 
 
+def pbc():
+    """With five parameters it needs just over 360 patients, and by its figures to four digits just under."""
+    frame = pd.DataFrame(datasets.load_pbc())
+    outcome = {"time": frame["time"], "event": frame["status"] == 2}
+    return explorer.read_cohort(frame[["age", "bili", "edema", "sex"]].assign(**outcome), time_unit="days")
+
+
 def test_the_size_is_judged_and_the_panel_starts_from_the_fit():
-    page = with_covariates(own(), "X", "Pgr")
+    page = with_covariates(pbc(), "Age", "Bili", "Edema", "Sex")
+    screen(page).choose("Form of Age", "smooth curve")
     shown = view(page, REPORT)
     needed = page.workshop.planning.children[0].result().patients
     assert f"Riley's criteria, which ask for {needed:,}" in shown.text
@@ -127,3 +150,10 @@ def test_the_size_panel_follows_a_new_fit_and_keeps_the_users_own_assumption():
     screen(page).press("Remove Pgr")
     page.wait()
     assert (panel.parameters, panel.c) == ("1", "0.7")
+
+
+def test_on_a_new_disease_editing_starts_from_the_model_just_built():
+    page = with_covariates(own(), "X")
+    built = download(page)
+    use(page, "edit")
+    assert download(page) == built

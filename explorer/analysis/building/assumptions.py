@@ -119,8 +119,12 @@ def _decile_fit(fitted: Fitted, effect: Effect, edges: Floats, reference: int) -
     members = np.searchsorted(edges, sample.codes[effect.name])[:, None] == np.arange(count + 1)
     marks = np.delete(members, reference, axis=1)
     design, own = fitted.design, fitted.blocks[list(fitted.effects).index(effect)]
-    free = sample.fit(np.c_[marks, np.delete(design, own, axis=1)], fitted.subdistribution)
-    added = sample.fit(np.c_[design, marks], fitted.subdistribution).against(fitted.fit)
+    coefficients, subdistribution = fitted.fit.coefficients, fitted.subdistribution
     with np.errstate(invalid="ignore"):
-        shape = design[:, own] @ fitted.fit.coefficients[own] @ members / members.sum(axis=0)
+        shape = design[:, own] @ coefficients[own] @ members / members.sum(axis=0)
+    # Both fits start from the model's own, which saves steps.
+    start = np.r_[np.delete(shape - shape[reference], reference), np.delete(coefficients, own)]
+    free = sample.fit(np.c_[marks, np.delete(design, own, axis=1)], subdistribution, start)
+    start = np.r_[coefficients, np.zeros(count)]
+    added = sample.fit(np.c_[design, marks], subdistribution, start).against(fitted.fit)
     return _DecileFit(free.coefficients[:count], free.covariance[:count, :count], shape, added)

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.building.effects import Effect
-from explorer.analysis.building.fitted import Fitted, fit_effects
+from explorer.analysis.building.fitted import Fitted
 from explorer.analysis.building.sample import Sample
 from explorer.stats.distinct import distinct
 from explorer.stats.followup import Flags, Floats
@@ -82,7 +81,7 @@ def smallest_set(full: Fitted, tolerance: float) -> list[Trial]:
         return [Trial(full, math.nan)]
     categories, trials = _Categories(full), []
     for size in range(1, len(full.effects)):
-        fits = (fit_effects(full.sample, subset) for subset in _subsets(full, size))
+        fits = (_refit(full, kept) for kept in _subsets(full, size))
         tried = (Trial(fitted, categories.gap(fitted)) for fitted in fits)
         trials.append(min(tried, key=lambda trial: np.nan_to_num(trial.gap, nan=np.inf)))
         if trials[-1].gap <= tolerance:
@@ -90,8 +89,20 @@ def smallest_set(full: Fitted, tolerance: float) -> list[Trial]:
     return [*trials, Trial(full, categories.gap(full))]
 
 
-def _subsets(full: Fitted, size: int) -> Iterable[Sequence[Effect]]:
+def _subsets(full: Fitted, size: int) -> Iterable[Sequence[int]]:
+    """The positions of the factors to try. Each factor is one column of the design."""
     if len(full.effects) <= _EVERY_SUBSET:
-        return combinations(full.effects, size)
+        return combinations(range(len(full.effects)), size)
     strongest = np.argsort(-np.abs(full.fit.coefficients / full.fit.se))[:size]
-    return [[full.effects[at] for at in sorted(strongest)]]
+    return [sorted(strongest)]
+
+
+def _refit(full: Fitted, positions: Sequence[int]) -> Fitted:
+    """The fit on some of the factors, started from where the full fit's covariance says it will end."""
+    kept = np.isin(np.arange(len(full.effects)), positions)
+    coefficients, covariance = full.fit.coefficients, full.fit.covariance
+    pull = np.linalg.solve(covariance[np.ix_(~kept, ~kept)], coefficients[~kept])
+    start = coefficients[kept] - covariance[np.ix_(kept, ~kept)] @ pull
+    design = full.design[:, kept]
+    effects = [full.effects[at] for at in positions]
+    return Fitted(full.sample, effects, design, full.sample.fit(design, start=start))

@@ -1,6 +1,6 @@
 """The rows of a regression's form: a covariate each, with its shape or its reference level."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -37,14 +37,16 @@ class CovariateRow:
     reference: str = ""
 
 
-def covariate_fields(rows: Mapping[str, CovariateRow], context: Context, strata: str = "") -> list[Block]:
+def covariate_fields(
+    rows: Mapping[str, CovariateRow], context: Context, strata: Collection[str] = ()
+) -> list[Block]:
     """The controls for a form's dict `covariates`."""
     as_strata = build_page.remark("makes the strata")
     shown: list[Block] = [
         build_page.row(
             context.title(name),
             context.label(name),
-            _controls(name, row, context) if name != strata else [as_strata],
+            _controls(name, row, context) if name not in strata else [as_strata],
             "covariates",
             name,
         )

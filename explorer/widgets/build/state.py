@@ -113,7 +113,7 @@ class BuildState(State):
 
     @property
     def models_on_offer(self) -> list[Model]:
-        """What the route can start from, the default first."""
+        """What the route can start from."""
         if not self.route.starts_from_model:
             return []
         if self.method not in self._built_in_models:
@@ -123,7 +123,11 @@ class BuildState(State):
     @property
     def base_model(self) -> Model | None:
         chosen, on_offer = self.base_models.get(self.method), self.models_on_offer
-        return chosen if chosen in on_offer else next(iter(on_offer), None)
+        if chosen in on_offer:
+            return chosen
+        if on_offer and self.own_models and not self.cohort.disease:
+            return self.own_models[-1]  # No built-in model is about these patients.
+        return next(iter(on_offer), None)
 
     @base_model.setter
     def base_model(self, model: Model | None) -> None:

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from explorer.analysis.sample_size import for_fit
+from explorer.analysis.sample_size import for_fit, sample_size
 from explorer.cohorts.cohort import Cohort
 from explorer.cohorts.imputation import TooManyColumns
+from explorer.errors import InputError
 from explorer.figures import build_page, missing_data
 from explorer.figures.blocks import Block
 from explorer.figures.building import checks
 from explorer.figures.building.imputed import imputed_fit
 from explorer.figures.html import heading
 from explorer.figures.validation.components import attempt
+from explorer.scoring.outcomes import USUAL_YEARS
 from explorer.scoring.patients import encode
 from explorer.widgets.build.route import OPTIMISM, Context, View
 from explorer.widgets.core.jobs import Progress
@@ -72,20 +74,32 @@ def study_views(fit: Any, columns_with_gaps: Sequence[str]) -> dict[str, View]:
 
 
 def assumptions(fit: Any) -> dict[str, Any]:
-    """Where the sample-size panel starts for a fit."""
+    """Where the sample-size panel starts for a fit: with few digits, but enough to agree with its verdict."""
     sample = fit.sample
-    values = {
-        "binary": sample.is_binary,
-        "parameters": fit.parameters,
-        "percent_with_event": f"{100 * sample.events / len(sample):.4g}",
-    }
-    if sample.is_binary:
-        return values
-    time = sample.outcomes.time
-    return values | {
-        "follow_up": f"{time.mean():.4g}",
-        "horizon": f"{sample.horizon or min(5, time.max()):.4g}",
-    }
+    exact = {"percent_with_event": 100 * sample.events / len(sample)}
+    if not sample.is_binary:
+        time = sample.outcomes.time
+        exact |= {"follow_up": time.mean(), "horizon": sample.horizon or min(USUAL_YEARS, time.max())}
+    for digits in range(4, 13):
+        rounded = {name: float(f"{value:.{digits}g}") for name, value in exact.items()}
+        if _patients_needed(fit.parameters, **rounded) == _patients_needed(fit.parameters, **exact):
+            break
+    texts = {name: f"{value:.12g}" for name, value in rounded.items()}
+    return {"binary": sample.is_binary, "parameters": fit.parameters, **texts}
+
+
+def _patients_needed(
+    parameters: int, percent_with_event: float, follow_up: float | None = None, horizon: float | None = None
+) -> int | None:
+    """None if the criteria cannot be applied, which the panel explains."""
+    share = percent_with_event / 100
+    outcome: dict[str, Any] = {"prevalence": share}
+    if follow_up:
+        outcome = {"event_rate": share / follow_up, "follow_up": follow_up, "horizon": horizon}
+    try:
+        return sample_size(parameters=parameters, **outcome).patients
+    except InputError:
+        return None
 
 
 def report(fit: Any, name: str, progress: Progress) -> bytes:

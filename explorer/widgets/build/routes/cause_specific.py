@@ -30,5 +30,5 @@ class CauseSpecificRoute(RegressionRoute):
         context: Context,
         progress: Progress,
     ) -> CauseSpecificModel:
-        strata = form.strata or None
+        strata = list(form.strata) or None
         return fit_cause_specific(cohort, covariates, context.horizon, form.select, progress, strata=strata)

@@ -12,6 +12,7 @@ from explorer.analysis.building.recipe import Predictors
 from explorer.cohorts.cohort import Cohort
 from explorer.figures import build_page
 from explorer.figures.blocks import Block
+from explorer.formats import listed
 from explorer.widgets.build import study, suggestions
 from explorer.widgets.build.covariate_rows import CovariateRow, covariate_fields, read_covariates
 from explorer.widgets.build.route import Built, Context, Job, Route, default_name, views
@@ -26,7 +27,7 @@ class RegressionForm:
     select: bool = False
     interactions: dict[str, None] = field(default_factory=dict)
     """By the pair of columns, as JSON. One whose covariate was removed lies idle until that is back."""
-    strata: str = ""
+    strata: dict[str, None] = field(default_factory=dict)
     shrink: bool = False
     impute: bool = False
 
@@ -57,6 +58,10 @@ class RegressionRoute(Route[RegressionForm]):
     ) -> Any:
         raise NotImplementedError
 
+    def own_views(self, context: Context) -> Mapping[str, Callable[[Any], list[Block]]]:
+        """The views of the fit that apply to the cohort."""
+        return self.figures.VIEWS
+
     def suggest(self, context: Context) -> RegressionForm:
         suggested = suggestions.covariates(context.cohort, context.usable)
         return RegressionForm(dict.fromkeys(suggested, CovariateRow()))
@@ -65,11 +70,13 @@ class RegressionRoute(Route[RegressionForm]):
         return bool(form.covariates) and all(map(context.has, self.columns(form)))
 
     def columns(self, form: RegressionForm) -> list[str]:
-        return list(dict.fromkeys(filter(None, [*form.covariates, form.strata])))
+        return list(dict.fromkeys([*form.covariates, *form.strata]))
 
     def add_row(self, form: RegressionForm, rows: str, column: str) -> RegressionForm:
         if rows == "interactions":
             return replace(form, interactions=form.interactions | {column: None})
+        if rows == "strata":
+            return replace(form, strata=form.strata | {column: None})
         return replace(
             form, covariates=form.covariates | {column: form.covariates.get(column, CovariateRow())}
         )
@@ -78,20 +85,18 @@ class RegressionRoute(Route[RegressionForm]):
         labels = {key: _pair_label(pair, context) for key, pair in _interactions(form).items()}
         in_use = [build_page.row(label, label, [], "interactions", key) for key, label in labels.items()]
         in_use += [_tick(form, name) for name in ("select", "impute", "shrink") if getattr(form, name)]
-        further = [_interaction_adder(form, context), _strata_choice(form, context)]
+        further = [_interaction_adder(form, context), _strata_adder(form, context)]
         further += [_tick(form, name) for name in ("select", "shrink") if not getattr(form, name)]
-        if strata := _strata(form, context):
-            in_use.append(
-                build_page.about(f"Each level of {context.label(strata)} has a baseline of its own.")
-            )
+        strata = _strata(form, context)
+        in_use += _strata_rows(strata, context)
         covariates = covariate_fields(form.covariates, context, strata)
         return [*covariates, build_page.section(in_use), build_page.further_options(further)]
 
     def job(self, form: RegressionForm, context: Context) -> Job:
         strata = _strata(form, context)
-        rows = {name: row for name, row in form.covariates.items() if name != strata}
+        rows = {name: row for name, row in form.covariates.items() if name not in strata}
         covariates: Predictors = [*read_covariates(rows, context), *_interactions(form).values()]
-        columns = list(filter(None, [*rows, strata]))
+        columns = [*rows, *strata]
         for column in columns:
             context.input(column)
 
@@ -104,15 +109,27 @@ class RegressionRoute(Route[RegressionForm]):
             headline = self.figures.headline(fit)
             if gaps and not fit.sample.imputed:
                 headline.append(build_page.imputation_offer(gaps))
-            shown = views(fit, self.figures.VIEWS) | study.study_views(fit, columns if gaps else [])
+            shown = views(fit, self.own_views(context)) | study.study_views(fit, columns if gaps else [])
             name = default_name(self.model_name, context.cohort)
             return Built(fit.to_model, name, headline, shown, fit=fit)
 
         return work
 
 
-def _strata(form: RegressionForm, context: Context) -> str:
-    return form.strata if context.cohort.has_time else ""
+def _strata(form: RegressionForm, context: Context) -> list[str]:
+    return list(form.strata) if context.cohort.has_time else []
+
+
+def _strata_rows(strata: list[str], context: Context) -> list[Markup]:
+    if not strata:
+        return []
+    labels = [context.label(name) for name in strata]
+    rows = [
+        build_page.row(f"Strata: {label}", f"the strata of {label}", [], "strata", name)
+        for name, label in zip(strata, labels, strict=True)
+    ]
+    each = "level" if len(strata) == 1 else "combination"
+    return [*rows, build_page.about(f"Each {each} of {listed(labels)} has a baseline of its own.")]
 
 
 def _interactions(form: RegressionForm) -> dict[str, tuple[str, str]]:
@@ -140,7 +157,7 @@ def _interaction_adder(form: RegressionForm, context: Context) -> Markup:
     return build_page.adder("Add an interaction", "interactions", options)
 
 
-def _strata_choice(form: RegressionForm, context: Context) -> Markup:
+def _strata_adder(form: RegressionForm, context: Context) -> Markup:
     if not context.cohort.has_time:
         return Markup()
     if "strata" not in context.cache:
@@ -149,6 +166,5 @@ def _strata_choice(form: RegressionForm, context: Context) -> Markup:
             for name, input_spec in context.usable.items()
             if input_spec.kind != "number" or context.cohort.data[name].nunique() <= _MOST_STRATA
         ]
-    columns = context.cache["strata"]
-    options = {"": "none"} | {name: context.label(name) for name in filter(None, [*columns, form.strata])}
-    return build_page.labelled("Strata", build_page.select("Strata", ("strata",), options, form.strata))
+    options = {name: context.label(name) for name in context.cache["strata"] if name not in form.strata}
+    return build_page.adder("Stratify by", "strata", options)
