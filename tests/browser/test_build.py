@@ -72,7 +72,7 @@ def test_build_explore_download_upload_and_compare(open_page):
     nodes = explorer.Covariate("positive_nodes", "spline", knots=[0, 1, 9])
     fit = explorer.fit_cox(explorer.load_example("rotterdam"), [ROTTERDAM[0], nodes, ROTTERDAM[2]], horizon=5)
     model = fit.to_model("<b>Mine</b>")
-    expect(page.locator(".pe-built")).to_contain_text("3 covariates")
+    expect(page.locator(".pe-built")).to_contain_text("positive nodes and grade")
     page.get_by_role("radio", name="On new patients").check()
     expect(page.get_by_role("heading", name=f"c of about {fit.optimism().corrected_c:.3f}")).to_be_visible()
 
