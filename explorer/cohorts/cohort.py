@@ -22,6 +22,7 @@ from explorer.formats import counted, listed
 from explorer.presentation import Shown
 from explorer.scoring.diseases import load_disease
 from explorer.scoring.inputs import Input
+from explorer.scoring.names import OUTCOME_COLUMNS
 from explorer.scoring.patients import bound_columns
 from explorer.stats.bootstrap import Progress
 
@@ -182,11 +183,30 @@ class Cohort(Shown):
         A model that was fitted on one of `not_inputs` means the column, and not the disease's input.
         """
         offered = load_disease(self.disease).inputs if self.disease else {}
-        return [
-            name
-            for name, input_spec in inputs.items()
-            if name in self.not_inputs and name in offered and input_spec.kind == offered[name].kind
-        ]
+
+        def is_the_diseases(name: str) -> bool:
+            own, usual = inputs[name], offered[name]
+            return own.kind == usual.kind and set(own.choices) <= set(usual.choices)
+
+        return [name for name in inputs if name in self.not_inputs & offered.keys() and is_the_diseases(name)]
+
+    def given_to(self, inputs: Mapping[str, Input], data: pd.DataFrame | None = None) -> pd.DataFrame:
+        """What a model with these inputs may read of `data`, which by default is the cohort's own.
+
+        Raises
+        ------
+        InputError
+            If an input has the name of the follow-up or the status, and so would read the outcome.
+        """
+        data = self.data if data is None else data
+        for name, input_spec in inputs.items():
+            column = input_spec.found_in(data, name)
+            if column in OUTCOME_COLUMNS and column in data:
+                raise InputError(
+                    f"{input_spec.label} is read from “{column}”, which in a cohort is the outcome. "
+                    "Give that input another name in its model file."
+                )
+        return data.drop(columns=self.withheld_from(inputs), errors="ignore")
 
     @property
     def rows(self) -> pd.Series:
@@ -199,12 +219,12 @@ class Cohort(Shown):
     @property
     def columns(self) -> list[str]:
         """The columns on offer as covariates, subgroups and restrictions."""
-        hidden = {"time", "event", *(bound for name in self.data.columns for bound in bound_columns(name))}
+        hidden = {*OUTCOME_COLUMNS, *(bound for name in self.data.columns for bound in bound_columns(name))}
         return [name for name in self.data.columns if name not in hidden]
 
     def is_outcome(self, name: str) -> bool:
         """Whether a column is the follow-up or the status, by our name or the file's."""
-        return name in ("time", "event", *self.source_outcomes)
+        return name in (*OUTCOME_COLUMNS, *self.source_outcomes)
 
     def column_name(self, name: str) -> str:
         """A column's name in `data`, given that name or the one in the file."""

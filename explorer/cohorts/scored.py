@@ -52,7 +52,7 @@ def coverage(cohort: Cohort) -> list[Coverage]:
     for model in models_for(cohort):
         needed = model.spec.required_inputs
         unclear = [name for name in model.spec.scoring_inputs if name in cohort.unclear]
-        data = cohort.data.drop(columns=cohort.withheld_from(model.spec.inputs))
+        data = cohort.given_to(model.spec.inputs)
         absent = [name for name in needed if name not in data and name not in unclear]
         scored, gaps = 0, []
         if not unclear:
@@ -174,7 +174,7 @@ class _ScoredRows:
 
     def _results(self, model: Model, inputs: pd.DataFrame) -> pd.DataFrame:
         spec, unclear = model.spec, self.cohort.unclear
-        inputs = inputs.drop(columns=self.cohort.withheld_from(spec.inputs), errors="ignore")
+        inputs = self.cohort.given_to(spec.inputs, inputs)
         horizon = spec.horizon if self.horizon is None else self.horizon
         if spec.curve and isinstance(horizon, int | float) and spec.curve.end < horizon < np.inf:
             results = model.predict(inputs)

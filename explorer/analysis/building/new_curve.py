@@ -53,10 +53,11 @@ def scored_sample(
     for name in model.spec.required_inputs:
         if name in cohort.unclear:
             raise InputError(cohort.unclear[name])
-    imputation, frames = cohort.imputation, [cohort.data]
-    gaps = imputation.gaps_for(model.spec, cohort.data) if imputation else {}
+    given = cohort.given_to(model.spec.inputs)
+    imputation, frames = cohort.imputation, [given]
+    gaps = imputation.gaps_for(model.spec, given) if imputation else {}
     if imputation and gaps:
-        frames = [imputation.filled(cohort.data, gaps, which, model.spec) for which in range(imputation.m)]
+        frames = [imputation.filled(given, gaps, which, model.spec) for which in range(imputation.m)]
     codes, usable, withheld = [], np.ones(len(cohort.data), bool), np.zeros(len(cohort.data), bool)
     for scored in map(model.scored, frames):
         codes.append({name: scored.rank if name == "group" else scored.settled(name) for name in results})

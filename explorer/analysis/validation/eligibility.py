@@ -9,6 +9,7 @@ import numpy as np
 from explorer.analysis.validation.predictions import Column
 from explorer.analysis.validation.ready import ReadyComparison
 from explorer.cohorts.cohort import Cohort
+from explorer.errors import InputError
 from explorer.scoring.model import Model
 from explorer.scoring.outcomes import USUAL_YEARS
 
@@ -53,6 +54,10 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
     if unclear := [name for name in inputs if name in cohort.unclear]:
         waits = f"Waits for your answer about: {', '.join(inputs[name].label for name in unclear)}."
         return Offer(source, source.title, False, waits, question=unclear[0])
+    try:
+        given = cohort.given_to(source.spec.inputs)
+    except InputError as refusal:
+        return Offer(source, source.title, False, str(refusal))
     held = _held(source, cohort)
     absent = [inputs[name].label for name in source.spec.required_inputs if name not in held]
     lacks = f"Lacks: {', '.join(absent)}." if absent else ""
@@ -62,7 +67,7 @@ def offer(source: Source, cohort: Cohort, favourable: bool = False) -> Offer:
         return Offer(source, source.title)
     if favourable:
         return Offer(source, source.title, True, lacks, "Unknown inputs count as favourable.")
-    scored = source.scored(cohort.data)
+    scored = source.scored(given)
     kept, everyone = np.count_nonzero(scored.complete & (scored.impossible == 0)), len(cohort.data)
     coverage = f"Its inputs are known for {kept:,} of {everyone:,} patients."
     if kept == everyone or (absent and not kept):

@@ -91,7 +91,7 @@ class ScoredCohort:
             if isinstance(source, Column):
                 predictors.append(ColumnPredictor(source, replace(self.cohort, data=data), name, title))
                 continue
-            inputs = data.drop(columns=list(self.cohort.withheld_from(source.spec.inputs)))
+            inputs = self.cohort.given_to(source.spec.inputs, data)
             if self.options.missing == "favourable":
                 inputs, levels = fill(inputs, source, models)
                 self._filled |= dict.fromkeys(levels)
@@ -145,8 +145,7 @@ def _imputed_gaps(cohort: Cohort, source: Model | Column) -> dict[str, Flags]:
         return {}
     if isinstance(source, Column):
         return cohort.imputation.gaps_in([str(cohort.column(source.name).name)])
-    given = cohort.data.drop(columns=list(cohort.withheld_from(source.spec.inputs)))
-    return cohort.imputation.gaps_for(source.spec, given)
+    return cohort.imputation.gaps_for(source.spec, cohort.given_to(source.spec.inputs))
 
 
 def _told_apart(names: list[str]) -> list[str]:
