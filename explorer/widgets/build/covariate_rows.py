@@ -40,21 +40,17 @@ class CovariateRow:
 def covariate_fields(
     rows: Mapping[str, CovariateRow], context: Context, strata: Collection[str] = ()
 ) -> list[Block]:
-    """The controls for a form's dict `covariates`."""
-    as_strata = build_page.remark("makes the strata")
+    """The controls for a form's dict `covariates`. One that makes strata has no row meanwhile."""
     shown: list[Block] = [
         build_page.row(
-            context.title(name),
-            context.label(name),
-            _controls(name, row, context) if name not in strata else [as_strata],
-            "covariates",
-            name,
+            context.title(name), context.label(name), _controls(name, row, context), "covariates", name
         )
         for name, row in rows.items()
+        if name not in strata
     ]
     return [
         build_page.section(shown),
-        build_page.adder("Add a covariate", "covariates", context.columns_except(list(rows))),
+        build_page.adder("Add a covariate", "covariates", context.columns_except([*rows, *strata])),
     ]
 
 
