@@ -96,16 +96,11 @@ class Analysis(Study):
                 "results",
                 lambda progress: validation(progress=progress),
                 lambda validated: self._compute(lambda: validated),
-                label=self._scoring_label(refits),
+                label="Imputing" if self.imputes else "Validating",
                 failed=self._fail,
             )
         else:
             self._compute(validation)
-
-    def _scoring_label(self, refits: bool) -> str:
-        if self.imputes:
-            return "Imputing"
-        return "Cross-validating" if refits else "Scoring"
 
     def _compute(self, validation: Callable[[], Report]) -> None:
         self.jobs.cancel("results")
