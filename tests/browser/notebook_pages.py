@@ -7,7 +7,8 @@ _IS_IDLE = """() => {
   return notebook?.context?.isReady && notebook.sessionContext.kernelDisplayStatus == "idle";
 }"""
 _OUTPUTS_SHOW = """(count) => {
-  const outputs = [...document.querySelectorAll(".jp-OutputArea-output, .explorer-figure")];
+  const kinds = ".jp-OutputArea-output, .explorer-figure, pre.explorer-prose";
+  const outputs = [...document.querySelectorAll(kinds)];
   const blank = (each) => !each.innerText.trim() || /^Loading widget|Error displaying/.test(each.innerText);
   return outputs.length >= count && !outputs.some(blank);
 }"""
