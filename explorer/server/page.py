@@ -66,6 +66,7 @@ def _prepare(request: Any, notebook: NotebookNode, cwd: str) -> None:
 def _page_config(page_config: dict[str, Any], base_url: str, **_: object) -> dict[str, Any]:
     root = base_url + assets.address()
     return page_config | {
+        "assetsUrl": root,
         "fullStaticUrl": f"{root}/voila",
         "fullLabextensionsUrl": f"{root}/extensions",
         "themeUrl": f"{root}/theme.css",

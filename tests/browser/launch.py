@@ -84,7 +84,10 @@ def wait_until(condition, what, seconds=PATIENCE):
 
 def catch_up(page):
     """Wait until a page has all that its kernel had to say. An answer is sent before what else follows."""
-    page.evaluate("async () => { await jupyterapp.widgetManager.kernel.requestKernelInfo(); }")
+    page.evaluate("""async () => {
+        await window.explorerSettled;
+        await jupyterapp.widgetManager.kernel.requestKernelInfo();
+    }""")
 
 
 def settle(*processes):

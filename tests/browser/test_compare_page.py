@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import explorer
 from explorer import formats
+from tests.browser.launch import catch_up
 from tests.compare.helpers import HOSTILE, sarcoma_table
 
 COUNTS = ".pe-crossing .pe-count"
@@ -92,9 +93,11 @@ def test_it_opens_computed_and_the_table_follows_a_drag(open_page, report):
     expect_table(page, report.moves("sam", cuts=[cut + 0.005, 0.6]))
 
     typed = page.get_by_role("textbox", name="Cut-off 1")
+    catch_up(page)
     typed.fill("12,3")
     typed.press("Enter")
     expect_table(page, report.moves("sam", cuts=[0.123, 0.6]))
+    expect(typed).to_have_value("12.3")
     typed.fill("low")
     typed.press("Enter")
     expect(page.get_by_text("“low” is not a number")).to_be_visible()

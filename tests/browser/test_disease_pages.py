@@ -149,6 +149,8 @@ def test_the_front_page_leads_to_a_disease(open_page):
 
 
 def type_in(page, name, text, key="Enter"):
+    # The kernel writes back how it read the last entry, and a script types sooner than that can arrive.
+    launch.catch_up(page)
     page.get_by_role("textbox", name=name).fill(text)
     if key:
         page.keyboard.press(key)

@@ -4,7 +4,7 @@ import signal
 import sys
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.browser import launch
 from tests.server.scratch import write_notebooks
@@ -154,6 +154,15 @@ def test_a_kernel_that_dies_while_the_page_loads_is_reported(new_page, local):
     expect(page.locator("#explorer-status")).to_contain_text("lost its connection")
     page.close()
     page.problems.clear()
+
+
+def test_a_notebooks_own_missing_script_leaves_the_page_working(open_page, local):
+    page = open_page("other", site=local)
+    with pytest.raises(Error, match="mine"):
+        page.add_script_tag(url="mine.js")
+    enter(page, 4)
+    expect_following(page, 4)
+    page.problems[:] = [problem for problem in page.problems if "mine.js" not in problem]
 
 
 @pytest.mark.parametrize("script", ["plotly.min.js", "voila.js", "*.voila.js", "remoteEntry.*.js"])

@@ -10,11 +10,11 @@ from explorer.figures.notebook_folder import SHIPPED, notebook_names
 from explorer.server.notebooks import copy_notebooks
 from tests.browser import launch
 
-CURVES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
+CURVES = "JSON.stringify(document.querySelector('.pe-explorer .js-plotly-plot').data)"
 
 
 def expect_a_live_curve(page):
-    expect(page.locator(".js-plotly-plot .js-line").first).to_be_attached()
+    expect(page.locator(".pe-explorer .js-plotly-plot .js-line").first).to_be_attached()
     before = page.evaluate(CURVES)
     page.locator(".pe-input-size_cm [role=slider]").first.press("ArrowRight")
     page.wait_for_function(f"before => {CURVES} !== before", arg=before)
@@ -53,7 +53,7 @@ def test_a_wheel_works_from_another_folder(open_page, tmp_path):
 def test_the_same_notebook_works_in_jupyterlab(new_page, tmp_path, name):
     copy_notebooks(tmp_path)
     with launch.jupyter("--LabApp.expose_app_in_browser=True", root=tmp_path) as site:
-        page = new_page(height=1400)
+        page = new_page(height=4000)  # a chart is drawn only while it is in sight
         page.goto(f"{site.base}lab/tree/{name}.ipynb?token={site.token}")
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"

@@ -77,6 +77,7 @@ def test_each_widget_styles_itself_works_and_leaves_the_rest_alone(page):
 
     page.get_by_role("button", name="Show the answer").click()
     expect(page.get_by_text("It is 4.5 cm.")).to_be_visible()
+    expect(size).to_have_value("4.5")
     size.fill("6")
     size.press("Enter")
     expect(page.get_by_text("It is 6 cm.")).to_be_visible()

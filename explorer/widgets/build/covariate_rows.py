@@ -57,7 +57,7 @@ def covariate_fields(
 def read_covariates(rows: Mapping[str, CovariateRow], context: Context) -> list[Covariate]:
     """The covariates that the rows describe."""
     if not rows:
-        raise UnfinishedForm("Add a covariate to begin. Use only what was known at the start of follow-up.")
+        raise UnfinishedForm("Add a covariate to begin. Use only what was known at the outset.")
     return [_read(name, row, context) for name, row in rows.items()]
 
 

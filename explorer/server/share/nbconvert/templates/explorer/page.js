@@ -104,9 +104,9 @@
     });
   }
 
-  // Voilà would wait for ever for a script that failed to load.
+  // Voilà would wait for ever for a script that failed to load. A notebook's own scripts are not our concern.
   function noteMissingScript({ target }) {
-    if (!(target instanceof HTMLScriptElement)) return;
+    if (!(target instanceof HTMLScriptElement && target.src.includes(config.assetsUrl))) return;
     if (document.getElementById("rendered_cells")) report("incomplete", true);
     else addEventListener("DOMContentLoaded", () => report("incomplete", true));
   }
